@@ -1,0 +1,1 @@
+"""Front doors: the command line, the console and the agent interfaces."""

@@ -1,0 +1,1 @@
+"""Add-on manifests and provider set-up."""

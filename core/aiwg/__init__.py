@@ -1,0 +1,1 @@
+"""AIWG's files, in and out."""

@@ -1,0 +1,1 @@
+"""Claims that wait for a person: extraction, grouping, review and promotion."""

@@ -1,0 +1,1 @@
+"""Canonical context: one value a key."""

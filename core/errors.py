@@ -1,0 +1,10 @@
+"""The one error type that the core raises on purpose."""
+
+
+class CompoundMemoryError(Exception):
+    """A refusal or failure. `code` is stable; `message` names the cause and the next step."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message

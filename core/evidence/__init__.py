@@ -1,0 +1,1 @@
+"""Preserved sources and the sessions read from them."""

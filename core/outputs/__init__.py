@@ -1,0 +1,1 @@
+"""Registered outputs and their lineage."""

@@ -1,0 +1,1 @@
+"""The index, search, get and context packs."""

@@ -1,0 +1,1 @@
+"""Work that spans the owners: status, findings, maintain, purge, undo and history."""

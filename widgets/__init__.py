@@ -1,0 +1,1 @@
+"""Textual widgets. They are given data and post messages; they never call the store."""
