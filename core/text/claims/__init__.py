@@ -1,0 +1,1 @@
+"""Comparing claims offline: the same, opposed, alike or unrelated."""
