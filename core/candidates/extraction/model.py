@@ -1,0 +1,57 @@
+"""What an extractor reads and what it returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["human", "assistant"]
+
+TYPES: tuple[str, ...] = (
+    "decision",
+    "requirement",
+    "constraint",
+    "preference",
+    "task",
+    "discovery",
+    "fix",
+    "failed-approach",
+    "procedure",
+    "risk",
+    "contradiction",
+    "question",
+    "entity",
+    "relationship",
+)
+MAX_ASSERTION_CHARS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message of a session, already redacted."""
+
+    id: str
+    role: Role
+    text: str
+    fresh: bool = True  # False: context from an earlier sync, which can only be pointed at or reversed.
+    authored: bool = True  # False: authorship is unverified, such as command output in the user role.
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A quote: exactly `text[start:end]` of the turn with this id."""
+
+    turn: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Something said that may be worth remembering."""
+
+    type: str
+    assertion: str
+    confidence: float
+    said_by: Role
+    spans: tuple[Span, ...]  # The claim's words first, then the approval if there is one.
+    method: str
+    reverses: str | None = None  # The assertion of an earlier claim of the session that this one takes back.
