@@ -1,0 +1,56 @@
+"""Find and redact credentials.
+
+Every pattern starts at a literal that `str.find` locates, and reads a bounded distance or consumes what it reads,
+so the cost is linear and ordinary text hardly meets a regular expression.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from compound_memory.core.text.secret_assignments import assigned_secrets
+from compound_memory.core.text.secret_shapes import shaped_secrets
+
+REDACTION_MARKER = re.compile(r"\[REDACTED:[a-z-]{1,40}\]")
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """The secrets in `text`, in order and without overlaps."""
+    merged: list[Secret] = []
+    # The sort is stable, so at one position a shape's kind wins over an assignment's.
+    for secret in sorted(_scan(text), key=lambda found: found.start):
+        if merged and secret.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(secret.end, merged[-1].end))
+        else:
+            merged.append(secret)
+    return merged
+
+
+def holds_secret(text: str) -> bool:
+    return next(_scan(text), None) is not None
+
+
+def redact(text: str) -> str:
+    """Replace each secret with `[REDACTED:<kind>]`. The result holds no secret, so redacting again changes nothing."""
+    # A marker can give its neighbour the word boundary that it lacked, hence the loop.
+    while secrets := find_secrets(text):
+        pieces, position = [], 0
+        for kind, start, end in secrets:
+            pieces += [text[position:start], f"[REDACTED:{kind}]"]
+            position = end
+        text = "".join(pieces) + text[position:]
+    return text
+
+
+def _scan(text: str) -> Iterator[Secret]:
+    # One byte a character keeps the offsets, and bytes are searched and lower-cased fastest.
+    data = text.encode("ascii", "replace")
+    lowered = data.lower()
+    yield from map(Secret._make, shaped_secrets(text, lowered))
+    yield from map(Secret._make, assigned_secrets(text, lowered))
