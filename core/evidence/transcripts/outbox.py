@@ -1,0 +1,46 @@
+"""Holding back the latest messages of a log, since a later line can withdraw them."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from compound_memory.core.evidence.transcripts.model import Message
+
+_HELD_MESSAGES = 1000
+_HELD_CHARACTERS = 2_000_000
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self._held: deque[Message] = deque()
+        self._characters = 0
+        self.full = False
+
+    def add(self, message: Message) -> None:
+        self._held.append(message)
+        self._count(len(message.text))
+
+    def withdraw(self, key: str) -> bool:
+        """Take one message back; False if it has already left."""
+        for distance, message in enumerate(reversed(self._held), 1):
+            if message.key == key:
+                del self._held[-distance]
+                self._count(-len(message.text))
+                return True
+        return False
+
+    def withdraw_turns(self, turns: int) -> None:
+        """Take back the latest human messages with their replies, as far as they are still held."""
+        while turns > 0 and self._held:
+            message = self._held.pop()
+            self._count(-len(message.text))
+            turns -= message.role == "human"
+
+    def release(self, everything: bool = False) -> Iterator[Message]:
+        while self._held and (everything or self.full):
+            message = self._held.popleft()
+            self._count(-len(message.text))
+            yield message
+
+    def _count(self, characters: int) -> None:
+        self._characters += characters
+        self.full = len(self._held) > _HELD_MESSAGES or self._characters > _HELD_CHARACTERS

@@ -1,0 +1,151 @@
+"""A transcript being read: its records or text, and what the reading has found so far."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from compound_memory.core.evidence.transcripts import limits
+from compound_memory.core.evidence.transcripts.messages import storable
+from compound_memory.core.evidence.transcripts.places import belongs
+from compound_memory.core.evidence.transcripts.streams import opened, skip
+from compound_memory.core.evidence.transcripts.values import Record
+from compound_memory.core.text.decoding import decode
+
+_DECODER = json.JSONDecoder(strict=False)
+_SEPARATORS = re.compile(r"[\s,\ufeff]*")
+_PADDING = "\ufeff\0\x1a \t\r\n"
+
+
+def parse_line(line: bytes) -> Any:
+    """The JSON value on a line, or None if there is none."""
+    try:
+        text = line.decode()
+    except UnicodeDecodeError:
+        text = line.decode("cp1252", "replace") if _is_legacy(line) else line.decode(errors="replace")
+    try:
+        return _DECODER.decode(text if text.startswith("{") else text.strip(_PADDING))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _is_legacy(data: bytes) -> bool:
+    """Whether bytes that are not valid UTF-8 are in a Windows code page, rather than UTF-8 with some damage."""
+    return data.decode(errors="ignore").isascii()
+
+
+def _legacy_bytes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("compound-memory-cp1252", _legacy_bytes)
+
+
+class Source:
+    def __init__(self, path: Path, within: Sequence[Path] | None = None) -> None:
+        self.path = path
+        self.within = within
+        self.offset = 0
+        """Where the next line of a log starts, in bytes of UTF-8."""
+        self.state: Record = {}
+        """What a log's reader must remember to go on from `offset`: JSON, with no message text."""
+        self.bad_lines = 0
+        self.sessions: dict[str, bool | None] = {}
+        """Each session seen, and whether it is `within`; None until its directory is known."""
+
+    def session(self, native_id: str, directory: str = "") -> str:
+        """Note a session and return its id. The first directory given decides whether it is `within`."""
+        session = storable(native_id)
+        if self.sessions.get(session) is None:
+            self.sessions[session] = belongs(directory, self.within) if directory and self.within is not None else None
+        return session
+
+    def wanted(self, session: str) -> bool:
+        return self.sessions.get(session) is not False
+
+    def lines(self) -> Iterator[Record | list[Any]]:
+        """The JSON objects and lists of a log, one a line, from `offset` on."""
+        longest = limits.MAX_LINE_BYTES
+        unreadable_run = 0
+        with opened(self.path) as streams:
+            for stream in streams:
+                skip(stream, self.offset)
+                while line := stream.readline(longest):
+                    size, ended = len(line), line.endswith(b"\n")
+                    if size == longest and not ended:
+                        value = None
+                        while not ended and (line := stream.readline(limits.MIB)):
+                            size, ended = size + len(line), line.endswith(b"\n")
+                    else:
+                        value = parse_line(line)
+                    if isinstance(value, (dict, list)):
+                        self.offset += size
+                        unreadable_run = 0
+                        yield value
+                    elif ended:  # Otherwise it is still being written.
+                        self.offset += size
+                        self.bad_lines += size >= longest or bool(line.removeprefix(codecs.BOM_UTF8).strip())
+                        unreadable_run += 1
+                        if unreadable_run > limits.MAX_UNREADABLE_RUN:
+                            raise limits.unreadable(f"over {limits.MAX_UNREADABLE_RUN:,} lines in a row are not JSON")
+
+    def records(self) -> Iterator[Record]:
+        for value in self.lines():
+            if isinstance(value, dict):
+                yield value
+            else:
+                self.bad_lines += 1
+
+    def documents(self) -> Iterator[Record]:
+        """The file's JSON object or, one at a time, the objects in its list."""
+        with opened(self.path) as streams:
+            for stream in streams:
+                for value in _list_items(stream):
+                    if isinstance(value, dict):
+                        yield value
+                    else:
+                        self.bad_lines += 1
+
+    def text(self) -> str:
+        with opened(self.path) as streams:
+            data = next(streams, io.BytesIO()).read(limits.MAX_DOCUMENT_BYTES + 1)
+        if len(data) > limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large("The transcript", limits.MAX_DOCUMENT_BYTES)
+        return decode(data)
+
+
+def _list_items(stream: io.BufferedReader) -> Iterator[Any]:
+    """Stream the items of a top-level list, since an export can be far larger than any conversation in it."""
+    decoder = codecs.getincrementaldecoder("utf-8")("compound-memory-cp1252")
+    text, position, in_list, exhausted = "", 0, False, False
+    while True:
+        gap = _SEPARATORS.match(text, position)
+        position = gap.end() if gap else position
+        if position < len(text):
+            if text[position] == ("]" if in_list else "["):
+                in_list, position = not in_list, position + 1
+                continue
+            try:
+                value, position = _DECODER.raw_decode(text, position)
+            except RecursionError:
+                raise limits.unreadable(f"its JSON is nested more than {limits.MAX_NESTING} deep") from None
+            except ValueError:
+                if exhausted and not in_list and not text[position:].strip(_PADDING):
+                    return
+            else:
+                yield value
+                continue
+        elif exhausted and not in_list:
+            return
+        if exhausted:
+            raise limits.unreadable("its JSON is broken or cut short")
+        waiting = len(text) - position
+        if waiting >= limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large("One JSON document in the transcript", limits.MAX_DOCUMENT_BYTES)
+        # Growing fourfold keeps the cost of parsing again linear.
+        block = stream.read(min(max(4 * limits.MIB, 3 * waiting), limits.MAX_DOCUMENT_BYTES - waiting))
+        text, position, exhausted = text[position:] + decoder.decode(block), 0, not block
