@@ -1,0 +1,87 @@
+"""Applying a confirmed draft. The caller holds the lock."""
+
+import base64
+import json
+import sqlite3
+from contextlib import suppress
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store import catalog
+from compound_memory.core.store.digests import digest, digest_json
+from compound_memory.core.store.draft import Copy, Draft, Progress
+from compound_memory.core.store.files import explain, flush_folders, replace_file, write_durably
+from compound_memory.core.store.journal import Journal, JournalFile, Transaction
+from compound_memory.core.store.models import Receipt, json_bytes
+from compound_memory.core.store.paths import RECEIPTS, inside
+
+
+def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Receipt]:
+    """Apply all of the draft or none of it, and return the receipt with its id."""
+    draft.close()
+    if draft.is_shared:
+        assert draft.work is None, "long work belongs to private operations"
+        receipt_id, receipt_path = digest_json(receipt.to_json()), f"{RECEIPTS}/{receipt.file_name()}"
+    else:
+        # A private receipt gains the results of its work, so its id cannot be its digest.
+        earlier = len(draft.private_receipts(receipt.operation_id))
+        receipt_id, receipt_path = digest(f"{receipt.operation_id} {receipt.completed_at} {earlier}"), None
+    transaction = Transaction(draft.paths, draft.workspace.home, _journal(draft, receipt_id, receipt_path))
+    try:
+        transaction.begin()
+        _write_files(draft, transaction, progress)
+        if receipt_path:
+            write_durably(inside(draft.root, receipt_path), json_bytes(receipt.to_json()))
+        else:
+            receipt = _commit_privately(draft, receipt_id, receipt, progress)
+        transaction.finish()
+    except BaseException as error:
+        with suppress(OSError, sqlite3.Error, CompoundMemoryError):  # The next writer tries again.
+            transaction.recover()
+        if isinstance(error, OSError | sqlite3.DatabaseError) and transaction.committed():
+            cause = explain(error)
+            advice = "The operation has its receipt; running the same command again completes it."
+            raise CompoundMemoryError(cause.code, f"{cause.message} {advice}") from error
+        raise
+    return receipt_id, receipt
+
+
+def _journal(draft: Draft, receipt_id: str, receipt_path: str | None) -> Journal:
+    files = []
+    for write in draft.writes.values():
+        replaced = write.before if write.content is not None else None  # Deletions wait for the receipt.
+        before = None if replaced is None else base64.b64encode(replaced).decode()
+        files.append(JournalFile(area=write.area, path=write.path, before=before, after=write.after))
+    return Journal(
+        checkout=draft.paths.checkout,
+        root=str(draft.root),
+        receipt_id=receipt_id,
+        receipt_path=receipt_path,
+        files=files,
+        statements=draft.statements if receipt_path else [],
+        details=draft.details,
+        erases=draft.erases,
+    )
+
+
+def _write_files(draft: Draft, transaction: Transaction, progress: Progress) -> None:
+    written = []
+    for done, (write, file) in enumerate(zip(draft.writes.values(), transaction.journal.files, strict=True)):
+        if write.content is not None:
+            progress(done, len(draft.writes), "Writing files")
+            path = transaction.path_of(file)
+            replace_file(path, write.content.chunks() if isinstance(write.content, Copy) else [write.content])
+            written.append(path)
+    flush_folders(written)
+
+
+def _commit_privately(draft: Draft, receipt_id: str, receipt: Receipt, progress: Progress) -> Receipt:
+    with catalog.transaction(draft.paths) as connection:
+        draft.use_catalog(connection)
+        for statement, values in draft.statements:
+            connection.execute(statement, values)
+        if draft.work:
+            receipt = receipt.model_copy(update={"details": receipt.details | draft.work(connection, progress)})
+        row = [receipt_id, receipt.operation_id, json.dumps(receipt.to_json())]
+        connection.execute("INSERT INTO receipts VALUES (?, ?, ?)", row)
+    draft.close()
+    return receipt

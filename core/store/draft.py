@@ -1,0 +1,213 @@
+"""A plan in the making. Planners stage changes on a draft, and compose by sharing one."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.digests import PREFIX, digest, digest_json, read_chunks, short
+from compound_memory.core.store.journal import Area, Statement
+from compound_memory.core.store.models import Change, Json, Kind, Model, Receipt, State, json_bytes
+from compound_memory.core.store.paths import VIEWS, inside
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.secrets import redact
+
+if TYPE_CHECKING:
+    from compound_memory.core.store.workspace import Workspace
+
+MAX_REASON = 1024
+EXTENT_DIGITS = 12
+
+Progress = Callable[[int, int, str], None]
+Work = Callable[[sqlite3.Connection, Progress], Json]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One row of a preview: what happens to `ref`, with its text before and after where that helps."""
+
+    action: str
+    ref: str
+    before: str | None = None
+    after: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The first `length` bytes of a file too large to hold in memory."""
+
+    source: Path
+    length: int
+    digest: str
+
+    def chunks(self) -> Iterator[bytes]:
+        hasher = hashlib.sha256()
+        for chunk in read_chunks(self.source, 0, self.length):
+            hasher.update(chunk)
+            yield chunk
+        if PREFIX + hasher.hexdigest() != self.digest:
+            raise CompoundMemoryError("STALE_PREVIEW", f"{self.source.name} changed while it was read. Preview again.")
+
+
+@dataclass(frozen=True)
+class Write:
+    area: Area
+    path: str
+    before: bytes | None
+    content: bytes | Copy | None  # None deletes the file
+    identity: str | None  # stands for the content in the operation id
+
+    @property
+    def after(self) -> str | None:
+        if isinstance(self.content, Copy):
+            return self.content.digest
+        return None if self.content is None else digest(self.content)
+
+
+class Draft(Snapshot):
+    """`ledger` and `read` show what is staged; `rows` does not. Nothing is written until the draft is committed."""
+
+    def __init__(self, workspace: "Workspace", reason: str | None = None, confirming: str | None = None) -> None:
+        super().__init__(workspace)
+        if reason and len(reason) > MAX_REASON:
+            raise CompoundMemoryError("TOO_LONG", f"A reason has at most {MAX_REASON} characters. Shorten it.")
+        self.reason = redact(reason) if reason else None
+        self.confirming = confirming
+        self.operation = ""
+        self.steps: list[Step] = []
+        self.notes: list[str] = []
+        self.changes: list[Change] = []
+        self.writes: dict[tuple[Area, str], Write] = {}
+        self.statements: list[Statement] = []
+        # What else the plan read: a change to any of it makes the preview stale.
+        self.basis: list[object] = []
+        # Kept in the receipt, so never claim text.
+        self.details: Json = {}
+        # Keys added to the JSON of the preview, and of the result.
+        self.preview_keys: Json = {}
+        self.result_keys: Json = {}
+        # Long private work, run in the transaction that stores the receipt. What it returns joins `details`.
+        self.work: Work | None = None
+        # The bytes of growing files that the plan covers. The id ends in this number, so a preview need store nothing.
+        self.extent: int | None = None
+        self.count: int | None = None
+        self.undoes: str | None = None
+        self.erases = False
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.changes) or any(area == "project" and path not in VIEWS for area, path in self.writes)
+
+    @property
+    def has_effect(self) -> bool:
+        return bool(self.changes or self.writes or self.statements or self.work)
+
+    def operation_id(self) -> str | None:
+        """The plan's digest; None when there is nothing to do. The clock is no part of it."""
+        if not (self.has_effect or self.count):
+            return None
+        writes = [(w.area, w.path, w.before and digest(w.before), w.identity or w.after) for w in self.writes.values()]
+        changes = [change.to_json() for change in self.changes]
+        who = [self.settings.workspace_id, self.workspace.actor, self.reason]
+        whole = digest_json([self.operation, who, changes, writes, self.statements, self.basis, self.details])
+        return whole if self.extent is None else f"{whole[:-EXTENT_DIGITS]}{self.extent:0{EXTENT_DIGITS}x}"
+
+    def show(
+        self, action: str, ref: str, *, before: str | None = None, after: str | None = None, note: str | None = None
+    ) -> None:
+        self.steps.append(Step(action, ref, before and redact(before), after and redact(after), note))
+
+    def shown_steps(self) -> list[Json]:
+        return [asdict(step) for step in self.steps]
+
+    def change(
+        self,
+        ref: str,
+        kind: Kind,
+        state: State,
+        *,
+        path: str | None = None,
+        digest: str | None = None,
+        replaced_by: str | None = None,
+        meta: Json | None = None,
+    ) -> None:
+        standing = self.ledger.standings.get(ref)
+        change = Change(
+            ref=ref,
+            kind=kind,
+            state=state,
+            path=path,
+            digest=digest,
+            previous=standing.receipt_ids if standing else (),
+            replaced_by=replaced_by,
+            meta=meta or {},
+        )
+        self.changes.append(change)
+        self.ledger.stage(self._pending, change)
+
+    def restate(self, ref: str, state: State, *, replaced_by: str | None = None, meta: Json | None = None) -> None:
+        """Give an existing record a new state."""
+        last = self.ledger.standings[ref].latest.change
+        self.change(ref, last.kind, state, path=last.path, digest=last.digest, replaced_by=replaced_by, meta=meta)
+
+    def put_record(
+        self,
+        folder: str,
+        ref: str,
+        kind: Kind,
+        record: Model,
+        *,
+        state: State = "active",
+        replaced_by: str | None = None,
+        meta: Json | None = None,
+    ) -> None:
+        """Write a record under a name made from its content, and vouch for it."""
+        content = record.to_json()
+        record_digest = digest_json(content)
+        path = f"{folder}/{short(record_digest, 24)}.json"
+        self._memo.pop((path, record_digest, type(record)), None)
+        if self.record(Change(ref=ref, kind=kind, state=state, path=path, digest=record_digest), type(record)) is None:
+            self.write(path, json_bytes(content))
+            self._memo[path, record_digest, type(record)] = record
+        self.change(ref, kind, state, path=path, digest=record_digest, replaced_by=replaced_by, meta=meta)
+
+    def write(self, path: str, content: bytes | None, *, area: Area = "project", identity: str | None = None) -> None:
+        """Create, replace or (with None) delete a file. Writing what is already there stages nothing."""
+        earlier = self.writes.pop((area, path), None)
+        before = earlier.before if earlier else self.read_area(area, path)
+        if before != content:
+            self.writes[area, path] = Write(area, path, before, content, identity)
+        if area == "project":
+            self._overlay[path] = content
+
+    def copy(self, path: str, source: Copy, *, area: Area) -> None:
+        """Keep a byte-identical copy at a digest-addressed path."""
+        target = inside(self.root if area == "project" else self.paths.private, path)
+        if not target.exists():
+            self.writes[area, path] = Write(area, path, None, source, None)
+
+    def delete_private(self, path: str) -> None:
+        """Delete a private file without reading it: raw transcripts can be very large."""
+        self.writes["private", path] = Write("private", path, None, None, "deleted")
+
+    def sql(self, statement: str, *values: object) -> None:
+        """A change to the catalog. Recovery may run it twice, so it must be idempotent."""
+        self.statements.append((statement, list(values)))
+
+    def read_area(self, area: Area, path: str) -> bytes | None:
+        if area == "project":
+            return self.read(path)
+        if (staged := self.writes.get((area, path))) and not isinstance(staged.content, Copy):
+            return staged.content
+        file = inside(self.paths.private if area == "private" else self.workspace.home, path)
+        return file.read_bytes() if file.is_file() else None
+
+    @cached_property
+    def _pending(self) -> Receipt:
+        actor = self.workspace.actor
+        return Receipt(operation_id="", operation="", request="", reviewer=actor, completed_at=self.now)

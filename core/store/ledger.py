@@ -1,0 +1,110 @@
+"""What the receipts of a checkout say about each record."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.digests import PREFIX, short
+from compound_memory.core.store.models import Change, Kind, Receipt, State
+
+# Where merged branches disagree, the state further right wins.
+PRECEDENCE: tuple[State, ...] = (
+    "active", "origin-unavailable", "superseded", "pruned", "removed", "archived", "revoked", "purged",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Event:
+    """One change, with the receipt that made it."""
+
+    receipt_id: str
+    receipt: Receipt
+    change: Change
+
+
+@dataclass
+class Standing:
+    """One record's history, oldest first, and the latest event of each merged branch, the prevailing one first."""
+
+    ref: str
+    kind: Kind
+    history: list[Event] = field(default_factory=list)
+    heads: list[Event] = field(default_factory=list)
+
+    @property
+    def latest(self) -> Event:
+        return self.heads[0]
+
+    @property
+    def state(self) -> State:
+        return self.latest.change.state
+
+    @property
+    def receipt_ids(self) -> tuple[str, ...]:
+        return tuple(sorted({short(event.receipt_id) for event in self.history if event.receipt_id}))
+
+    def settle(self) -> None:
+        self.history.sort(key=lambda event: (len(event.change.previous), event.receipt.completed_at, event.receipt_id))
+        followed = {earlier for event in self.history for earlier in event.change.previous}
+        last_of_receipt = {short(event.receipt_id): event for event in self.history}
+        heads = [event for name, event in last_of_receipt.items() if name not in followed] or self.history[-1:]
+        self.heads = sorted(heads, key=lambda event: -PRECEDENCE.index(event.change.state))
+
+
+class Ledger:
+    def __init__(self, receipts: dict[str, Receipt], unreadable: dict[str, str]) -> None:
+        self.receipts = dict(sorted(receipts.items(), key=lambda item: (item[1].completed_at, item[0])))
+        self.unreadable = unreadable
+        self.standings: dict[str, Standing] = {}
+        for receipt_id, receipt in self.receipts.items():
+            for change in receipt.changes:
+                self._standing_of(change).history.append(Event(receipt_id, receipt, change))
+        for standing in self.standings.values():
+            standing.settle()
+
+    def of_kind(self, kind: Kind) -> Iterator[Standing]:
+        return (standing for standing in list(self.standings.values()) if standing.kind == kind)
+
+    def state_of(self, ref: str) -> State | None:
+        standing = self.standings.get(ref)
+        return standing.state if standing else None
+
+    def stage(self, pending: Receipt, change: Change) -> None:
+        """Let later steps of one plan see an earlier step's change."""
+        standing, event = self._standing_of(change), Event("", pending, change)
+        standing.history.append(event)
+        standing.heads = [event]
+
+    def _standing_of(self, change: Change) -> Standing:
+        if change.ref not in self.standings:
+            self.standings[change.ref] = Standing(change.ref, change.kind)
+        return self.standings[change.ref]
+
+
+def undone_operations(receipts: Iterable[Receipt]) -> set[str]:
+    """The operations that stand reversed: undoing an undo brings the first one back."""
+    undoers: dict[str, list[str]] = {}
+    for receipt in receipts:
+        if receipt.undoes:
+            undoers.setdefault(receipt.undoes, []).append(receipt.operation_id)
+    undone: set[str] = set()
+    for _ in undoers:
+        settled = {name for name, by in undoers.items() if any(undoer not in undone for undoer in by)}
+        if settled == undone:
+            break
+        undone = settled
+    return undone
+
+
+def resolve(wanted: str, known: Iterable[str], what: str, hint: str) -> str:
+    """The one id among `known` that `wanted` is, or begins, with or without its type prefix."""
+    names = set(known)
+    if wanted in names:
+        return wanted
+    starts = tuple(prefix + wanted for prefix in ("", PREFIX, "lm_", "session_", "f_"))
+    matches = sorted(name for name in names if wanted and name.startswith(starts))
+    if not matches:
+        raise CompoundMemoryError("NOT_FOUND", f"There is no {what} {wanted[:100]}. {hint}")
+    if len(matches) > 1:
+        raise CompoundMemoryError("AMBIGUOUS_ID", f"{wanted} begins {len(matches)} ids. Give more of the {what}'s id.")
+    return matches[0]

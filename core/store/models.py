@@ -1,0 +1,84 @@
+"""The base of every stored JSON format, and the receipt."""
+
+import json
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.digests import digest_json, short
+
+Json = dict[str, Any]
+Kind = Literal["fact", "entry", "page", "source", "output", "dismissal"]
+State = Literal["active", "origin-unavailable", "superseded", "archived", "revoked", "removed", "pruned", "purged"]
+
+ERASED = {"schemaVersion": "compound-memory.erased.v1"}
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, frozen=True, defer_build=True)
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json", by_alias=True)
+
+    @classmethod
+    def parse(cls, value: object, name: str) -> Self:
+        """Validate `value`. The error names fields and never quotes values, which may be claims or secrets."""
+        try:
+            return cls.model_validate(value)
+        except ValidationError as error:
+            faults = [f"{'.'.join(map(str, fault['loc'])) or 'content'}: {fault['msg']}" for fault in error.errors()]
+            message = f"{name} is not valid ({'; '.join(faults[:3])}). Correct it and try again."
+            raise CompoundMemoryError("INVALID_FORMAT", message) from None
+
+
+class Quote(Model):
+    """The words behind a record, redacted, and where they were said."""
+
+    source: str
+    role: str
+    quote: str
+    event_id: str | None = None
+    start: int = 0
+    end: int = 0
+    verified: bool = True
+
+
+class Change(Model):
+    """One record's new state. `previous` names every earlier receipt of that record that its author could see."""
+
+    ref: str
+    kind: Kind
+    state: State
+    path: str | None = None
+    digest: str | None = None
+    previous: tuple[str, ...] = ()
+    replaced_by: str | None = None
+    meta: Json = {}  # noqa: RUF012  (pydantic copies defaults)
+
+
+class Receipt(Model):
+    """Who confirmed an operation, when and why. It holds no claim text."""
+
+    schema_version: Literal["compound-memory.receipt.v1"] = "compound-memory.receipt.v1"
+    operation_id: str
+    operation: str
+    request: str
+    reviewer: str
+    reason: str | None = None
+    completed_at: str
+    changes: tuple[Change, ...] = ()
+    undoes: str | None = None
+    details: Json = {}  # noqa: RUF012
+
+    def file_name(self) -> str:
+        return receipt_file_name(self.operation_id, digest_json(self.to_json()))
+
+
+def receipt_file_name(operation_id: str, receipt_id: str) -> str:
+    return f"{short(operation_id)}-{short(receipt_id)}.json"
+
+
+def json_bytes(value: object) -> bytes:
+    return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode()

@@ -1,0 +1,183 @@
+"""Preview, exact confirmation and receipt: the one way in which anything changes."""
+
+import re
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store import catalog
+from compound_memory.core.store.commit import commit
+from compound_memory.core.store.digests import PREFIX, short
+from compound_memory.core.store.draft import Draft, Progress
+from compound_memory.core.store.files import explain, plain_errors
+from compound_memory.core.store.models import Json, Receipt
+from compound_memory.core.store.paths import RECEIPTS
+from compound_memory.core.store.workspace import Workspace
+
+OPERATION_ID = re.compile(r"[0-9a-f]{8,64}")
+
+
+class Operation:
+    """A request that has not happened yet. `preview` writes nothing; `confirm` applies exactly what it showed."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        planner: Callable[[Draft], object],
+        *,
+        request: str,
+        reason: str | None,
+        afterwards: Callable[[Workspace], list[str]],
+    ) -> None:
+        self._workspace = workspace
+        self._planner = planner
+        self._request = request
+        self._reason = reason
+        self._afterwards = afterwards
+
+    def preview(self) -> Json:
+        """What would change. `operationId` is None when there is nothing to do."""
+        with plain_errors(), closing(self._plan(None)) as draft:
+            operation_id = draft.operation_id()
+        count = len(draft.steps) if draft.count is None else draft.count
+        return {
+            "schemaVersion": "compound-memory.preview.v1",
+            "status": "preview",
+            "operation": draft.operation,
+            "operationId": operation_id,
+            "confirmationRequired": operation_id is not None,
+            "duplicate": False,
+            "count": count,
+            "phrase": operation_id and f"apply {count} {short(operation_id, 4)}",
+            "steps": draft.shown_steps(),
+            "notes": draft.notes,
+            "undoable": _is_undoable(draft.is_shared, draft.operation, draft.details),
+        } | draft.preview_keys
+
+    def confirm_typed(self, preview: Json, typed: str, *, progress: Progress | None = None) -> Json:
+        """Apply `preview` if a person typed its phrase."""
+        if not preview["phrase"] or typed.lower().split() != preview["phrase"].split():
+            raise CompoundMemoryError(
+                "WRONG_PHRASE", f"That is not the phrase, so nothing changed. Type `{preview['phrase']}` to apply."
+            )
+        return self.confirm(preview["operationId"], progress=progress)
+
+    def confirm(self, operation_id: str, *, progress: Progress | None = None) -> Json:
+        """Plan again under the lock, and apply only if the plan still has this id. Repeating it is harmless."""
+        digits = operation_id.strip().removeprefix(PREFIX)
+        if not OPERATION_ID.fullmatch(digits):
+            raise _stale()
+        wanted = PREFIX + digits
+        if not self._workspace.paths.private.exists():
+            with plain_errors():
+                self._settle(wanted)  # A refusal must leave no private store behind.
+        with self._workspace.locked():
+            draft, earlier = self._settle(wanted)
+            notes = []
+            if draft and (kept := draft.set_aside_damaged_catalog()):
+                notes.append(f"The private catalog was corrupt. It is kept as {kept}.")
+            if draft:
+                result = _result(*self._apply(draft, progress or _silent), draft.is_shared, False) | draft.result_keys
+            else:
+                assert earlier is not None
+                result = _result(*earlier, True)
+            return result | {"notes": notes + self._run_afterwards()}
+
+    def _plan(self, confirming: str | None) -> Draft:
+        draft = Draft(self._workspace, self._reason, confirming)
+        draft.rows("SELECT 1 FROM receipts LIMIT 1")  # Meets a corrupt or newer catalog before the planner does.
+        self._planner(draft)
+        return draft
+
+    def _settle(self, wanted: str) -> tuple[Draft | None, tuple[str, Receipt, bool] | None]:
+        """The draft to apply, or the receipt of having applied it before."""
+        try:
+            draft = self._plan(wanted)
+        except CompoundMemoryError as refusal:
+            if earlier := self._earlier(wanted):
+                return None, earlier
+            if refusal.code in ("ILLEGAL_TRANSITION", "STALE_VERSION"):
+                raise CompoundMemoryError("STALE_PREVIEW", f"The preview is stale. {refusal.message}") from None
+            raise
+        matches = (draft.operation_id() or "").startswith(wanted)
+        if matches and draft.has_effect:
+            return draft, None
+        if earlier := self._earlier(wanted):
+            return None, earlier
+        if matches:
+            return draft, None
+        raise _stale()
+
+    def _earlier(self, wanted: str) -> tuple[str, Receipt, bool] | None:
+        with closing(self._workspace.snapshot()) as snapshot:
+            for shared, receipts in ((False, snapshot.private_receipts(wanted)), (True, snapshot.ledger.receipts)):
+                for receipt_id, receipt in receipts.items():
+                    if receipt.operation_id.startswith(wanted) and receipt.request == self._request:
+                        return receipt_id, receipt, shared
+        return None
+
+    def _apply(self, draft: Draft, progress: Progress) -> tuple[str, Receipt]:
+        receipt = Receipt(
+            operation_id=draft.operation_id() or "",
+            operation=draft.operation,
+            request=self._request,
+            reviewer=self._workspace.actor,
+            reason=draft.reason,
+            completed_at=draft.now,
+            changes=tuple(draft.changes),
+            undoes=draft.undoes,
+            details=draft.details,
+        )
+        try:
+            return commit(draft, receipt, progress)
+        except sqlite3.DatabaseError as error:
+            if not catalog.is_corruption(error):
+                raise
+            draft.close()
+            kept = catalog.set_aside(draft.paths)
+            message = f"The private catalog was corrupt, and is kept as {kept}. Run `compound-memory repair`."
+            raise CompoundMemoryError("CATALOG_CORRUPT", message) from error
+
+    def _run_afterwards(self) -> list[str]:
+        """Views may fall behind; the operation stands either way."""
+        try:
+            return self._afterwards(self._workspace)
+        except (OSError, sqlite3.DatabaseError) as error:
+            return [f"The views were not refreshed. {explain(error).message}"]
+        except CompoundMemoryError as error:
+            return [f"The views were not refreshed. {error.message}"]
+
+
+def _result(receipt_id: str, receipt: Receipt, shared: bool, duplicate: bool) -> Json:
+    keys = receipt.details.get("receipt", {})
+    where = f"{RECEIPTS}/{receipt.file_name()}" if shared else None
+    body = {name: value for name, value in receipt.to_json().items() if name != "request"}
+    body["details"] = {name: value for name, value in receipt.details.items() if name not in ("receipt", "result")}
+    result: Json = {
+        "schemaVersion": "aiwg.compound-memory.command.v1",
+        "status": "ok",
+        "operation": receipt.operation,
+        "operationId": receipt.operation_id,
+        "completedAt": receipt.completed_at,
+        "duplicate": duplicate,
+        "undoable": _is_undoable(shared, receipt.operation, receipt.details),
+        "receipt": {"receiptId": receipt_id, "path": where, "duplicate": duplicate} | body | keys,
+    }
+    extra: Json = receipt.details.get("result", {})
+    return result | extra
+
+
+def _is_undoable(shared: bool, operation: str, details: Json) -> bool:
+    return operation not in ("purge", "use") and (shared or "decisions" in details)
+
+
+def _stale() -> CompoundMemoryError:
+    return CompoundMemoryError(
+        "STALE_PREVIEW",
+        "That operation id is wrong or its preview is stale, so nothing changed. Preview again and confirm the new id.",
+    )
+
+
+def _silent(done: int, total: int, label: str) -> None:
+    """Progress for callers who asked for none."""

@@ -1,0 +1,145 @@
+"""Where a workspace keeps things. Standard library only: the warm path imports this."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from compound_memory.core.errors import CompoundMemoryError
+
+SETTINGS = ".aiwg/compound-memory.toml"
+FACTS = ".aiwg/memory/facts"
+ENTRIES = ".aiwg/context/compound-memory/entries"
+WIKI = ".aiwg/wiki"
+RAW = ".aiwg/wiki/raw"
+RECEIPTS = ".aiwg/memory/compound-memory/receipts"
+OUTPUTS = ".aiwg/memory/compound-memory/outputs"
+LOCAL_PRIVATE = ".aiwg/private"
+
+LINE_VIEW = ".aiwg/memory/line-memory.txt"
+LINE_SIDECAR = ".aiwg/memory/line-memory.meta.json"
+CONTEXT_VIEW = ".aiwg/context/compound-memory/context.json"
+WIKI_INDEX = ".aiwg/wiki/index.md"
+VIEWS = (LINE_VIEW, LINE_SIDECAR, CONTEXT_VIEW, WIKI_INDEX)
+
+ORIGIN_MARK = "made-here"
+
+
+class Paths:
+    """One checkout of one project. Worktrees share `private` and differ in `checkout`."""
+
+    def __init__(self, root: Path, private: Path, checkout: str, in_git: bool) -> None:
+        self.root = root
+        self.private = private
+        self.checkout = checkout
+        self.in_git = in_git
+        self.settings = root / SETTINGS
+        self.facts = root / FACTS
+        self.entries = root / ENTRIES
+        self.receipts = root / RECEIPTS
+        self.wiki = root / WIKI
+        self.journal = private / "journal.json"
+        self.catalog = private / "catalog.sqlite"
+        self.index = private / f"index-{checkout}.sqlite"
+        self.packs = private / "packs"
+
+    def make_private(self) -> None:
+        """Create the private store, readable by its owner alone and invisible to git."""
+        if (self.private / ORIGIN_MARK).exists():
+            return
+        self.private.parent.mkdir(mode=0o700 if self.in_git else 0o777, parents=True, exist_ok=True)
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        (self.private / ".gitignore").write_bytes(b"*\n")
+        (self.private / ORIGIN_MARK).write_bytes(str(self.private.stat().st_ino).encode())
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder at or above `start` that has memory or is a repository's top; else `start`."""
+    start = start.resolve()
+    marks = (SETTINGS, ".git", WIKI, ".aiwg/memory", ".aiwg/context")
+    for folder in (start, *start.parents):
+        if any(os.path.lexists(os.path.join(folder, mark)) for mark in marks):
+            return folder
+    return start
+
+
+def locate(root: Path) -> Paths:
+    root = root.resolve()
+    if not root.is_dir():
+        raise CompoundMemoryError("NO_SUCH_FOLDER", f"{root} is not a folder. Check the path given to --root.")
+    inside(root, ".aiwg")
+    local = root / LOCAL_PRIVATE
+    repository = _repository(root)
+    if repository is None:
+        if local.is_dir() and any(entry.is_symlink() for entry in os.scandir(local)):
+            raise CompoundMemoryError("UNSAFE_PATH", f"{LOCAL_PRIVATE} holds a symbolic link. Remove the link.")
+        return Paths(root, inside(root, LOCAL_PRIVATE), "main", in_git=False)
+    top, git_dir, common = repository
+    project = root.relative_to(top).as_posix()
+    private = common / "compound-memory" / ("root" if project == "." else _short_digest(project))
+    if not private.exists() and _made_here(local):
+        private = local  # The project was set up before `git init`.
+    return Paths(root, private, "main" if git_dir == common else _short_digest(git_dir.name), in_git=True)
+
+
+def inside(base: Path, locator: str) -> Path:
+    """The path of `locator` below `base`, refusing any that could lead elsewhere, since clones are untrusted."""
+    parts = locator.split("/")
+    if any(part.lower() in ("", ".", "..", ".git") or "\0" in part or _is_windows_trap(part) for part in parts):
+        raise CompoundMemoryError("UNSAFE_PATH", f"{locator} is not a plain path inside the project. Correct it.")
+    path = os.fspath(base)
+    for part in parts:
+        path = os.path.join(path, part)
+        if os.path.islink(path):
+            raise CompoundMemoryError(
+                "UNSAFE_PATH", f"{locator} passes through a symbolic link. Replace the link with a real file or folder."
+            )
+    return Path(path)
+
+
+def user_home(environ: Mapping[str, str]) -> Path:
+    """The folder of the user's own settings and memory: platformdirs' configuration folder unless overridden."""
+    if chosen := environ.get("COMPOUND_MEMORY_HOME"):
+        return Path(chosen)
+    if sys.platform == "linux":  # Spelled out to spare the warm path an import.
+        return Path(environ.get("XDG_CONFIG_HOME") or login_home(environ) / ".config") / "compound-memory"
+    from platformdirs import user_config_path
+
+    return user_config_path("compound-memory", appauthor=False)
+
+
+def login_home(environ: Mapping[str, str]) -> Path:
+    named = environ.get("USERPROFILE" if os.name == "nt" else "HOME")
+    return Path(named) if named else Path.home()
+
+
+def _is_windows_trap(part: str) -> bool:
+    return os.name == "nt" and ("\\" in part or ":" in part)
+
+
+def _repository(root: Path) -> tuple[Path, Path, Path] | None:
+    """The work tree's top, its git folder and the folder that all its worktrees share."""
+    for top in (root, *root.parents):
+        git_dir = top / ".git"
+        if git_dir.is_file():
+            git_dir = (top / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+        if not (git_dir / "HEAD").exists():
+            continue
+        pointer = git_dir / "commondir"
+        common = (git_dir / os.fsdecode(pointer.read_bytes()).strip()).resolve() if pointer.is_file() else git_dir
+        return top, git_dir, common
+    return None
+
+
+def _made_here(folder: Path) -> bool:
+    """A clone can bring a folder of this name, but it cannot know the inode that the folder will get."""
+    mark = folder / ORIGIN_MARK
+    if folder.is_symlink() or mark.is_symlink() or not mark.is_file():
+        return False
+    return mark.read_bytes() == str(folder.stat().st_ino).encode()
+
+
+def _short_digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:12]

@@ -1,0 +1,49 @@
+"""The log of served packs: one small private file a pack, with locators and digests and no text.
+
+Files rather than catalog rows, so that serving a pack never waits for a lock. Standard library only.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from compound_memory.core.store.paths import Paths
+
+SCHEMA = "compound-memory.served-pack.v1"
+
+
+def keep_pack(paths: Paths, pack_id: str, items: Iterable[Mapping[str, Any]], served_at: str) -> bool:
+    """Record that a pack was served. False where nothing can be written."""
+    record = {
+        "schemaVersion": SCHEMA,
+        "id": pack_id,
+        "servedAt": served_at,
+        "items": [{"locator": item["locator"], "digest": item["digest"]} for item in items],
+    }
+    target = paths.packs / f"{pack_id.removeprefix('sha256:')}.json"
+    temporary = target.with_suffix(f".{os.urandom(4).hex()}.tmp")
+    try:
+        paths.make_private()
+        paths.packs.mkdir(exist_ok=True)
+        temporary.write_bytes(json.dumps(record).encode())
+        os.replace(temporary, target)
+    except OSError:
+        return False
+    return True
+
+
+def served_packs(paths: Paths, id_prefix: str = "") -> list[dict[str, Any]]:
+    """The packs served here whose id starts with `id_prefix`, oldest first."""
+    wanted = id_prefix.removeprefix("sha256:")
+    packs = []
+    for path in paths.packs.glob("*.json"):
+        if not path.name.startswith(wanted):
+            continue
+        try:
+            pack = json.loads(path.read_bytes())
+        except (OSError, ValueError):
+            continue  # Not flushed, so a power cut can leave one empty.
+        if isinstance(pack, dict) and pack.get("schemaVersion") == SCHEMA:
+            packs.append(pack)
+    return sorted(packs, key=lambda pack: (pack["servedAt"], pack["id"]))

@@ -1,0 +1,102 @@
+"""The project's settings (shared) and the user's own."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.models import Model
+from compound_memory.core.store.paths import SETTINGS
+from compound_memory.core.text.decoding import decode
+
+FORMAT = 1
+USER_SETTINGS = "settings.toml"
+
+TEMPLATE = """\
+format = {format}
+workspace_id = "{workspace_id}"
+
+[line]
+max_active = 2000
+
+[context]
+# Lines that every pack carries as trusted instructions.
+guidance = []
+# Leave out wiki pages that no receipt vouches for, instead of ranking them lower.
+withhold_unreviewed = false
+
+[outputs]
+# Files in these folders are findings until `capture-output` registers them.
+folders = []
+"""
+
+
+class Table(Model):
+    model_config = ConfigDict(alias_generator=None, extra="forbid")
+
+
+class LineSettings(Table):
+    max_active: int = Field(default=2000, ge=1, le=100_000)
+
+
+class ContextSettings(Table):
+    guidance: tuple[str, ...] = Field(default=(), max_length=100)
+    withhold_unreviewed: bool = False
+
+
+class OutputSettings(Table):
+    folders: tuple[str, ...] = Field(default=(), max_length=100)
+
+
+class Settings(Table):
+    """Nothing here may name a command: a clone brings this file with it."""
+
+    format: int = Field(ge=1)
+    workspace_id: str = Field(max_length=128)
+    addons: tuple[str, ...] = ()
+    line: LineSettings = Field(default_factory=LineSettings)
+    context: ContextSettings = Field(default_factory=ContextSettings)
+    outputs: OutputSettings = Field(default_factory=OutputSettings)
+
+
+class ExtractorSettings(Table):
+    command: str | None = None
+    timeout: float = Field(default=120, gt=0)
+
+
+class UserSettings(Table):
+    format: int = 1
+    theme: str | None = None
+    extractor: ExtractorSettings = Field(default_factory=ExtractorSettings)
+
+
+def parse_settings(data: bytes | None) -> Settings:
+    """The settings in `data`, or the defaults of a folder that is not set up."""
+    if data is None:
+        return Settings(format=FORMAT, workspace_id="")
+    return Settings.parse(_load_toml(data, SETTINGS), SETTINGS)
+
+
+def load_user_settings(home: Path) -> UserSettings:
+    path = home / USER_SETTINGS
+    return UserSettings.parse(_load_toml(path.read_bytes(), str(path)) if path.is_file() else {}, str(path))
+
+
+def newer_format(name: str, found: int) -> CompoundMemoryError:
+    return CompoundMemoryError(
+        "NEWER_FORMAT",
+        f"{name} has format {found}, and this release reads format {FORMAT}. "
+        "Nothing was changed. Upgrade compound-memory.",
+    )
+
+
+def _load_toml(data: bytes, name: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise CompoundMemoryError("INVALID_FORMAT", f"{name} is not valid TOML ({error}). Correct it.") from None
+    if isinstance(found := table.get("format"), int) and found > FORMAT:
+        raise newer_format(name, found)
+    return table

@@ -1,0 +1,172 @@
+"""A reader's view of the store. It takes no lock, writes nothing and ignores what has no receipt yet."""
+
+import os
+import sqlite3
+import stat
+import weakref
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store import catalog
+from compound_memory.core.store.digests import digest_json, timestamp
+from compound_memory.core.store.files import explain
+from compound_memory.core.store.journal import Transaction, read_journal
+from compound_memory.core.store.ledger import Ledger
+from compound_memory.core.store.models import Change, Json, Model, Receipt, receipt_file_name
+from compound_memory.core.store.paths import RECEIPTS, SETTINGS, inside
+from compound_memory.core.store.settings import parse_settings
+from compound_memory.core.text.decoding import load_json
+
+if TYPE_CHECKING:
+    from compound_memory.core.store.workspace import Workspace
+
+MAX_FILE_BYTES = 64 << 20
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+
+
+class Snapshot:
+    def __init__(self, workspace: "Workspace") -> None:
+        self.workspace = workspace
+        self.paths = workspace.paths
+        self.root = workspace.root
+        self.now = timestamp(workspace.clock())
+        self.catalog_damaged = False
+        # The details of an operation that has its receipt and has not reached the catalog yet.
+        self.unfinished: Json = {}
+        self._overlay: dict[str, bytes | None] = {}
+        self._connection: sqlite3.Connection | None = None
+        self._memo: dict[object, Any] = {}
+        self._look_past_journal()
+        written = self.read(SETTINGS)
+        self.is_set_up = written is not None
+        self.settings = parse_settings(written)
+
+    def require_set_up(self) -> None:
+        if not self.is_set_up:
+            raise CompoundMemoryError("NOT_SET_UP", f"{self.root} has no memory yet. Run `compound-memory use`.")
+
+    def memo(self, key: object, build: Callable[[], T]) -> T:
+        if key not in self._memo:
+            self._memo[key] = build()
+        value: T = self._memo[key]
+        return value
+
+    def read(self, locator: str) -> bytes | None:
+        """A file of the project, or None. Links, devices and oversized files are refused."""
+        if locator in self._overlay:
+            return self._overlay[locator]
+        try:
+            path = inside(self.root, locator)
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise CompoundMemoryError("UNSAFE_PATH", f"{locator} is not a regular file. Move it away.")
+            if status.st_size > MAX_FILE_BYTES:
+                raise CompoundMemoryError("TOO_LARGE", f"{locator} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
+            return path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise explain(error) from error
+
+    def walk(self, folder: str, skip: Sequence[str] = ()) -> list[str]:
+        """The sorted locators of the files below `folder`, less hidden ones and the folders in `skip`."""
+        found, waiting = set(), [folder]
+        inside(self.root, folder)
+        while waiting:
+            parent = waiting.pop()
+            try:
+                entries = [entry for entry in os.scandir(self.root / parent) if not entry.name.startswith(".")]
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            for entry in entries:
+                locator = f"{parent}/{entry.name}"
+                if not entry.is_dir(follow_symlinks=False):
+                    found.add(locator)
+                elif locator not in skip:
+                    waiting.append(locator)
+        skipped = tuple(f"{name}/" for name in skip)
+        found |= {name for name in self._overlay if name.startswith(f"{folder}/") and not name.startswith(skipped)}
+        return sorted(name for name in found if self._overlay.get(name, b"") is not None)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        receipts, unreadable = {}, {}
+        for locator in self.walk(RECEIPTS):
+            try:
+                content = load_json(self.read(locator) or b"", locator)
+                receipt, receipt_id = Receipt.parse(content, locator), digest_json(content)
+                if locator != f"{RECEIPTS}/{receipt_file_name(receipt.operation_id, receipt_id)}":
+                    raise CompoundMemoryError("WRONG_DIGEST", f"{locator} was edited. Restore it from git.")
+                receipts[receipt_id] = receipt
+            except CompoundMemoryError as error:
+                unreadable[locator] = error.message
+            except UnicodeError:
+                unreadable[locator] = f"{locator} is not text. Restore it from git."
+        return Ledger(receipts, unreadable)
+
+    def private_receipts(self, operation_id: str | None = None) -> dict[str, Receipt]:
+        rows = self.rows("SELECT * FROM receipts WHERE operation_id GLOB ? ORDER BY rowid", [f"{operation_id or ''}*"])
+        return {row["receipt_id"]: Receipt.model_validate_json(row["body"]) for row in rows}
+
+    def record(self, change: Change, model: type[M]) -> M | None:
+        """The record that `change` vouches for; None if it is missing, unreadable or no longer has that digest."""
+
+        def load() -> M | None:
+            try:
+                content = load_json(self.read(change.path or "") or b"", "record")
+                return model.parse(content, "record") if digest_json(content) == change.digest else None
+            except CompoundMemoryError:
+                return None
+
+        return self.memo((change.path, change.digest, model), load) if change.path else None
+
+    def rows(self, query: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
+        """Query the catalog. A corrupt one reads as empty, so that shared memory still works."""
+        try:
+            if self._connection is None:
+                self.use_catalog(catalog.open_for_reading(self.paths))
+            assert self._connection is not None
+            return self._connection.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            if self.catalog_damaged or not catalog.is_corruption(error):
+                raise explain(error) from error
+            self.mark_catalog_damaged()
+            return self.rows(query, values)
+
+    def mark_catalog_damaged(self) -> None:
+        self.catalog_damaged = True
+        self.use_catalog(catalog.empty())
+
+    def set_aside_damaged_catalog(self) -> Path | None:
+        """For the holder of the lock."""
+        return catalog.set_aside(self.paths) if self.catalog_damaged else None
+
+    def use_catalog(self, connection: sqlite3.Connection) -> None:
+        self.close()
+        self._connection = connection
+        weakref.finalize(self, connection.close)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _look_past_journal(self) -> None:
+        try:
+            journal = read_journal(self.paths)
+        except (CompoundMemoryError, OSError):
+            return  # Writers report a journal that cannot be read; reading goes on.
+        if journal is None:
+            return
+        committed = Transaction(self.paths, self.workspace.home, journal).committed()
+        if committed:
+            self.unfinished = journal.details
+        if journal.checkout == self.paths.checkout:
+            for file in journal.files:
+                if file.area == "project" and committed == (file.after is None):
+                    self._overlay[file.path] = None if committed else file.old_content()

@@ -1,0 +1,98 @@
+"""A project, with the clock and the person that the core acts for."""
+
+import getpass
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from compound_memory.core.store import catalog
+from compound_memory.core.store.files import busy, plain_errors
+from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.journal import Transaction, read_journal
+from compound_memory.core.store.paths import Paths, locate, user_home
+from compound_memory.core.store.snapshot import Snapshot
+
+LOCK_SECONDS = 60.0
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    paths: Paths
+    environ: Mapping[str, str]
+    clock: Callable[[], datetime] = _now
+    named_actor: str | None = None
+    lock_seconds: float = LOCK_SECONDS
+
+    @classmethod
+    def open(
+        cls,
+        root: Path,
+        *,
+        actor: str | None = None,
+        clock: Callable[[], datetime] | None = None,
+        environ: Mapping[str, str] | None = None,
+    ) -> "Workspace":
+        """The workspace at `root`, set up or not. Opening writes nothing."""
+        with plain_errors():
+            return cls(locate(root), os.environ if environ is None else environ, clock or _now, actor)
+
+    @property
+    def root(self) -> Path:
+        return self.paths.root
+
+    @property
+    def home(self) -> Path:
+        return user_home(self.environ)
+
+    @cached_property
+    def actor(self) -> str:
+        name = self.named_actor or (ask_git(self.root, "config", "user.name") or "").strip() or _login_name()
+        return " ".join(name.split())[:128]
+
+    def snapshot(self) -> Snapshot:
+        """The store as it is now. It caches what it reads, so take a new one to see later changes."""
+        return Snapshot(self)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only writer, with any interrupted operation finished or rolled back."""
+        from filelock import FileLock, Timeout
+
+        with plain_errors():
+            self.snapshot().close()  # A newer format is refused before anything is created.
+            self.paths.make_private()
+            try:
+                held = FileLock(self.paths.private / "lock").acquire(timeout=self.lock_seconds, poll_interval=0.01)
+            except Timeout:
+                raise busy() from None
+            with held:
+                if journal := read_journal(self.paths):
+                    Transaction(self.paths, self.home, journal).recover()
+                yield
+
+    @contextmanager
+    def writing_catalog(self) -> Iterator[tuple[Snapshot, sqlite3.Connection]]:
+        """A private write that needs no confirmation. The snapshot's queries see the open transaction."""
+        self.snapshot().require_set_up()
+        with self.locked(), closing(self.snapshot()) as snapshot:
+            snapshot.rows("SELECT 1 FROM candidates LIMIT 1")
+            snapshot.set_aside_damaged_catalog()
+            with catalog.transaction(self.paths) as connection:
+                snapshot.use_catalog(connection)
+                yield snapshot, connection
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
