@@ -1,30 +1,67 @@
-"""How two claims relate."""
+"""How two claims relate, by subject, polarity and value."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from compound_memory.core.text.claims.conflict import conflict
 from compound_memory.core.text.claims.key import claim_key
+from compound_memory.core.text.claims.parsing import parse, split_clauses
+from compound_memory.core.text.claims.sameness import same
+from compound_memory.core.text.claims.statement import Statement
+from compound_memory.core.text.claims.tokens import tokenize
 
 Relation = Literal["duplicate", "contradiction", "similar", "unrelated"]
 
-_FILLER = frozenset(["a", "an", "the", "we", "please", "always", "do", "does", "is", "are", "here", "our"])
-_NEGATION = frozenset(["not", "never", "dont", "doesnt", "no"])
+# Longer text is a passage, not a claim: its opening is read and the rest must match word for word.
+_READ_CHARACTERS = 600
 
 
-def content_words(text: str) -> list[str]:
-    return [word for word in claim_key(text).split() if word not in _FILLER and word not in _NEGATION]
-
-
-def _negated(text: str) -> bool:
-    return not _NEGATION.isdisjoint(claim_key(text).split())
+class Claim(NamedTuple):
+    key: str
+    statements: list[Statement]  # never empty
+    unread: str
+    topics: frozenset[str]
 
 
 def compare(a: str, b: str) -> Relation:
-    """Return how two claims relate; the order does not matter."""
-    left, right = content_words(a), content_words(b)
-    if left == right:
-        return "duplicate" if _negated(a) == _negated(b) else "contradiction"
-    differing = [(x, y) for x, y in zip(left, right, strict=False) if x != y]
-    numbers = sum(word.isdigit() for word in left)
-    if len(left) == len(right) and numbers == len(differing) == 1 and "".join(differing[0]).isdigit():
-        return "contradiction"
-    return "similar" if len({*left} & {*right}) >= 0.6 * len({*left, *right}) else "unrelated"
+    """Return how two claims relate; their order does not matter.
+
+    "similar" is a near repeat or a refinement that neither repeats nor contradicts.
+    """
+    return relate(read_claim(a), read_claim(b))
+
+
+def read_claim(text: str) -> Claim:
+    """Parse a claim once, to relate it to many."""
+    key = claim_key(text)
+    cut = len(text) if len(text) <= _READ_CHARACTERS else max(text.rfind(" ", 0, _READ_CHARACTERS), 0)
+    statements = [parse(clause) for clause in split_clauses(tokenize(text[:cut]))] or [Statement()]
+    topics = statements[0].topics
+    if len(statements) > 1:
+        topics = topics.union(*(statement.topics for statement in statements))
+    return Claim(key, statements, " ".join(text[cut:].casefold().split()), topics)
+
+
+def relate(a: Claim, b: Claim) -> Relation:
+    if a.key == b.key:
+        return "duplicate"
+    if b.key < a.key:
+        a, b = b, a
+    # A later clause leans on the earlier ones, so only the first that differs is judged.
+    for left, right in zip(a.statements, b.statements, strict=False):
+        if not same(left, right):
+            if conflict(left, right):
+                return "contradiction"
+            break
+    else:
+        if a.topics and len(a.statements) == len(b.statements) and a.unread == b.unread:
+            return "duplicate"
+    return "similar" if _resemble(a, b) else "unrelated"
+
+
+def _resemble(a: Claim, b: Claim) -> bool:
+    first, second = a.statements[0].labels, b.statements[0].labels
+    if first and second and first != second:
+        return False
+    shared = len(a.topics & b.topics)
+    fewer, more = sorted((len(a.topics), len(b.topics)))
+    return shared > 0 and (3 * shared >= 2 * more or (shared == fewer and 4 * shared >= more))

@@ -1,0 +1,200 @@
+"""Telling the values that a statement claims from the things that it is about.
+
+In "Service 12 listens on port 8012" another port would be a rival claim, and another service a different one.
+"""
+
+from compound_memory.core.text.claims.choices import PROJECT_WIDE
+from compound_memory.core.text.claims.statement import Statement
+from compound_memory.core.text.claims.vocabulary import (
+    ADDITIVE,
+    ASSIGNING,
+    COUNTABLE_VERBS,
+    MEASURES,
+    OWNING,
+    ROLES,
+    SYNONYMS,
+    TEAM_WORDS,
+    VERBS,
+    stem,
+)
+
+_DESCRIBING = {
+    family: frozenset(
+        SYNONYMS.get(stem(word), stem(word)) for word in (*words, "tool", "standard", "choice", "default")
+    )
+    for family, words in PROJECT_WIDE.items()
+}
+_PORT_WORDS = frozenset(("port", "listen"))
+_PLACING = frozenset(("in", "to", "from", "with", "as", "by"))
+_CHOOSING = frozenset(("use", "prefer", "be", "change"))
+_ADJECTIVE_ENDINGS = ("ed", "ing", "ble", "ive", "al", "ous", "ful", "less", "ic", "y", "ent", "ant")
+
+
+def assign_slots(statement: Statement) -> None:
+    """Mark the statement's values, then fill in its topics, labels and frame."""
+    terms, marks = statement.terms, statement.marks
+    if "by" in statement.shape:
+        _make_active(statement)
+    words = {term.word for term in terms}
+    statement.additive = "also" in marks or any(term.word in ADDITIVE and not term.subject for term in terms)
+    if not words.isdisjoint(OWNING):
+        _mark_owner(statement)
+    labels = []
+    for position, term in enumerate(terms):
+        token = term.token
+        if term.slot:
+            continue
+        if token.kind == "value":
+            term.slot = _value_slot(statement, position, words)
+            term.topic = f"{term.slot or token.slot}={term.word}"
+            if not term.slot and token.slot == "number":
+                labels.append(term.word)
+        elif token.kind == "choice":
+            term.slot = token.slot if _is_chosen(statement, position) else ""
+        elif (token.name or term.previous == "be") and _is_named(statement, position, words):
+            term.slot = "name"
+    _drop_implied(statement)
+    for term in statement.terms:
+        if term.slot:
+            statement.slots.setdefault(term.slot, []).append(term)
+    statement.labels = frozenset(labels)
+    statement.topics = frozenset([term.topic for term in statement.terms])
+    statement.frame = frozenset([term.topic for term in statement.terms if not term.slot or term.subject])
+
+
+def _make_active(statement: Statement) -> None:
+    """Read "X is renewed by Y" as "Y renews X"."""
+    terms = statement.terms
+    subject = [term for term in terms if term.subject]
+    agent = [term for term in terms if term.role == "by" and not term.clause]
+    if not subject or not agent or agent[0].token.kind == "value" or agent[0].word == "default":
+        return
+    rest = [term for term in terms if not term.subject and (term.role != "by" or term.clause)]
+    if (
+        not rest
+        or rest[0].previous not in ("be", "have", "past", "not")
+        or rest[0].word in ("sort", "key", "partition")
+    ):
+        return
+    for term in subject:
+        term.subject = False
+    for term in agent:
+        term.subject, term.role = True, ""
+    statement.terms[:] = [*agent, rest[0], *subject, *rest[1:]]
+    statement.marks.add("passive")
+
+
+def _mark_owner(statement: Statement) -> None:
+    terms = statement.terms
+    position, verb = next((position, term) for position, term in enumerate(terms) if term.word in OWNING)
+    if verb.token.text in ("own", "lead", "leads") and verb.previous != "word":
+        return
+    if verb.word == "belong" or verb.token.text.startswith(("owner", "maintainer")) or verb.subject:
+        owners = [term for term in terms[position + 1 :] if not term.subject and term.role in ("", "to")]
+        if not verb.subject and verb.word != "belong":
+            owners = terms[:position]
+    else:
+        owners = terms[:position]
+    if not 0 < len(owners) <= 4:
+        return
+    verb.topic = "own"
+    for term in terms:
+        term.subject = False
+    for term in owners:
+        term.slot = "owner"
+    terms[:] = [term for term in terms if not (term.slot and term.word in TEAM_WORDS)]
+
+
+def _value_slot(statement: Statement, position: int, words: set[str]) -> str:
+    terms = statement.terms
+    term = terms[position]
+    slot = term.token.slot
+    if slot == "number":
+        slot = _number_slot(statement, position, words)
+        return "" if term.clause and slot == "number" and not term.bound and term.previous == "be" else slot
+    if slot == "duration" and term.previous == "every":
+        return "period"
+    if slot in ("path", "email", "region", "address"):
+        placed = term.previous in _CHOOSING or (term.role in _PLACING and term.previous != "and")
+        return slot if placed and not term.clause else ""
+    if slot == "ordinal":
+        return slot if term.role == "in" else ""
+    return slot
+
+
+def _number_slot(statement: Statement, position: int, words: set[str]) -> str:
+    terms, marks = statement.terms, statement.marks
+    term = terms[position]
+    before = terms[position - 1] if position and term.previous in ("word", "choice") else None
+    after = terms[position + 1] if position + 1 < len(terms) and terms[position + 1].previous == "value" else None
+    if position == 0 and not term.previous and not term.subject and len(terms) > 1 and "be" not in marks:
+        return ""  # an item of a list, as in "2 workers"
+    if before is None:
+        if after is None and len(term.word) > 1 and not words.isdisjoint(_PORT_WORDS) and not term.bound:
+            return "port"
+        return "version" if "version" in words and after is None else "number"
+    if before.word in ("port", "version"):
+        return before.word
+    if before.token.kind == "choice" or ("." in term.word and before.word not in VERBS and after is None):
+        return "version"
+    if before.word in MEASURES:
+        return "number"
+    if before.token.name and before.previous in (*_CHOOSING, "preposition", "need") and not term.subject:
+        return "version"
+    if before.word in VERBS and before.word not in COUNTABLE_VERBS:
+        return "number"
+    counts = after is not None and after.token.text.endswith("s") and not term.subject
+    return "number" if position > 1 and before.token.text.endswith(("s", "ed")) and (counts or not after) else ""
+
+
+def _is_chosen(statement: Statement, position: int) -> bool:
+    """Whether a known technology is what the statement picks, as against where it applies."""
+    term = statement.terms[position]
+    if term.clause or term.role in ("for", "of"):
+        return False
+    if term.subject and ("is the" in statement.marks or "what" in statement.marks or ". be use" in statement.shape):
+        term.subject = False
+    if term.subject:
+        following = statement.terms[position + 1 : position + 2]
+        return not (following and following[0].subject)
+    return term.token.slot in PROJECT_WIDE or term.previous in _CHOOSING or bool(term.role) or position == 0
+
+
+def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
+    """Whether an unknown word is the one name that the statement gives to something."""
+    terms, marks = statement.terms, statement.marks
+    term = terms[position]
+    if term.clause or term.token.either_or or len(terms) < 2:
+        return False
+    if term.subject:
+        if "is the" in marks and all(other.token.name for other in terms if other.subject):
+            term.subject = False
+            return True
+        return False
+    if position and terms[position - 1].slot == "name" and terms[position - 1].phrase == term.phrase:
+        return True
+    if position == 0 and not term.previous:
+        return False
+    if not term.token.name:
+        head = terms[position - 1].word in ROLES and position == len(terms) - 1
+        return head and "all" not in marks and term.sign > 0 and not term.token.text.endswith(_ADJECTIVE_ENDINGS)
+    if term.previous == "be":
+        return term.word not in VERBS
+    if term.previous in ("use", "prefer", "change"):
+        return any(other.role in ("as", "for", "to") for other in terms[position + 1 :]) or "change" in marks
+    if position and terms[position - 1].word in ("nam", "call") and term.previous == "word":
+        return terms[position - 1].previous == "be"
+    return term.previous == "preposition" and term.role in _PLACING and not words.isdisjoint(ASSIGNING)
+
+
+def _drop_implied(statement: Statement) -> None:
+    """Leave out what the values already say: "port" before a port, "package manager" beside pnpm."""
+    terms = statement.terms
+    slots = {term.slot for term in terms}
+    if "port" in slots or "version" in slots:
+        terms[:] = [term for term in terms if term.slot or term.word not in slots]
+    for family in slots.intersection(PROJECT_WIDE):
+        if all(term.slot == family or term.word in _DESCRIBING[family] for term in terms):
+            terms[:] = [term for term in terms if term.slot == family]
+            for term in terms:
+                term.subject, term.role = False, ""

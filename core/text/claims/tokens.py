@@ -1,0 +1,173 @@
+"""Cutting a claim into classified words, phrases and values."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from compound_memory.core.text.claims.choices import CHOICES
+from compound_memory.core.text.claims.grammar import GRAMMAR
+from compound_memory.core.text.claims.values import (
+    MONTHS,
+    NAMED_VALUES,
+    NUMBER_WORDS,
+    UNITS,
+    clock_time,
+    read_value,
+    scaled,
+)
+from compound_memory.core.text.claims.vocabulary import OPPOSITES, SYNONYMS, TOPICS, stem
+
+
+class Token(NamedTuple):
+    kind: str  # "word", "value", "choice", or a kind of the grammar
+    text: str  # as written, in lower case
+    word: str  # equal for interchangeable words
+    topic: str = ""  # equal for related words and for opposites
+    slot: str = ""  # what a value or a choice is one of
+    sign: int = 1  # the side, among opposites
+    either_or: bool = False
+    name: bool = False  # capitalised, or written as code
+    code: bool = False
+
+
+_CODE_SPAN = re.compile(r"`[^`]+`")
+_JOINER = "\0"
+_IDENTIFIER = re.compile(r"[\d_./\\:=@#+*<>()\[\]{}$]|^-")
+_PATH = re.compile(r"[/\\].*[/\\.]|^[/~.]+\w|\w/$|\w\.(?:json|ya?ml|toml|ini|cfg|conf|md|txt|env|xml|lock|log|db)$")
+_NEGATED = re.compile(r"non-?(\w{4,})|un(?!der|it|if|iq|iv)(\w{3,}(?:ed|able|ible|en|ant|ent|al|y))")
+_PHRASES = {
+    spelling for table in (GRAMMAR, CHOICES, NAMED_VALUES, SYNONYMS, TOPICS) for spelling in table if " " in spelling
+}
+_OPENINGS = {" ".join(words[:end]) for words in map(str.split, _PHRASES) for end in range(1, len(words))}
+
+
+def tokenize(text: str) -> list[Token]:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("’", "'").replace("—", " — ")
+    if "`" in text:
+        text = _CODE_SPAN.sub(lambda span: _JOINER.join(span[0].split()), text)
+    return _join([token for chunk in text.split() for token in _read_chunk(chunk)])
+
+
+@lru_cache(maxsize=1 << 15)
+def _read_chunk(chunk: str) -> tuple[Token, ...]:
+    """Read what stands between two spaces."""
+    if chunk in GRAMMAR:
+        return (_classify(chunk),)
+    if chunk.startswith("**") and len(chunk) > 4 and chunk[2] != "/":
+        chunk = chunk[2:]
+    body = chunk.rstrip(".,;:!?\"'”»)")
+    marks = chunk[len(body) :]
+    if body.endswith("**") and "/" not in body:
+        body = body[:-2].rstrip(".,;:!")
+        marks = chunk[len(body) :]
+    quoted = body.startswith(('"', "'", "“", "‘", "«")) and any(mark in marks for mark in "\"'”»")
+    body = body.lstrip("\"'“‘«(")
+    if "`" in body or quoted:
+        tokens = [_literal(part) for part in body.replace("`", "").split(_JOINER) if part]
+    elif not body:
+        tokens = [] if marks.strip("\"'”»)!?") != chunk else [_literal(chunk)]
+    elif body[-1] == "+" and body[0].isdigit():
+        tokens = [_classify(body[:-1]), _classify(">=")]
+    else:
+        tokens = [_classify(body)]
+    if body and (mark := marks.strip("\"'”»)*")):
+        tokens.append(_classify(mark[-1] if mark[-1] in ",:" else "."))
+    return tuple(tokens)
+
+
+def _literal(written: str) -> Token:
+    """Code is taken as it is spelt: `not` negates nothing, and `user` is not `users`."""
+    token = _classify(written)
+    if token.kind in ("value", "choice"):
+        return token._replace(name=True, code=True)
+    text = written.casefold()
+    return Token("word", text, text, token.topic if token.topic and token.sign > 0 else text, name=True, code=True)
+
+
+@lru_cache(maxsize=1 << 15)
+def _classify(written: str) -> Token:
+    text = written.casefold()
+    if text.endswith("'s") and text != "let's":
+        text = "is" if text in ("it's", "that's", "there's") else text[:-2]
+    text = {"we're": "we", "we'll": "we", "we'd": "we"}.get(text) or text.replace("'", "")
+    if text in GRAMMAR and written not in ("US", "CAN"):
+        kind, meaning = GRAMMAR[text]
+        return Token(kind, text, meaning)
+    if choice := CHOICES.get(text) or CHOICES.get(written):
+        return Token("choice", text, choice[0], choice[0], choice[1], name=True)
+    if text in NUMBER_WORDS:
+        return _value(text, "number", NUMBER_WORDS[text])
+    if text in NAMED_VALUES:
+        return _value(text, *NAMED_VALUES[text])
+    if _IDENTIFIER.search(text):
+        if value := read_value(text):
+            return _value(text, *value)
+        if _PATH.search(text):
+            return _value(text, "path", text.rstrip("/"))
+        return Token("word", text, SYNONYMS.get(text, text), SYNONYMS.get(text, text), name=True, code=True)
+    return _word(text, name=written != text)
+
+
+def _word(text: str, *, name: bool) -> Token:
+    word = stem(text)
+    word = SYNONYMS.get(word, word)
+    if word in OPPOSITES:
+        axis, sign, either_or = OPPOSITES[word]
+        return Token("word", text, word, TOPICS.get(axis, axis), sign=sign, either_or=either_or)
+    if negated := _NEGATED.fullmatch(text):
+        base = _word(negated[1] or negated[2], name=False)
+        return base._replace(text=text, word=word, sign=-base.sign, either_or=True)
+    return Token("word", text, word, TOPICS.get(word, word), name=name)
+
+
+def _value(text: str, slot: str, value: str) -> Token:
+    return Token("value", text, value, f"{slot}={value}", slot)
+
+
+def _join(tokens: list[Token]) -> list[Token]:
+    """Join set phrases, and numbers with their units or months."""
+    joined: list[Token] = []
+    position, count = 0, len(tokens)
+    while position < count:
+        token = tokens[position]
+        position += 1
+        if token.text in _OPENINGS and not token.code:
+            phrase = token.text
+            for end in range(position, count):
+                phrase = f"{phrase} {tokens[end].text}"
+                if phrase in _PHRASES or stem(phrase) in _PHRASES:
+                    token, position = _classify(phrase), end + 1
+                if phrase not in _OPENINGS:
+                    break
+        if joined and (token.kind == "value" or token.text in _COMPLETING) and (value := _combine(joined[-1], token)):
+            joined[-1] = value
+        else:
+            joined.append(token)
+    return joined
+
+
+_COMPLETING = frozenset((*UNITS, *MONTHS, "am", "pm"))
+
+
+def _combine(first: Token, second: Token) -> Token | None:
+    text = f"{first.text} {second.text}"
+    if first.slot in ("number", "time") and second.text in ("am", "pm"):
+        time = clock_time(first.text + second.text)
+        return _value(text, "time", time) if time else None
+    if first.slot == "number" and second.text in UNITS:
+        return _value(text, *scaled(first.word, second.text))
+    if first.kind in ("a", "every") and UNITS.get(second.text, ("",))[0] == "duration" and second.text != "second":
+        return _value(text, "period" if first.kind == "every" else "duration", scaled("1", second.text)[1])
+    if first.kind == "every" and second.text == "second":
+        return _value(text, "period", "1")
+    for day, month in ((first, second), (second, first)):
+        if month.text in MONTHS and day.slot in ("number", "ordinal") and day.word.isdigit():
+            if len(day.word) == 4:
+                return _value(text, "date", f"{day.word}-{MONTHS[month.text]:02}")
+            if month.text != "may" or month is first or day.slot == "ordinal" or int(day.word) <= 31:
+                return _value(text, "date", f"{MONTHS[month.text]:02}-{int(day.word):02}")
+    if first.slot == "date" and second.slot == "number" and len(second.word) == 4:
+        return _value(text, "date", f"{second.word}-{first.word}")
+    return None
