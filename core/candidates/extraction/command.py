@@ -82,7 +82,7 @@ def _passages(turn: Turn) -> list[tuple[int, int]]:
     if isinstance(turn, Excerpt):
         return list(turn.passages)
     passages: list[tuple[int, int]] = []
-    for start, end in prose_spans(turn.text, turn.role):
+    for start, end in prose_spans(turn):
         if passages and not turn.text[passages[-1][1] : start].strip():
             start = passages.pop()[0]
         passages.append((start, end))

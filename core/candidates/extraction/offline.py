@@ -1,26 +1,104 @@
-"""Finds claims in a session without a model or a network."""
+"""Finds claims in a session without a language model or a network."""
 
-import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS, TYPES, Claim, Span, Turn
-from compound_memory.core.text.sentences import sentence_spans
+from compound_memory.core.candidates.extraction.approvals import approved
+from compound_memory.core.candidates.extraction.conclusions import conclusions
+from compound_memory.core.candidates.extraction.features import features
+from compound_memory.core.candidates.extraction.labels import Labelled, labelled_lines
+from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
+from compound_memory.core.candidates.extraction.prose import prose_spans
+from compound_memory.core.candidates.extraction.reversals import History, retraction
+from compound_memory.core.candidates.extraction.scoring import THRESHOLD, Weights, probability, shipped_weights
+from compound_memory.core.candidates.extraction.statements import Statement, statements
+from compound_memory.core.candidates.extraction.wording import claim_type, one_line, tidy, topic_words, unbolded
 
-_LABEL = re.compile(rf"[-*\s]*({'|'.join(TYPES)})\**:\**\s*", re.I)
-_RULE = re.compile(r"\b(?:never|always|must|we use|we decided|we prefer)\b", re.I)
+LABEL_CONFIDENCE = 0.95
+_HIGHEST_STATEMENT = 0.9
+_UNVERIFIED_DISCOUNT = 0.5
 
 
-def extract(turns: Iterable[Turn]) -> Iterator[Claim]:
-    """Yield the claims in one session's turns, in order."""
+def extract(turns: Iterable[Turn], weights: Weights | None = None) -> Iterator[Claim]:
+    """Yield the claims in one session's turns, in order. `weights` replaces the shipped model, for measuring."""
+    weights = weights or shipped_weights()
+    history = History()
+    answering: Turn | None = None
     for turn in turns:
-        if not (turn.fresh and turn.authored and turn.role == "human"):
+        if turn.role == "assistant":
+            answering = turn if turn.text.strip() else answering
+            if turn.fresh:
+                yield from conclusions(turn)
             continue
-        for start, end in sentence_spans(turn.text):
-            words = turn.text[start:end]
-            if len(words) > MAX_ASSERTION_CHARS:
-                continue
-            spans = (Span(turn.id, start, end),)
-            if (label := _LABEL.match(words)) and words[label.end() :]:
-                yield Claim(label[1].lower(), words[label.end() :], 0.9, turn.role, spans, "label")
-            elif _RULE.search(words):
-                yield Claim("constraint", words, 0.5, turn.role, spans, "statement")
+        history.next_exchange()
+        for claim in _human_claims(turn, answering, history, weights):
+            history.add(claim)
+            if turn.fresh and turn.authored:
+                yield claim
+            elif turn.fresh and (confidence := round(claim.confidence * _UNVERIFIED_DISCOUNT, 2)) >= THRESHOLD:
+                yield replace(claim, confidence=confidence)
+        answering = None
+
+
+def _human_claims(turn: Turn, answering: Turn | None, history: History, weights: Weights) -> Iterator[Claim]:
+    if answering and turn.authored and (claim := approved(turn, answering, weights)):
+        yield claim
+    lines = prose_spans(turn)
+    labelled = labelled_lines(turn.text, lines)
+    taken = {item.line for item in labelled}
+    plain = statements(turn.text, [line for line in lines if line not in taken], answering.text if answering else "")
+    parts: list[Labelled | Statement] = [*labelled, *plain]
+    withdrawal: Claim | None = None
+    retracting = False
+    for part in sorted(parts, key=lambda part: part.start):
+        length, pointing = retraction(part.words)
+        retracting = retracting or length > 0
+        if pointing and isinstance(part, Statement) and (latest := history.just_said()):
+            withdrawal = _withdrawal(latest, Span(turn.id, part.start, part.end))
+        if length == len(part.words):
+            continue  # What replaces the claim may be in the next sentence.
+        if isinstance(part, Labelled):
+            claim = _from_label(turn, part, history, retracting)
+        else:
+            claim = _from_statement(turn, part, length, history, retracting, weights)
+        if claim:
+            if withdrawal and not claim.reverses:
+                claim = replace(claim, reverses=withdrawal.reverses)
+            withdrawal = None
+            yield claim
+        retracting = False
+    if withdrawal:
+        yield withdrawal
+
+
+def _from_label(turn: Turn, item: Labelled, history: History, retracting: bool) -> Claim:
+    assertion = one_line(unbolded(item.words))
+    earlier = history.reversed_by(assertion, retracting=retracting, durable=True)
+    spans = (Span(turn.id, item.start, item.line[1]),)
+    return Claim(item.type, assertion, LABEL_CONFIDENCE, "human", spans, "label", earlier and earlier.assertion)
+
+
+def _from_statement(
+    turn: Turn, statement: Statement, skipped: int, history: History, retracting: bool, weights: Weights
+) -> Claim | None:
+    words = statement.words[skipped:]
+    found = features(words) if skipped else statement.features
+    chance = probability(found, weights)
+    durable = chance >= THRESHOLD
+    earlier = None
+    if durable or "question mark" not in found:
+        earlier = history.reversed_by(words, retracting=retracting, durable=durable)
+    if not (durable or earlier) or not topic_words(assertion := tidy(words)):
+        return None
+    # Whatever replaces a claim matters as much as the claim did.
+    confidence = round(min(max(chance, earlier.confidence if earlier else 0), _HIGHEST_STATEMENT), 2)
+    spans = (Span(turn.id, statement.start, statement.end),)
+    kind = claim_type(words, found)
+    return Claim(kind, assertion, confidence, "human", spans, "statement", earlier and earlier.assertion)
+
+
+def _withdrawal(claim: Claim, words: Span) -> Claim:
+    """A claim that was taken back with nothing in its place must not reach the reviewer as if it stood."""
+    confidence = min(claim.confidence, _HIGHEST_STATEMENT)
+    assertion = one_line(f"Withdrawn: {claim.assertion}")
+    return Claim("decision", assertion, confidence, "human", (words,), "withdrawal", claim.assertion)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import IO
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.text.secrets import redact
 
 MAX_OUTPUT_BYTES = 1_000_000
 _POLL_SECONDS = 0.05
@@ -96,4 +97,4 @@ def _read(file: IO[bytes]) -> str:
 def _last_words(file: IO[bytes]) -> str:
     line = _read(file).strip().rpartition("\n")[2]
     printable = "".join(character for character in line if character.isprintable())
-    return f" ({printable[:200]})" if printable else ""
+    return f" ({redact(printable)[:200]})" if printable else ""
