@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cache
 
 from compound_memory.core.evidence.transcripts.model import Message, Role
-from compound_memory.core.evidence.transcripts.values import utc
+from compound_memory.core.evidence.transcripts.values import Record, utc
 
 PACK_TAG = "compound-memory-pack"
 
@@ -96,11 +96,39 @@ class Conversation:
         self._repeats: Counter[str] = Counter()
 
     def say(
-        self, role: Role, text: str, at: object = None, native_id: str = "", authored: bool = True
+        self,
+        role: Role,
+        text: str,
+        at: object = None,
+        native_id: str = "",
+        authored: bool = True,
+        by_time: bool = False,
     ) -> list[Message]:
-        """No message or one. A UUID follows its message into a forked session; any other id is local to this one."""
-        identity = native_id if is_uuid(native_id.removeprefix("request_")) else f"{self.session} {native_id}"
-        words = digest(identity, role, clean(text))
-        self._repeats[words] += 1
-        message = make(self.session, f"{identity} {self._repeats[words]}", role, text, at, self._cwd, authored)
+        """No message or one.
+
+        A UUID follows its message into a forked session, as does its time with `by_time`; any other id is local.
+        """
+        identity = native_id
+        if not is_uuid(native_id):
+            identity = (by_time and utc(at)) or f"{self.session} {native_id}"
+            words = digest(identity, role, clean(text))
+            self._repeats[words] += 1
+            identity = f"{identity} {self._repeats[words]}"
+        message = make(self.session, identity, role, text, at, self._cwd, authored)
         return [message] if message else []
+
+
+class Chain:
+    """Makes the messages of a session that has no ids: each is known by everything said before it."""
+
+    def __init__(self, state: Record) -> None:
+        self._state = state
+
+    def say(self, role: Role, text: str, at: object = None, authored: bool = True) -> list[Message]:
+        """No message or one."""
+        session = self._state.get("session") or digest(clean(text), utc(at) or "")
+        message = make(session, self._state.get("last") or session, role, text, at, authored=authored)
+        if message is None:
+            return []
+        self._state.update(session=session, last=message.key)
+        return [message]

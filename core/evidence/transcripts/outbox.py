@@ -1,9 +1,10 @@
 """Holding back the latest messages of a log, since a later line can withdraw them."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from compound_memory.core.evidence.transcripts.model import Message
+from compound_memory.core.evidence.transcripts.values import Record
 
 _HELD_MESSAGES = 1000
 _HELD_CHARACTERS = 2_000_000
@@ -13,7 +14,7 @@ class Outbox:
     def __init__(self) -> None:
         self._held: deque[Message] = deque()
         self._characters = 0
-        self.full = False
+        self._full = False
 
     def add(self, message: Message) -> None:
         self._held.append(message)
@@ -35,12 +36,16 @@ class Outbox:
             self._count(-len(message.text))
             turns -= message.role == "human"
 
-    def release(self, everything: bool = False) -> Iterator[Message]:
-        while self._held and (everything or self.full):
-            message = self._held.popleft()
-            self._count(-len(message.text))
-            yield message
+    def drain(self, records: Iterable[Record], feed: Callable[[Record], None]) -> Iterator[Message]:
+        """Give each record to `feed`, which fills this outbox, and yield the messages as they leave."""
+        for record in records:
+            feed(record)
+            while self._full:
+                message = self._held.popleft()
+                self._count(-len(message.text))
+                yield message
+        yield from self._held
 
     def _count(self, characters: int) -> None:
         self._characters += characters
-        self.full = len(self._held) > _HELD_MESSAGES or self._characters > _HELD_CHARACTERS
+        self._full = len(self._held) > _HELD_MESSAGES or self._characters > _HELD_CHARACTERS

@@ -5,18 +5,47 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.transcripts.formats import claude_code, codex
+from compound_memory.core.evidence.transcripts.formats import (
+    aider,
+    aiwg,
+    chatgpt,
+    claude_code,
+    claude_export,
+    codex,
+    copilot_cli,
+    copilot_vscode,
+    cursor,
+    gemini,
+    opencode,
+    plain_messages,
+    specstory,
+)
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
 from compound_memory.core.evidence.transcripts.streams import is_plain
 
 # The most particular first: plain messages would match several of the others.
-_READERS = (claude_code, codex)
+_READERS = (
+    aider,
+    specstory,
+    claude_code,
+    codex,
+    aiwg,
+    copilot_vscode,
+    copilot_cli,
+    gemini,
+    cursor,
+    opencode,
+    chatgpt,
+    claude_export,
+    plain_messages,
+)
 _SHAPES: tuple[Shape, ...] = tuple(shape for reader in _READERS for shape in reader.SHAPES)
 FORMATS = tuple(dict.fromkeys(shape.format for shape in _SHAPES))
 
 _RESUME_VERSION = 1
+_REMEMBERED_SESSIONS = 50
 
 
 def detect(path: Path) -> str | None:
@@ -42,7 +71,7 @@ def _shape(path: Path, format: str) -> Shape:
     if len(shapes) == 1:
         return shapes[0]
     head = Head(path)
-    return next((shape for shape in shapes if shape.matches(head)), shapes[-1])
+    return next((shape for shape in shapes[:-1] if shape.matches(head)), shapes[-1])
 
 
 class Reading:
@@ -72,7 +101,8 @@ class Reading:
         self.bad_lines = source.bad_lines
         self.sessions = [session for session in source.sessions if source.wanted(session)]
         # Only a reader that keeps state goes on from its offset; the others start again.
-        place = [source.offset, source.state, source.sessions] if source.state else [0, {}, {}]
+        recent = dict(list(source.sessions.items())[-_REMEMBERED_SESSIONS:])
+        place = [source.offset, source.state, recent] if source.state else [0, {}, {}]
         self.resume = json.dumps([_RESUME_VERSION, self._format, *place], separators=(",", ":"))
 
     def _source(self) -> Source:

@@ -12,37 +12,31 @@ from compound_memory.core.evidence.transcripts import limits
 from compound_memory.core.evidence.transcripts.messages import storable
 from compound_memory.core.evidence.transcripts.places import belongs
 from compound_memory.core.evidence.transcripts.streams import opened, skip
-from compound_memory.core.evidence.transcripts.values import Record
+from compound_memory.core.evidence.transcripts.values import Record, obj
 from compound_memory.core.text.decoding import decode
 
 _DECODER = json.JSONDecoder(strict=False)
 _SEPARATORS = re.compile(r"[\s,\ufeff]*")
+_STRAY_BYTES = "compound-memory-cp1252"
 _PADDING = "\ufeff\0\x1a \t\r\n"
 
 
 def parse_line(line: bytes) -> Any:
     """The JSON value on a line, or None if there is none."""
-    try:
-        text = line.decode()
-    except UnicodeDecodeError:
-        text = line.decode("cp1252", "replace") if _is_legacy(line) else line.decode(errors="replace")
+    text = line.decode("utf-8", _STRAY_BYTES)
     try:
         return _DECODER.decode(text if text.startswith("{") else text.strip(_PADDING))
     except (ValueError, RecursionError):
         return None
 
 
-def _is_legacy(data: bytes) -> bool:
-    """Whether bytes that are not valid UTF-8 are in a Windows code page, rather than UTF-8 with some damage."""
-    return data.decode(errors="ignore").isascii()
-
-
 def _legacy_bytes(error: UnicodeError) -> tuple[str, int]:
+    """Read what is not UTF-8 as cp1252, as `decode` does, but in a stream."""
     assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-codecs.register_error("compound-memory-cp1252", _legacy_bytes)
+codecs.register_error(_STRAY_BYTES, _legacy_bytes)
 
 
 class Source:
@@ -57,11 +51,15 @@ class Source:
         self.sessions: dict[str, bool | None] = {}
         """Each session seen, and whether it is `within`; None until its directory is known."""
 
-    def session(self, native_id: str, directory: str = "") -> str:
-        """Note a session and return its id. The first directory given decides whether it is `within`."""
+    def session(self, native_id: str, directory: str = "", shared: bool = False) -> str:
+        """Note a session and return its id. The first directory given decides whether it is `within`.
+
+        In a store `shared` between projects, a session that names no directory is not.
+        """
         session = storable(native_id)
         if self.sessions.get(session) is None:
-            self.sessions[session] = belongs(directory, self.within) if directory and self.within is not None else None
+            decided = directory or shared
+            self.sessions[session] = belongs(directory, self.within) if decided and self.within is not None else None
         return session
 
     def wanted(self, session: str) -> bool:
@@ -110,6 +108,13 @@ class Source:
                     else:
                         self.bad_lines += 1
 
+    def row(self, value: object) -> Record:
+        """The JSON object in a database column. Anything else counts as a bad line."""
+        data = value.encode() if isinstance(value, str) else value
+        record = parse_line(data) if isinstance(data, bytes) else None
+        self.bad_lines += not isinstance(record, dict)
+        return obj(record)
+
     def text(self) -> str:
         with opened(self.path) as streams:
             data = next(streams, io.BytesIO()).read(limits.MAX_DOCUMENT_BYTES + 1)
@@ -120,7 +125,7 @@ class Source:
 
 def _list_items(stream: io.BufferedReader) -> Iterator[Any]:
     """Stream the items of a top-level list, since an export can be far larger than any conversation in it."""
-    decoder = codecs.getincrementaldecoder("utf-8")("compound-memory-cp1252")
+    decoder = codecs.getincrementaldecoder("utf-8")(_STRAY_BYTES)
     text, position, in_list, exhausted = "", 0, False, False
     while True:
         gap = _SEPARATORS.match(text, position)

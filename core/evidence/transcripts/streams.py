@@ -52,12 +52,16 @@ def _buffered(blocks: Iterator[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Blocks(blocks), _BLOCK)
 
 
+def _check_expansion(size: int, limit: int) -> None:
+    if size > limit:
+        raise too_large("The expanded file", limit, "If you trust it, unpack it and sync the result.")
+
+
 def _expanded(stream: IO[bytes], limit: int) -> Iterator[bytes]:
     size = 0
     while block := stream.read(_BLOCK):
         size += len(block)
-        if size > limit:
-            raise too_large("The expanded file", limit, "If you trust it, unpack it and sync the result.")
+        _check_expansion(size, limit)
         yield block
 
 
@@ -93,8 +97,7 @@ def _export_members(file: IO[bytes], limit: int) -> Iterator[io.BufferedReader]:
     try:
         with zipfile.ZipFile(file) as archive:
             members = [member for member in archive.infolist() if _EXPORT_MEMBER.search(member.filename)]
-            if sum(member.file_size for member in members) > limit:
-                raise too_large("The expanded export", limit, "If you trust it, unpack it and sync the result.")
+            _check_expansion(sum(member.file_size for member in members), limit)
             for member in sorted(members, key=lambda member: (len(member.filename), member.filename)):
                 # Other methods expand a whole block at once, whatever size the archive declares.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or member.flag_bits & 1:
@@ -115,6 +118,7 @@ def _streams(path: Path) -> Generator[io.BufferedReader, None, None]:
         if magic == _ZIP_MAGIC:
             yield from _export_members(file, limit)
         elif magic == _ZSTD_MAGIC:
+            _check_expansion(zstandard.frame_content_size(file.peek(_SNIFFED)), limit)
             with zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True) as stream:
                 yield _as_utf8(_buffered(_expanded(stream, limit)))
         else:

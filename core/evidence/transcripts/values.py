@@ -3,8 +3,11 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from compound_memory.core.evidence.transcripts.model import Role
+
 Record = dict[str, Any]
 
+ROLES: dict[str, Role] = {"user": "human", "human": "human", "assistant": "assistant"}
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text", "Text", ""})
 _FIRST_MILLISECONDS = 1e11  # As seconds this is the year 5138, as milliseconds 1973.
 

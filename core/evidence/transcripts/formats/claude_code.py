@@ -165,11 +165,7 @@ def _is_human(record: Record) -> bool:
 
 def _read(source: Source) -> Iterator[Message]:
     log = _Log(source)
-    for record in source.records():
-        log.feed(record)
-        if log.outbox.full:
-            yield from log.outbox.release()
-    yield from log.outbox.release(everything=True)
+    return log.outbox.drain(source.records(), log.feed)
 
 
 SHAPES = (Shape("claude-code", _matches, _read, appends=True),)

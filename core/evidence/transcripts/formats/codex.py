@@ -46,7 +46,7 @@ def typed(text: str) -> str:
     text = text.strip()
     if text.startswith(_INJECTED):
         return ""
-    return text.rpartition(_REQUEST)[2]
+    return clean(text).rpartition(_REQUEST)[2] if _REQUEST in text else text
 
 
 def header(record: Record) -> Record | None:
@@ -185,11 +185,7 @@ def _text(role: Role, content: object) -> str:
 
 def _read(source: Source) -> Iterator[Message]:
     log = _Log(source)
-    for record in source.records():
-        log.feed(record)
-        if log.outbox.full:
-            yield from log.outbox.release()
-    yield from log.outbox.release(everything=True)
+    return log.outbox.drain(source.records(), log.feed)
 
 
 SHAPES = (Shape("codex", _matches, _read, appends=True),)

@@ -1,0 +1,125 @@
+"""Cursor's agent transcripts, its editor's database, dumps of one chat from it, and its Markdown export."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from compound_memory.core.evidence.transcripts.database import connect, has_tables, require
+from compound_memory.core.evidence.transcripts.head import Head, Shape
+from compound_memory.core.evidence.transcripts.messages import Chain, Conversation, between, clean, digest, strip_spans
+from compound_memory.core.evidence.transcripts.model import Message, Role
+from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, obj, objects, string, text_parts
+
+_TABLES = {"cursorDiskKV"}
+_CHATS = "SELECT key, value FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value NOT NULL"
+_BUBBLE = "SELECT value FROM cursorDiskKV WHERE key = ? AND value NOT NULL"
+_CONTEXT = ("attached_files", "user_info", "rules", "system_reminder", "timestamp", "image_files", "git_status")
+_SPEAKER = re.compile(r"^---\n\n\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
+
+
+def _is_log(head: Head) -> bool:
+    return any(
+        string(record.get("role")) in ROLES and "content" in obj(record.get("message")) for record in head.records
+    )
+
+
+def _log_text(role: Role, text: str) -> str:
+    if role == "assistant":
+        return strip_spans(text, "think", "thinking").replace("[REDACTED]", "")
+    query = between(clean(text), "user_query")
+    if query is not None:
+        return query
+    text = strip_spans(text, *_CONTEXT).strip()
+    return "" if text.startswith(("<", "[Image]")) else text
+
+
+def _read_log(source: Source) -> Iterator[Message]:
+    chain = Chain(source.state)
+    for record in source.records():
+        if role := ROLES.get(string(record.get("role"))):
+            parts = text_parts(obj(record.get("message")).get("content"))
+            queries = [part for part in parts if role == "human" and "<user_query>" in part]
+            for message in chain.say(role, joined([_log_text(role, part) for part in queries or parts])):
+                source.session(message.session)
+                yield message
+
+
+def _directory(composer: Record) -> str:
+    uri = obj(obj(composer.get("workspaceIdentifier")).get("uri"))
+    return string(uri.get("fsPath")) or string(uri.get("path"))
+
+
+def _order(composer: Record) -> list[str]:
+    return [string(header.get("bubbleId")) for header in objects(composer.get("fullConversationHeadersOnly"))]
+
+
+def _chat(conversation: Conversation, composer: Record, bubbles: Iterable[Record]) -> Iterator[Message]:
+    for bubble in bubbles:
+        kind = bubble.get("type")
+        if kind == 2 or (kind == 1 and not composer.get("subagentInfo")):
+            role: Role = "human" if kind == 1 else "assistant"
+            at = bubble.get("createdAt") or composer.get("createdAt")
+            yield from conversation.say(role, string(bubble.get("text")), at, string(bubble.get("bubbleId")))
+
+
+def _is_dump(head: Head) -> bool:
+    return any("composerId" in obj(head.first.get(part)) for part in ("head", "data"))
+
+
+def _read_dump(source: Source) -> Iterator[Message]:
+    for document in source.documents():
+        composer = obj(document.get("data")) | obj(document.get("head"))
+        order = {bubble_id: place for place, bubble_id in enumerate(_order(composer))}
+        bubbles = objects(document.get("bubbles"))
+        bubbles.sort(key=lambda bubble: order.get(string(bubble.get("bubbleId")), len(order)))
+        directory = _directory(composer)
+        session = source.session(string(composer.get("composerId")) or digest(*order), directory)
+        yield from _chat(Conversation(session, directory), composer, bubbles)
+
+
+def _is_database(head: Head) -> bool:
+    return head.is_database and has_tables(head.path, _TABLES)
+
+
+def _read_database(source: Source) -> Iterator[Message]:
+    with connect(source.path) as database:
+        require(database, _TABLES)
+        for key, value in database.execute(_CHATS):
+            composer, native_id = source.row(value), string(key).partition(":")[2]
+            directory = _directory(composer)
+            session = source.session(native_id, directory, shared=True)
+            if not source.wanted(session):
+                continue
+            stored = (
+                source.row(data)
+                for bubble_id in _order(composer)
+                for (data,) in database.execute(_BUBBLE, (f"bubbleId:{native_id}:{bubble_id}",))
+            )
+            # Early versions keep the bubbles inside the chat.
+            yield from _chat(
+                Conversation(session, directory), composer, objects(composer.get("conversation")) or stored
+            )
+
+
+def _is_markdown(head: Head) -> bool:
+    first = _SPEAKER.search(head.text)
+    if first is None or first[1] != "User" or head.text.count("\n", 0, first.start()) > 6:
+        return False
+    return "from Cursor" in head.text[: first.start()] or "Cursor" in _SPEAKER.findall(head.text)
+
+
+def _read_markdown(source: Source) -> Iterator[Message]:
+    chain = Chain({})
+    pieces = _SPEAKER.split(source.text().rstrip().removesuffix("\n---"))
+    for speaker, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        for message in chain.say("human" if speaker == "User" else "assistant", text):
+            source.session(message.session)
+            yield message
+
+
+SHAPES = (
+    Shape("cursor", _is_dump, _read_dump),
+    Shape("cursor", _is_database, _read_database),
+    Shape("cursor", _is_markdown, _read_markdown),
+    Shape("cursor", _is_log, _read_log, appends=True),
+)

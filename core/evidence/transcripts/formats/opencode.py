@@ -1,0 +1,95 @@
+"""OpenCode's database and the output of `opencode export`."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from compound_memory.core.evidence.transcripts.database import connect, has_tables, require
+from compound_memory.core.evidence.transcripts.head import Head, Shape
+from compound_memory.core.evidence.transcripts.messages import Conversation, digest
+from compound_memory.core.evidence.transcripts.model import Message
+from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, obj, objects, string
+
+_TABLES = {"session", "message", "part"}
+_SESSIONS = """
+    SELECT id, directory, parent_id FROM session
+    WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session) ORDER BY rowid
+"""
+_PARTS = """
+    SELECT message_id, data FROM part
+    WHERE message_id IN (SELECT id FROM message WHERE session_id = ?) ORDER BY id
+"""
+
+
+def directories(path: Path) -> set[str]:
+    """Where the sessions in a database were started."""
+    with connect(path) as database:
+        require(database, _TABLES)
+        return {string(directory) for _, directory, _ in database.execute(_SESSIONS)}
+
+
+def _is_export(head: Head) -> bool:
+    info = obj(head.first.get("info"))
+    return ("id" in info and {"projectID", "directory"} <= info.keys()) or any(
+        "role" in obj(message.get("info")) for message in objects(head.first.get("messages"))
+    )
+
+
+def _is_database(head: Head) -> bool:
+    return head.is_database and has_tables(head.path, _TABLES)
+
+
+def _text(part: Record) -> str:
+    is_shown = part.get("type") == "text" and not part.get("synthetic") and not part.get("ignored")
+    return string(part.get("text")) if is_shown else ""
+
+
+def _say(conversation: Conversation, info: Record, texts: list[str], is_child: bool) -> list[Message]:
+    role = ROLES.get(string(info.get("role")))
+    if role is None or info.get("summary") is True:
+        return []
+    at = obj(info.get("time")).get("created")
+    # A fork gives copied messages new ids and keeps their times.
+    authored = role == "assistant" or not is_child
+    return conversation.say(role, joined(texts), at, string(info.get("id")), authored, by_time=True)
+
+
+def _read_export(source: Source) -> Iterator[Message]:
+    for document in source.documents():
+        info, messages = obj(document.get("info")), objects(document.get("messages"))
+        directory = string(info.get("directory"))
+        native_id = string(info.get("id")) or digest(
+            *(string(obj(first.get("info")).get("id")) for first in messages[:1])
+        )
+        conversation = Conversation(source.session(native_id, directory), directory)
+        for message in messages:
+            texts = [_text(part) for part in objects(message.get("parts"))]
+            yield from _say(conversation, obj(message.get("info")), texts, bool(info.get("parentID")))
+
+
+def _texts(source: Source, database: sqlite3.Connection, session: object) -> dict[object, list[str]]:
+    texts = defaultdict(list)
+    for message_id, data in database.execute(_PARTS, (session,)):
+        texts[message_id].append(_text(source.row(data)))
+    return texts
+
+
+def _read_database(source: Source) -> Iterator[Message]:
+    """Sub-agents' sessions are left out. One whose parent is gone is read, with its prompts unverified."""
+    with connect(source.path) as database:
+        require(database, _TABLES)
+        for native_id, directory, parent in database.execute(_SESSIONS).fetchall():
+            session = source.session(str(native_id), string(directory), shared=True)
+            if not source.wanted(session):
+                continue
+            conversation = Conversation(session, string(directory))
+            texts = _texts(source, database, native_id)
+            messages = "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+            for message_id, created, data in database.execute(messages, (native_id,)):
+                info = {"time": {"created": created}, **source.row(data), "id": message_id}
+                yield from _say(conversation, info, texts.get(message_id, []), bool(parent))
+
+
+SHAPES = (Shape("opencode", _is_export, _read_export), Shape("opencode", _is_database, _read_database))
