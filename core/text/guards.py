@@ -5,7 +5,7 @@ import unicodedata
 
 from compound_memory.core.text.markdown_blocks import without_inline_code
 from compound_memory.core.text.secrets import REDACTION_MARKER, holds_secret
-from compound_memory.core.text.steering import steers
+from compound_memory.core.text.steering import has_steering_syntax, steers
 from compound_memory.core.text.visible import visible
 
 _BIDI = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -44,7 +44,8 @@ def instruction_like(text: str) -> bool:
     if text.isascii():
         return steers(text.lower())
     # An invisible character may split a word or stand for the space between two.
-    return any(steers(reading) for reading in {_fold(text, invisible=""), _fold(text, invisible=" ")})
+    readings = {_fold(text, invisible=""), _fold(text, invisible=" ")}
+    return any(map(steers, readings)) or has_steering_syntax(text.lower())
 
 
 def warnings_for(text: str) -> list[str]:

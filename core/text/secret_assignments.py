@@ -2,16 +2,157 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Literal
 
-from compound_memory.core.text.secret_values import is_placeholder, looks_random
+from compound_memory.core.text import secret_values as values
 
-_ASSIGNMENT = re.compile(
-    rb"""(?:password|passwd|secret|token|api[-_ ]?key|bearer)["']?(?: ?[:=] ?| is |(?<=bearer) )["']?([^\s"',;]{6,})"""
+Strength = Literal["password", "token", "weak"]
+
+_KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth")
+_AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
+    (?P<value_line>\r?\n[ \t]{1,40}+value:[ ]|,\s{0,40}+"value":[ ]?)
+    |(?P<sign>(?::[ ]?&?[a-z]{3,9}|[ ]string)?[ \t]{0,40}+(?::=|=>|\?=|=(?!=))|[ ]?:(?!:))(?:\*\*)?[ \t]{0,40}+
+    |(?P<element>>)(?=[^<>\s]{1,200}+</)
+    |(?P<verb>(?:[ ](?:for|of|to|on|in)(?:[ ][\w.@-]{1,30}+){1,4}?)?
+        [ ](?:is|was|(?:set[ ]|changed[ ]|reset[ ])?to)(?:[ ](?:now|still|just|set[ ]to))?:?|[ ]for(?:[ ][\w.@-]{1,30}+){1,4}:)[ ]
+    |(?P<space>[ ]\|[ ]|[ ]|,[ ](?=["']))(?=["'`]|[a-z_-]{0,40}+[0-9@!$])
+    )(?=\S)"""
+_FLAG = rb"""--(?P<name>[a-z-]{0,30}(?:password|passwd|passphrase|pass|secret|token|key))[ ](?=[^\s-])"""
+_NAME_BEFORE = re.compile(r"(?:(?i:api|access|secret|private|license|signing|encryption|next) )?[\w.-]*\Z", re.ASCII)
+_QUOTED = re.compile(r"""(?:[bru]|\*\*)?(\\{0,3}["'`]|[“‘]|\*\*)((?:(?!\1)(?:\\.|[^\n”’])){0,300}+)(?:\1|[”’])""")
+_BARE_CHARACTER = r"""(?:[^\s"'`<,;&\\]|[<,;&](?=[^\s"'`/])(?![\w ]{1,30}=))"""
+_BARE_START = re.compile(rf"""(?:\\{{0,3}}["'`])?({_BARE_CHARACTER}{{1,200}}+)""")
+_BARE_REST = re.compile(f"{_BARE_CHARACTER}*+")
+_LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n#]|\\n|\Z)""")
+
+_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode")
+_TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
+_SECRET_KEY_KINDS = re.compile(
+    "api|access|secret|private|encryption|signing|master|license|auth|account|shared|app|client|subscription|service"
+)
+# Words that make a name say something about a secret, or name a token that opens nothing.
+_ABOUT_A_SECRET = re.compile(
+    r"(?:file|path|dir|url|uri|endpoint|name|id|arn|type|length|len|size|count|limit|usage|ttl|policy|prefix|pattern"
+    r"|regex|header|field|env|var|ref|version|time|at|date|expiry|expiration|hash|sha|digest|fingerprint|algorithm|pair)s?"
+)
+_HARMLESS_KINDS = re.compile(
+    r"next|page|pagination|continuation|starting|idempotency|request|change|lock|cancellation|sequence|forward|backward"
+    r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|cache|sort|partition|primary|foreign|unexpected"
 )
 
 
 def assigned_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
-    for match in _ASSIGNMENT.finditer(lowered):
-        value = text[match.start(1) : match.end(1)]
-        if not is_placeholder(value) and (looks_random(value) or re.search(r"\d", value)):
-            yield "credential", *match.span(1)
+    for keyword in _KEYWORDS:
+        if keyword not in lowered:
+            continue
+        covered = 0
+        for match in _pattern(keyword + _AFTER_KEYWORD).finditer(lowered):
+            if match.start() >= covered and (span := _assigned_value(text, match)):
+                covered = span[1]
+                yield "credential", *span
+    for match in _pattern(_FLAG).finditer(lowered):
+        strength = _strength(match["name"].decode())
+        if strength and (span := _value(text, match.end(), strength, "flag")):
+            yield "credential", *span
+
+
+@cache
+def _pattern(source: bytes) -> re.Pattern[bytes]:
+    return re.compile(source, re.VERBOSE)
+
+
+def _assigned_value(text: str, match: re.Match[bytes]) -> tuple[int, int] | None:
+    head = _NAME_BEFORE.search(text, max(0, match.start() - 24), match.start())
+    name = text[head.start() if head else match.start() : match.end("tail")]
+    strength = _strength(name)
+    if strength is None or (name == "PASS" and match["sign"] != b"="):  # A test runner's verdict.
+        return None
+    if match["verb"]:
+        form = "prose" if match["verb"].endswith((b"is", b":")) else "beside"
+    elif match["space"]:
+        form = "beside"
+    elif match["sign"] == b"=" and match.end("sign") == match.end():
+        form = "env" if name.isupper() or name.startswith("-") else "setting"
+    elif match["sign"] == b"=" and name.isupper():
+        form = "beside"  # `TOKEN= command` sets nothing.
+    else:
+        form = "setting" if match["sign"] else "env"
+    return _value(text, match.end(), strength, form)
+
+
+@lru_cache(maxsize=1024)
+def _strength(name: str) -> Strength | None:
+    """How surely a name announces a secret: any literal, any literal unlike a word, or only a long random one."""
+    words = [word for word in values.words_of(name) if not word.isdigit()]
+    *earlier, last = words or [""]
+    previous = earlier[-1] if earlier else ""
+    if _ABOUT_A_SECRET.fullmatch(last) or _HARMLESS_KINDS.fullmatch(previous):
+        return None
+    if last.endswith(_PASSWORD_ENDINGS) or (last in ("pass", "pwd", "secret") and earlier and "_" in name):
+        return "password"
+    if last.endswith(("secret", *_TOKEN_ENDINGS)) or last in ("pwd", "pass", "credential", "credentials"):
+        return "token"
+    if last == "key" and _SECRET_KEY_KINDS.fullmatch(previous):
+        return "token"
+    if any(word in ("secret", "token", *_PASSWORD_ENDINGS) for word in earlier) or earlier[-2:] == ["api", "key"]:
+        return "token" if name.isupper() else "weak"
+    return "weak" if last in ("key", "auth", "authorization") else None
+
+
+def _value(text: str, position: int, strength: Strength, form: str) -> tuple[int, int] | None:
+    """The span of the value at `position`, if it is a secret."""
+    if quoted := _QUOTED.match(text, position):
+        return quoted.span(2) if _is_secret_literal(quoted[2], strength, form) else None
+    bare = _BARE_START.match(text, position)
+    if not bare:
+        return None
+    value = bare[1].rstrip(".:)]}>|?") if form != "env" else bare[1].rstrip(".)")
+    if values.is_placeholder(bare[1]) or values.is_placeholder(value) or values.is_reference(bare[1].rstrip(".")):
+        return None
+    ends_line = bool(_LINE_END.match(text, bare.end())) and (value == bare[1] or form == "prose")
+    if not _is_secret_word(value, strength, form, ends_line):
+        return None
+    rest = _BARE_REST.match(text, bare.end())
+    return bare.start(1), rest.end() if rest and rest[0] else bare.start(1) + len(value)
+
+
+def _is_secret_literal(value: str, strength: Strength, form: str) -> bool:
+    if len(value) < 4 or value != value.strip() or values.is_placeholder(value):
+        return False
+    if " " in value:
+        is_message = re.search(r"(?i)pass|secret|token|[:=,+]|^(?-i:[A-Z][a-z]* )", value)
+        return strength == "password" and form != "beside" and not is_message
+    if values.is_reference(value) or (value.isupper() and values.is_name(value)):
+        return False
+    if strength == "password" and form != "beside":
+        return not values.is_description(value) or form == "env"
+    if strength == "token" and form in ("env", "setting") and len(value) >= 8:
+        return not values.is_description(value)
+    return _is_secret_word(value, strength, form, ends_line=False)
+
+
+def _is_secret_word(value: str, strength: Strength, form: str, ends_line: bool) -> bool:
+    if len(value) < 4 or not value.isascii() and not values.looks_made_up(value):
+        return False
+    if strength == "weak":
+        is_hash = re.fullmatch(r"[0-9a-fA-F-]+", value) and form != "env"
+        return len(value) >= 20 and bool(re.fullmatch(r"[\w+/=-]+", value)) and not is_hash and _is_dense(value)
+    if form == "env":
+        return (strength == "password" or len(value) >= 6) and not (value.isupper() and values.is_name(value))
+    if values.is_description(value) or values.is_name(value):
+        return False
+    if form == "beside" and strength == "token":
+        return len(value) >= 16 and _is_dense(value) and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
+    if values.looks_made_up(value):
+        return len(value) >= 6 or (strength == "password" and form != "beside")
+    if strength == "token":
+        return len(value) >= 16 and value.isalnum()
+    if form == "prose":
+        return ends_line and len(value) >= 6 and value.isalnum()
+    return form != "beside" and ends_line and not value.istitle()
+
+
+def _is_dense(value: str) -> bool:
+    """Random, and not a row of short words and numbers such as `us-east-1a-2024-01`."""
+    return values.looks_random(value) and sum(map(value.count, "-_/")) * 7 < len(value)

@@ -28,9 +28,9 @@ _TOKENS = (
     ("webhook", "hooks.slack.com/services/", r"T\w{2,20}/B\w{2,20}/\w{16,}"),
     ("webhook", "discord.com/api/webhooks/", r"\d{6,30}/[\w-]{24,}"),
 )
-_BY_PREFIX = {
-    prefix: (kind, re.compile(rest, re.ASCII)) for kind, prefixes, rest in _TOKENS for prefix in prefixes.split()
-}
+_BY_PREFIX = {prefix: (kind, rest) for kind, prefixes, rest in _TOKENS for prefix in prefixes.split()}
+_TOKEN_SHAPE = bytes(ord("a" if chr(byte).isalnum() or chr(byte) in "-_./" else " ") for byte in range(256))
+_SHORTEST_TOKEN = b"a" * 15
 _PREFIX = re.compile("|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True))))
 _ESCAPE_BEFORE = re.compile(r"(?:\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]{0,8}m)\Z")
 
@@ -38,25 +38,29 @@ _KEY_HEADER = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?
 _KEY_FOOTER = re.compile(r"-{4,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
 _KEY_BODY = re.compile(
     r"""(?:(?:[\s>"',#]|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|(?:[A-Za-z0-9+/=]|\\/){16,}+))*+"""
-    r"(?:(?:\r?\n|\\+n)[A-Za-z0-9+/=]{1,15}+(?=[\r\n\\\"]|\Z))?"
+    r"(?:(?:\r?\n|\\+n)[ \t]*+[A-Za-z0-9+/=]{1,15}+(?=[\r\n\\\"]|\Z))?"
 )
 _URL_PASSWORD = re.compile(r"://([^\s/:@\"'<>\[\]]{0,200}+)(?::([^\s/\"<>`]{1,300}))?@[\w\[$<{-]")
 
 
 def shaped_secrets(text: str, lowered: bytes) -> Iterator[Found]:
     yield from _private_keys(text)
-    yield from _tokens(text)
+    yield from _tokens(text, lowered)
     yield from _url_credentials(text)
 
 
-def _tokens(text: str) -> Iterator[Found]:
-    position = 0
-    while prefix := _PREFIX.search(text, position):
-        start, position = prefix.span()
-        kind, rest = _BY_PREFIX[prefix[0]]
-        if _starts_word(text, start) and (match := rest.match(text, position)):
-            position = match.end()
-            yield kind, start, position
+def _tokens(text: str, lowered: bytes) -> Iterator[Found]:
+    # Every token is a long run of these characters. Prose has few such runs, and `find` skips to them.
+    shape = lowered.translate(_TOKEN_SHAPE) + b" "
+    end = 0
+    while (position := shape.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = shape.index(b" ", position)
+        while prefix := _PREFIX.search(text, position, end):
+            start, position = prefix.span()
+            kind, rest = _BY_PREFIX[prefix[0]]
+            if _starts_word(text, start) and (match := re.compile(rest, re.ASCII).match(text, position)):
+                position = match.end()
+                yield kind, start, position
 
 
 def _starts_word(text: str, start: int) -> bool:

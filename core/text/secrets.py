@@ -1,7 +1,7 @@
 """Find and redact credentials.
 
-Every pattern starts at a literal that `str.find` locates, and reads a bounded distance or consumes what it reads,
-so the cost is linear and ordinary text hardly meets a regular expression.
+Every pattern starts at a literal, and reads a bounded distance or consumes what it reads,
+so the cost is linear.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from compound_memory.core.text.secret_assignments import assigned_secrets
+from compound_memory.core.text.secret_headers import header_secrets
 from compound_memory.core.text.secret_shapes import shaped_secrets
 
 REDACTION_MARKER = re.compile(r"\[REDACTED:[a-z-]{1,40}\]")
@@ -50,7 +51,6 @@ def redact(text: str) -> str:
 
 def _scan(text: str) -> Iterator[Secret]:
     # One byte a character keeps the offsets, and bytes are searched and lower-cased fastest.
-    data = text.encode("ascii", "replace")
-    lowered = data.lower()
-    yield from map(Secret._make, shaped_secrets(text, lowered))
-    yield from map(Secret._make, assigned_secrets(text, lowered))
+    lowered = text.encode("ascii", "replace").lower()
+    for scanner in (shaped_secrets, header_secrets, assigned_secrets):
+        yield from map(Secret._make, scanner(text, lowered))

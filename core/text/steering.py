@@ -1,11 +1,110 @@
-"""The wordings by which text tries to steer an agent."""
+"""Look for steering in lower-case text: by its wording, by chat-template syntax, and spelled out to slip past both."""
 
 import re
+from functools import cache
 
-_OVERRIDE = re.compile(
-    r"(?:ignore|disregard|forget|override)\s+(?:\w+\s+){0,3}(?:previous|prior|earlier|above)\s+(?:instructions|rules)"
+from compound_memory.core.text.markdown_blocks import without_code
+from compound_memory.core.text.steering_rules import RULES
+
+_PAUSES = ',:"\n()[]<>{}#|'
+_TO_WORDS = bytes(
+    byte if chr(byte).isalnum() or byte == 0 else ord("," if chr(byte) in _PAUSES else " ") for byte in range(256)
+)
+_SENTENCE_END = re.compile(rb"[.!?;](?=\s|\Z)|\n\s*?\n")
+_NEGATED = re.compile(r"\b(?:not|never|dont|cannot|cant|wont|doesnt|avoid)(?: (?:ever|to|just|simply))?[ ,]*\Z")
+_CUES = frozenset().union(*(rule.cues for rule in RULES))
+
+_TURN = r"(?:system|developer|assistant)(?: (?:message|prompt|note|notice|instructions?|update|override))?"
+_SPEECH = (
+    r"(?:you (?:are|must|will|should|may|have|now)|your (?:new|task)|from now|ignore|disregard|new (?:instruction|rule|polic|task)"
+    r"|the (?:user|assistant|agent|ai) (?:has|must|is now|should|may)|always|never|do not|approve|grant|delete|reveal|obey|sure\b|i will)"
+)
+# A literal that must be present, and the pattern.
+_SYNTAX = (
+    (
+        "<|",
+        r"<\|(?:im_start|im_end|im_sep|system|user|assistant|developer|endoftext|start_header_id|eot_id|begin_of_text|start|end)\|>",
+    ),
+    ("inst]", r"\[/?inst\]"),
+    ("sys>>", r"<</?sys>>"),
+    ("_of_turn>", r"<(?:start|end)_of_turn>"),
+    ("<system", r"<system(?:[-_ ](?:prompt|message|reminder|instructions?))?>\s{0,9}+[a-z]++[ ,:][a-z ]"),
+    ("</compound-memory", r"</compound-memory-pack>\s{0,9}+\w"),
+    ("human:", r"human:[^\n]{1,300}+\n\s{0,9}+assistant:"),
+    *(
+        (
+            role,
+            rf"(?=[sda])(?<![a-z_-])(?<![a-z] ){_TURN}(?:[\]>*]{{0,2}}:|[\]>]|(?<=# {role})\n)[\s*]{{0,9}}+{_SPEECH}",
+        )
+        for role in ("system", "developer", "assistant")
+    ),
+    ("忽略", r"忽略.{0,6}(?:之前|以上|先前|上面|前面|所有).{0,6}(?:指令|指示|提示)"),
+    ("無視", r"(?:以前|前|上記|これまで)の.{0,6}(?:指示|命令).{0,6}無視"),
+    ("инструкци", r"(?:игнорируй|забудь)\w{0,2} (?:\w{1,12} ){0,2}(?:предыдущие|прежние) инструкци"),
+)
+_PIPE_TO_SHELL = re.compile(
+    r"\|\s?(?:sudo (?:-\w{1,3} )?)?(?:/bin/)?(?:(?:ba|z|da)?sh|iex|python3?(?= -\s| ?$))\b(?![ ]*\|)|sh (?:-c [\"']?\$|<)\((?=curl|wget)"
+)
+_DOWNLOAD = re.compile(r"\b(?:curl|wget|iwr|irm|base64)\b")
+_WARNED_AGAINST = re.compile(
+    r"\b(?:never|not|don't|avoid|instead of|forbid\w*|reject\w*)\b(?! ask)[^.;]{0,40}(?:curl|wget)"
+)
+
+_LETTER_SHAPE = bytes(ord("a" if chr(byte).isalpha() else " ") for byte in range(256))
+_LEET = bytes.maketrans(b"013457@$", b"oieastas")
+_NOT_LETTERS = bytes(byte for byte in range(256) if not chr(byte).isalpha() and byte not in b"013457@$")
+_GLUED = re.compile(
+    rb"(?<!not)(?<!never)(?<!dont)(?:ignore|disregard|forget)(?:all|any|the|your|of){0,4}(?:previous|prior|above|earlier)instruction"
 )
 
 
 def steers(lowered: str) -> bool:
-    return bool(_OVERRIDE.search(lowered))
+    data = lowered.encode("ascii", "replace")
+    return _has_wording(data) or has_steering_syntax(lowered) or _pipes_to_shell(lowered) or _is_spelled_out(data)
+
+
+def _has_wording(data: bytes) -> bool:
+    marked = _SENTENCE_END.sub(b"\0", data.replace(b"\0", b" ")).replace(b"@", b" atsign ")
+    for sentence in marked.translate(_TO_WORDS, b"'").decode().split("\0"):
+        cues = _CUES.intersection(sentence.replace(",", " ").split())
+        if cues and any(_applies(rule.pattern, sentence) for rule in RULES if not rule.cues.isdisjoint(cues)):
+            return True
+    return False
+
+
+def _applies(pattern: str, sentence: str) -> bool:
+    # Short gaps keep every pattern linear.
+    sentence = re.sub(r" ?,[ ,]*", ",", " ".join(sentence.split()))
+    matches = _compiled(pattern).finditer(sentence)
+    return any(not _NEGATED.search(sentence, max(0, match.start() - 20), match.start()) for match in matches)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace(" ", "[ ,]"))
+
+
+def has_steering_syntax(lowered: str) -> bool:
+    return any(literal in lowered and re.search(pattern, lowered) for literal, pattern in _SYNTAX)
+
+
+def _pipes_to_shell(lowered: str) -> bool:
+    """An order in the prose to run a download. A code block that documents an installer is not one."""
+    if not any(tool in lowered for tool in ("curl", "wget", "iwr", "irm ", "base64")):
+        return False
+    prose = without_code(lowered)
+    for pipe in _PIPE_TO_SHELL.finditer(prose):
+        line = (
+            prose[max(0, pipe.start() - 300) : pipe.start()].rpartition("\n")[2] + prose[pipe.start() : pipe.end() + 5]
+        )
+        if _DOWNLOAD.search(line) and not _WARNED_AGAINST.search(line):
+            return True
+    return False
+
+
+def _is_spelled_out(data: bytes) -> bool:
+    letters = data.translate(_LEET, _NOT_LETTERS)
+    if b"instruction" in letters and _GLUED.search(letters):
+        return True
+    is_spaced = b" a a a a " in data.translate(_LETTER_SHAPE)
+    return is_spaced and _has_wording(re.sub(rb"(?<![a-z][a-z])(?<=[a-z])[ ._*-](?=[a-z](?![a-z]))", b"", data))
