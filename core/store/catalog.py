@@ -23,7 +23,7 @@ CREATE TABLE receipts (receipt_id TEXT PRIMARY KEY, operation_id TEXT NOT NULL, 
 CREATE INDEX receipts_by_operation ON receipts (operation_id);
 CREATE TABLE sources (
     raw TEXT PRIMARY KEY, origin TEXT NOT NULL, route TEXT NOT NULL, format TEXT, length INTEGER NOT NULL,
-    digest TEXT NOT NULL, resume TEXT, bad_lines INTEGER NOT NULL DEFAULT 0, imported INTEGER NOT NULL DEFAULT 0);
+    digest TEXT NOT NULL, resume TEXT, bad_lines INTEGER NOT NULL DEFAULT 0, status TEXT NOT NULL);
 CREATE TABLE origins (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, raw TEXT);
 CREATE TABLE sessions (session_id TEXT PRIMARY KEY, format TEXT NOT NULL, name TEXT NOT NULL, started_at TEXT,
     human_messages INTEGER NOT NULL DEFAULT 0, assistant_messages INTEGER NOT NULL DEFAULT 0);
@@ -50,7 +50,8 @@ CREATE TABLE marks (candidate_id TEXT PRIMARY KEY, version INTEGER NOT NULL, dec
 CREATE TABLE shown (candidate_id TEXT NOT NULL, version INTEGER NOT NULL, PRIMARY KEY (candidate_id, version));
 CREATE TABLE asked (window TEXT PRIMARY KEY);
 CREATE TABLE lineage (output TEXT NOT NULL, source TEXT NOT NULL, PRIMARY KEY (output, source));
-CREATE TABLE page_images (locator TEXT NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (locator, digest));
+CREATE TABLE page_images (
+    locator TEXT NOT NULL, digest TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (locator, digest));
 CREATE TABLE tombstones (ref TEXT PRIMARY KEY)
 """
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import PREFIX, digest, digest_json, read_chunks, short
 from compound_memory.core.store.journal import Area, Statement
-from compound_memory.core.store.models import Change, Json, Kind, Model, Receipt, State, json_bytes
-from compound_memory.core.store.paths import VIEWS, inside
+from compound_memory.core.store.models import ERASED, Change, Json, Kind, Model, Receipt, State, json_bytes
+from compound_memory.core.store.paths import RECORD_FOLDERS, VIEWS, inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
 
@@ -88,8 +88,10 @@ class Draft(Snapshot):
         self.basis: list[object] = []
         # Kept in the receipt, so never claim text.
         self.details: Json = {}
-        # Keys added to the JSON of the preview, and of the result.
+        # Keys added to the JSON of the preview, the receipt and the result. They are no part of the id, and the
+        # last two are kept in the receipt, so that a repeated confirmation prints them too.
         self.preview_keys: Json = {}
+        self.receipt_keys: Json = {}
         self.result_keys: Json = {}
         # Long private work, run in the transaction that stores the receipt. What it returns joins `details`.
         self.work: Work | None = None
@@ -170,11 +172,18 @@ class Draft(Snapshot):
         content = record.to_json()
         record_digest = digest_json(content)
         path = f"{folder}/{short(record_digest, 24)}.json"
-        self._memo.pop((path, record_digest, type(record)), None)
-        if self.record(Change(ref=ref, kind=kind, state=state, path=path, digest=record_digest), type(record)) is None:
+        if self.parsed(path)[0] != record_digest:
             self.write(path, json_bytes(content))
-            self._memo[path, record_digest, type(record)] = record
+            self._records[path] = (record_digest, content)
         self.change(ref, kind, state, path=path, digest=record_digest, replaced_by=replaced_by, meta=meta)
+
+    def erase_records(self, ref: str) -> None:
+        """Blank, in place, every record ever written for `ref`. Deleting them would confuse git's rename detection."""
+        for event in self.ledger.standings[ref].history:
+            path = event.change.path
+            if path and path.startswith(RECORD_FOLDERS) and self.read(path) is not None:
+                self.write(path, json_bytes(ERASED))
+                self._records.pop(path, None)
 
     def write(self, path: str, content: bytes | None, *, area: Area = "project", identity: str | None = None) -> None:
         """Create, replace or (with None) delete a file. Writing what is already there stages nothing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import PREFIX, short
@@ -42,6 +43,11 @@ class Standing:
     @property
     def receipt_ids(self) -> tuple[str, ...]:
         return tuple(sorted({short(event.receipt_id) for event in self.history if event.receipt_id}))
+
+    def last_meta(self, key: str) -> Any:
+        """The value that the most recent change to mention `key` gave it."""
+        events = (self.latest, *reversed(self.history))
+        return next((event.change.meta[key] for event in events if key in event.change.meta), None)
 
     def settle(self) -> None:
         self.history.sort(key=lambda event: (len(event.change.previous), event.receipt.completed_at, event.receipt_id))

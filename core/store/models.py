@@ -10,7 +10,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest_json, short
 
 Json = dict[str, Any]
-Kind = Literal["fact", "entry", "page", "source", "output", "dismissal"]
+Kind = Literal["fact", "entry", "page", "statement", "source", "output", "dismissal"]
 State = Literal["active", "origin-unavailable", "superseded", "archived", "revoked", "removed", "pruned", "purged"]
 
 ERASED = {"schemaVersion": "compound-memory.erased.v1"}
@@ -55,7 +55,7 @@ class Change(Model):
     digest: str | None = None
     previous: tuple[str, ...] = ()
     replaced_by: str | None = None
-    meta: Json = {}  # noqa: RUF012  (pydantic copies defaults)
+    meta: Json = {}
 
 
 class Receipt(Model):
@@ -70,7 +70,7 @@ class Receipt(Model):
     completed_at: str
     changes: tuple[Change, ...] = ()
     undoes: str | None = None
-    details: Json = {}  # noqa: RUF012
+    details: Json = {}
 
     def file_name(self) -> str:
         return receipt_file_name(self.operation_id, digest_json(self.to_json()))

@@ -28,7 +28,7 @@ class Operation:
         *,
         request: str,
         reason: str | None,
-        afterwards: Callable[[Workspace], list[str]],
+        afterwards: Callable[[Workspace, Receipt], list[str]],
     ) -> None:
         self._workspace = workspace
         self._planner = planner
@@ -77,12 +77,9 @@ class Operation:
             notes = []
             if draft and (kept := draft.set_aside_damaged_catalog()):
                 notes.append(f"The private catalog was corrupt. It is kept as {kept}.")
-            if draft:
-                result = _result(*self._apply(draft, progress or _silent), draft.is_shared, False) | draft.result_keys
-            else:
-                assert earlier is not None
-                result = _result(*earlier, True)
-            return result | {"notes": notes + self._run_afterwards()}
+            outcome = (*self._apply(draft, progress or _silent), draft.is_shared) if draft else earlier
+            assert outcome is not None
+            return _result(*outcome, duplicate=draft is None) | {"notes": notes + self._run_afterwards(outcome[1])}
 
     def _plan(self, confirming: str | None) -> Draft:
         draft = Draft(self._workspace, self._reason, confirming)
@@ -118,6 +115,7 @@ class Operation:
         return None
 
     def _apply(self, draft: Draft, progress: Progress) -> tuple[str, Receipt]:
+        printed = {"receipt": draft.receipt_keys, "result": draft.result_keys}
         receipt = Receipt(
             operation_id=draft.operation_id() or "",
             operation=draft.operation,
@@ -127,7 +125,7 @@ class Operation:
             completed_at=draft.now,
             changes=tuple(draft.changes),
             undoes=draft.undoes,
-            details=draft.details,
+            details=draft.details | {name: keys for name, keys in printed.items() if keys},
         )
         try:
             return commit(draft, receipt, progress)
@@ -139,17 +137,17 @@ class Operation:
             message = f"The private catalog was corrupt, and is kept as {kept}. Run `compound-memory repair`."
             raise CompoundMemoryError("CATALOG_CORRUPT", message) from error
 
-    def _run_afterwards(self) -> list[str]:
+    def _run_afterwards(self, receipt: Receipt) -> list[str]:
         """Views may fall behind; the operation stands either way."""
         try:
-            return self._afterwards(self._workspace)
+            return self._afterwards(self._workspace, receipt)
         except (OSError, sqlite3.DatabaseError) as error:
             return [f"The views were not refreshed. {explain(error).message}"]
         except CompoundMemoryError as error:
             return [f"The views were not refreshed. {error.message}"]
 
 
-def _result(receipt_id: str, receipt: Receipt, shared: bool, duplicate: bool) -> Json:
+def _result(receipt_id: str, receipt: Receipt, shared: bool, *, duplicate: bool) -> Json:
     keys = receipt.details.get("receipt", {})
     where = f"{RECEIPTS}/{receipt.file_name()}" if shared else None
     body = {name: value for name, value in receipt.to_json().items() if name != "request"}

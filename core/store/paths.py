@@ -14,6 +14,8 @@ WIKI = ".aiwg/wiki"
 RAW = ".aiwg/wiki/raw"
 RECEIPTS = ".aiwg/memory/compound-memory/receipts"
 OUTPUTS = ".aiwg/memory/compound-memory/outputs"
+STATEMENTS = ".aiwg/memory/compound-memory/statements"
+RECORD_FOLDERS = (FACTS, ENTRIES, OUTPUTS, STATEMENTS)
 LOCAL_PRIVATE = ".aiwg/private"
 
 LINE_VIEW = ".aiwg/memory/line-memory.txt"

@@ -14,7 +14,7 @@ from compound_memory.core.store import catalog
 from compound_memory.core.store.digests import digest_json, timestamp
 from compound_memory.core.store.files import explain
 from compound_memory.core.store.journal import Transaction, read_journal
-from compound_memory.core.store.ledger import Ledger
+from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Json, Model, Receipt, receipt_file_name
 from compound_memory.core.store.paths import RECEIPTS, SETTINGS, inside
 from compound_memory.core.store.settings import parse_settings
@@ -40,6 +40,7 @@ class Snapshot:
         self.unfinished: Json = {}
         self._overlay: dict[str, bytes | None] = {}
         self._connection: sqlite3.Connection | None = None
+        self._records: dict[str, tuple[str | None, object]] = {}
         self._memo: dict[object, Any] = {}
         self._look_past_journal()
         written = self.read(SETTINGS)
@@ -113,17 +114,36 @@ class Snapshot:
         rows = self.rows("SELECT * FROM receipts WHERE operation_id GLOB ? ORDER BY rowid", [f"{operation_id or ''}*"])
         return {row["receipt_id"]: Receipt.model_validate_json(row["body"]) for row in rows}
 
+    def parsed(self, path: str) -> tuple[str | None, object]:
+        """A JSON file's digest and content, or (None, None) if it is missing or cannot be read."""
+        if path not in self._records:
+            try:
+                content = load_json(self.read(path) or b"", path)
+                self._records[path] = (digest_json(content), content)
+            except CompoundMemoryError:
+                self._records[path] = (None, None)
+        return self._records[path]
+
     def record(self, change: Change, model: type[M]) -> M | None:
         """The record that `change` vouches for; None if it is missing, unreadable or no longer has that digest."""
+        found, content = self.parsed(change.path) if change.path else (None, None)
+        if found is None or found != change.digest:
+            return None
+        try:
+            return self.memo((found, model), lambda: model.parse(content, "record"))
+        except CompoundMemoryError:
+            return None
 
-        def load() -> M | None:
-            try:
-                content = load_json(self.read(change.path or "") or b"", "record")
-                return model.parse(content, "record") if digest_json(content) == change.digest else None
-            except CompoundMemoryError:
-                return None
+    def records(self, standing: Standing, model: type[M]) -> list[M]:
+        """Every readable record that was ever approved under this ref, the current one first.
 
-        return self.memo((change.path, change.digest, model), load) if change.path else None
+        Empty if no head has one: an older record never stands in for one that was damaged or erased.
+        """
+        heads = [event for event in standing.heads if event.change.state == standing.state]
+        if not any(self.record(event.change, model) for event in heads):
+            return []
+        changes = {event.change.path: event.change for event in (*heads, *reversed(standing.history))}
+        return [record for change in changes.values() if (record := self.record(change, model))]
 
     def rows(self, query: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
         """Query the catalog. A corrupt one reads as empty, so that shared memory still works."""

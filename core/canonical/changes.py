@@ -1,0 +1,154 @@
+"""Planning changes to canonical context."""
+
+from collections.abc import Sequence
+
+from compound_memory.core.canonical.entries import (
+    Entry,
+    EntryRecord,
+    Statement,
+    Terms,
+    active_by_field,
+    load_entry,
+    resolve_entry,
+    revision,
+)
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.digests import digest, digest_json
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json, Quote, State
+from compound_memory.core.store.paths import ENTRIES
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.locators import minimize
+from compound_memory.core.text.screening import screen
+
+RESERVED_NAMESPACES = ("system", "developer", "provider", "agent")
+
+
+def plan_upsert(draft: Draft, proposal: Json) -> None:
+    """`proposal` has the JSON keys of a statement, and optionally `reviewAt` and `expiresAt`."""
+    draft.operation = "upsert"
+    given = {name: value for name, value in proposal.items() if value is not None}
+    cleaned = {"sourceRef": minimize(given.get("sourceRef", "")), "value": given.get("value", "").strip()}
+    statement = Statement.parse(given | cleaned, "The entry")
+    rivals = _rivals(draft, statement)
+    entry_id = set_entry(draft, statement, Terms.parse(given, "The entry"))
+    diff = [{"field": statement.field, "before": rivals[0].value if rivals else None, "after": statement.value}]
+    describe(draft, diff, rivals, proposed=entry_id)
+
+
+def plan_revoke(draft: Draft, wanted: str) -> None:
+    draft.operation = "revoke"
+    entry = retire_entry(draft, resolve_entry(draft, wanted), "revoked")
+    describe(draft, [{"field": entry.record.field, "before": entry.value, "after": None}] if entry else [], [])
+
+
+def plan_renew(draft: Draft, wanted: str, review_at: str | None, expires_at: str | None) -> None:
+    """Approve an entry again. Dates that have passed are dropped unless new ones are given."""
+    draft.operation = "upsert"
+    entry = load_entry(draft, resolve_entry(draft, wanted))
+    if entry is None:
+        raise CompoundMemoryError("NOT_FOUND", f"The value of {wanted} is gone. Set it again with `update`.")
+    dates = {
+        "reviewAt": review_at or (None if entry.is_due(draft.now) else entry.terms.review_at),
+        "expiresAt": expires_at or (None if entry.is_expired(draft.now) else entry.terms.expires_at),
+    }
+    rivals = _rivals(draft, entry.record)
+    set_entry(draft, entry.record, Terms.parse(dates, "The entry"), meta={"confirmed": True})
+    diff = [{"field": entry.record.field, "before": entry.value, "after": entry.value}]
+    describe(draft, diff, rivals, proposed=entry.entry_id)
+
+
+def set_entry(
+    draft: Draft, statement: Statement, terms: Terms, *, evidence: tuple[Quote, ...] = (), meta: Json | None = None
+) -> str:
+    """Make `statement` the one active value of its key."""
+    check_statement(statement)
+    entry_id, rivals = statement.computed_id(), _rivals(draft, statement)
+    current = load_entry(draft, entry_id)
+    dates = (terms.review_at, terms.expires_at)
+    unchanged = current and current.state == "active" and (current.terms.review_at, current.terms.expires_at) == dates
+    if unchanged and not rivals and not meta:
+        draft.notes.append(f"{statement.field} already has this value.")
+        return entry_id
+    for rival in rivals:
+        draft.restate(rival.entry_id, "superseded", replaced_by=entry_id)
+    replaced = rivals[0].entry_id if rivals else current and current.terms.supersedes
+    kept = Terms(review_at=terms.review_at, expires_at=terms.expires_at, supersedes=replaced)
+    put_entry(draft, statement, entry_id, kept, evidence=evidence, meta=meta)
+    notes = [statement.field, "workspace scope", *(f"supersedes {rival.entry_id}" for rival in rivals)]
+    notes += [f"{name} {date}" for name, date in zip(("review at", "expires at"), dates, strict=True) if date]
+    before = "\n".join(rival.value for rival in rivals) or None
+    draft.show("set entry", entry_id, before=before, after=statement.value, note=", ".join(notes))
+    return entry_id
+
+
+def put_entry(
+    draft: Draft,
+    statement: Statement,
+    entry_id: str,
+    terms: Terms,
+    *,
+    state: State = "active",
+    evidence: tuple[Quote, ...] = (),
+    meta: Json | None = None,
+) -> None:
+    record = EntryRecord.model_validate(statement.statement_json() | {"entryId": entry_id, "evidence": evidence})
+    given = {name: value for name, value in terms.to_json().items() if value is not None}
+    draft.put_record(ENTRIES, entry_id, "entry", record, state=state, meta={"terms": given} | (meta or {}))
+
+
+def retire_entry(draft: Draft, entry_id: str, state: State, *, by: str | None = None) -> Entry | None:
+    if (current := draft.ledger.state_of(entry_id)) not in ("active", "origin-unavailable"):
+        draft.notes.append(f"{entry_id} is already {current}.")
+        return None
+    entry = load_entry(draft, entry_id)
+    draft.restate(entry_id, state, replaced_by=by)
+    action = "supersede entry" if state == "superseded" else "revoke entry"
+    draft.show(action, entry_id, before=entry and entry.value, note=entry and entry.record.field)
+    return entry
+
+
+def check_statement(statement: Statement, what: str = "The entry") -> None:
+    namespace = statement.key.partition(".")[0]
+    if namespace in RESERVED_NAMESPACES:
+        raise CompoundMemoryError(
+            "RESERVED_KEY", f"{what} uses the reserved namespace `{namespace}`. Choose another key."
+        )
+    minimize(statement.source_ref)
+    spoken_key = statement.key.translate(str.maketrans("._-", "   "))
+    for text in (statement.value, statement.key, spoken_key, statement.source_ref, statement.scope):
+        screen(text, what)
+
+
+def workspace_digest(snapshot: Snapshot) -> str:
+    """This workspace's id in the form that bundles carry. It survives a renamed folder."""
+    return digest(snapshot.settings.workspace_id)
+
+
+def describe(
+    draft: Draft, diff: list[Json], rivals: Sequence[Entry], *, proposed: str | None = None, imported: int = 0
+) -> None:
+    """Add AIWG's keys to the preview and the receipt."""
+    states = {standing.ref: standing.receipt_ids for standing in draft.ledger.of_kind("entry") if standing.receipt_ids}
+    draft.preview_keys |= {
+        "schemaVersion": "aiwg.canonical-context-preview.v1",
+        "workspaceId": workspace_digest(draft),
+        "storeDigest": digest_json(states),
+        "duplicate": not draft.changes,
+        "diff": diff,
+        "conflicts": [{"entryId": rival.entry_id, "valueDigest": rival.digest} for rival in rivals],
+        "proposedEntryId": proposed,
+        "importCount": imported,
+    }
+    entry_ids = list(dict.fromkeys(change.ref for change in draft.changes))
+    draft.receipt_keys |= {
+        "workspaceId": workspace_digest(draft),
+        "entryIds": entry_ids,
+        "revision": revision(draft) + 1,
+    }
+    draft.result_keys["providerAdaptersModified"] = False
+
+
+def _rivals(snapshot: Snapshot, statement: Statement) -> list[Entry]:
+    entry_id = statement.computed_id()
+    return [entry for entry in active_by_field(snapshot).get(statement.field, []) if entry.entry_id != entry_id]

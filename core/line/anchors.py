@@ -1,0 +1,149 @@
+"""The paths and symbols that a fact names, and whether the code still has them. Standard library only.
+
+An anchor is {"kind": "path" or "symbol", "name": as the fact wrote it, "path": where it was when approved}.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.paths import inside
+
+Anchor = Mapping[str, str]
+
+MAX_FILES = 100_000
+MAX_CODE_BYTES = 1 << 20
+FEW_SYMBOLS = 20
+PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", ".log", ".jsonl", ".lock", ".svg", ".csv")
+NOT_CODE = {".git", ".aiwg", ".specstory", ".venv", "node_modules", "__pycache__"}
+
+_TOKEN = r"`[^`\s]+`|[\w.@/\\-]+(?:\(\))?"
+_WORD = rb"[A-Za-z_][A-Za-z0-9_]{2,}"
+_DEFINITION = rb"\b(?:class|def|enum|fn|func|function|interface|struct|trait|type)\s+"
+
+
+class Code:
+    """The project's files, as far as anchors need them. Ignored files do not count: a clone would lack them."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def anchors_of(self, texts: Sequence[str]) -> list[list[dict[str, str]]]:
+        """For each text, the paths and symbols that it names and that exist now."""
+        mentions = [_mentions(text) for text in texts]
+        symbols = self._find_symbols({name: plain for _, names in mentions for name, plain in names.items()})
+        return [
+            [{"kind": "path", "name": name, "path": found} for name in paths if (found := self._find_path(name))]
+            + [{"kind": "symbol", "name": name, "path": symbols[name]} for name in names if name in symbols]
+            for paths, names in mentions
+        ]
+
+    def missing(self, anchors: Iterable[Anchor]) -> list[Anchor]:
+        """The anchors that are gone from the whole project, and not merely moved."""
+        moved = [anchor for anchor in anchors if not self._in_place(anchor)]
+        found = self._find_symbols({anchor["name"]: False for anchor in moved if anchor["kind"] == "symbol"})
+        return [
+            anchor
+            for anchor in moved
+            if not (anchor["name"] in found if anchor["kind"] == "symbol" else self._find_path(anchor["name"]))
+        ]
+
+    def _in_place(self, anchor: Anchor) -> bool:
+        if anchor["kind"] == "symbol":
+            return _mentions_word(self._read(anchor["path"]), anchor["name"])
+        return self._exists(anchor["path"])
+
+    @cached_property
+    def _files(self) -> list[str]:
+        listed = self._git_files("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        if listed is None:
+            listed = []
+            for parent, folders, names in os.walk(self.root):
+                folders[:] = [name for name in folders if name not in NOT_CODE and len(listed) < MAX_FILES]
+                listed += [Path(parent, name).relative_to(self.root).as_posix() for name in names]
+        return sorted(name for name in listed if NOT_CODE.isdisjoint(name.split("/")))[:MAX_FILES]
+
+    @cached_property
+    def _by_last_part(self) -> dict[str, list[str]]:
+        folders = {name[:at] for name in self._files for at, letter in enumerate(name) if letter == "/"}
+        table: dict[str, list[str]] = {}
+        for name in sorted([*self._files, *folders], key=lambda name: (len(name), name)):
+            table.setdefault(name.rpartition("/")[2], []).append(name)
+        return table
+
+    def _find_path(self, name: str) -> str | None:
+        """A name with a folder in it means that place; a bare file name means any file of that name."""
+        matches = self._by_last_part.get(name.rpartition("/")[2], [])
+        return next((path for path in matches if f"/{path}".endswith(f"/{name}") and self._exists(path)), None)
+
+    def _find_symbols(self, wanted: dict[str, bool]) -> dict[str, str]:
+        """Where each symbol occurs. One that could be a plain word (True) counts only where it is defined."""
+        found: dict[str, str] = {}
+        if not wanted:
+            return found
+        files = None
+        if len(wanted) <= FEW_SYMBOLS:
+            patterns = [part for name in wanted for part in ("-e", name)]
+            files = self._git_files("grep", "-zlIwF", "--untracked", *patterns)
+        for path in self._files if files is None else sorted(files):
+            if path.lower().endswith(PROSE) or not NOT_CODE.isdisjoint(path.split("/")):
+                continue
+            code = self._read(path)
+            for name in wanted.keys() & set(map(bytes.decode, re.findall(_WORD, code))) - found.keys():
+                if not wanted[name] or re.search(_DEFINITION + name.encode() + rb"\b", code):
+                    found[name] = path
+            if len(found) == len(wanted):
+                break
+        return found
+
+    def _git_files(self, *arguments: str) -> list[str] | None:
+        from compound_memory.core.store.git import ask_git
+
+        answer = ask_git(self.root, *arguments, accept=(0, 1))
+        return None if answer is None else [name for name in answer.split("\0") if name]
+
+    def _exists(self, locator: str) -> bool:
+        try:
+            return inside(self.root, locator).exists()
+        except (CompoundMemoryError, OSError):
+            return False
+
+    def _read(self, locator: str) -> bytes:
+        try:
+            path = inside(self.root, locator)
+            code = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_CODE_BYTES else b""
+        except (CompoundMemoryError, OSError):
+            return b""
+        return b"" if b"\0" in code else code
+
+
+def missing_anchors(root: Path, anchors: Iterable[Anchor]) -> list[Anchor]:
+    return Code(root).missing(anchors)
+
+
+def _mentions(text: str) -> tuple[list[str], dict[str, bool]]:
+    """What looks like a path, and what looks like a symbol, with whether that could be a plain word."""
+    paths: list[str] = []
+    symbols: dict[str, bool] = {}
+    for token in re.findall(_TOKEN, text):
+        marked = token.startswith("`") or token.endswith("()")
+        word = re.sub(r"(:\d+(-\d+)?|\(.*\))$", "", token.strip("`").rstrip(".")).replace("\\", "/").removeprefix("./")
+        if "/" in word or re.search(r"\.[A-Za-z]\w{0,7}$", word) or token.startswith("`"):
+            paths.append(word.strip("/"))
+        name = re.split(r"\.|::", word)[-1]
+        if "/" in word or not re.fullmatch(_WORD.decode(), name):
+            continue
+        if "_" in name.strip("_") or re.match(r"[a-z]{2,}[A-Z][a-z]", name):
+            symbols[name] = False
+        elif re.search(r"[a-z][A-Z]", name):
+            symbols[name] = not marked
+        elif marked:
+            symbols[name] = True
+    return list(dict.fromkeys(filter(None, paths))), symbols
+
+
+def _mentions_word(code: bytes, name: str) -> bool:
+    return re.search(rb"\b" + re.escape(name.encode()) + rb"\b", code) is not None

@@ -1,0 +1,122 @@
+"""Planning changes to line facts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.anchors import Code
+from compound_memory.core.line.facts import (
+    MAX_CHARACTERS,
+    CodeAnchor,
+    FactRecord,
+    handle_for,
+    load_fact,
+    load_facts,
+    resolve_handle,
+)
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json, Quote, State
+from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.served import served_packs
+from compound_memory.core.text.screening import one_line, screen
+
+SUGGESTED_RETIREMENTS = 3
+
+
+@dataclass(frozen=True)
+class NewFact:
+    text: str
+    what: str = "The fact"  # names it in a refusal
+    sources: tuple[str, ...] = ()
+    evidence: tuple[Quote, ...] = ()
+    acknowledged: bool = False
+    meta: Json = field(default_factory=dict)
+
+
+def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
+    """Stage the facts and return their handles. The caller ends its plan with `check_bound`."""
+    values = [one_line(fact.text, MAX_CHARACTERS, fact.what) for fact in facts]
+    for fact, value in zip(facts, values, strict=True):
+        screen(value, fact.what, acknowledged=fact.acknowledged)
+    handles = draft.memo("handles by value", lambda: _handles_by_value(draft))
+    code = draft.memo("code", lambda: Code(draft.root))
+    for fact, value, anchors in zip(facts, values, code.anchors_of(values), strict=True):
+        handle = handles.setdefault(value, handle_for(value))
+        known = load_fact(draft, handle)
+        is_active = known is not None and known.state == "active"
+        if known and is_active and not fact.meta and set(fact.sources) <= set(known.sources):
+            draft.notes.append(f"{fact.what} is already in memory as {handle}.")
+            continue
+        record = FactRecord(
+            handle=handle, value=value, sources=fact.sources, evidence=fact.evidence, anchors=_as_models(anchors)
+        )
+        draft.put_record(FACTS, handle, "fact", record, meta=fact.meta)
+        draft.show("add source to fact" if is_active else "add fact", handle, after=value, note="workspace scope")
+    return [handles[value] for value in values]
+
+
+def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:
+    """Archive a fact, or supersede it when `by` is the ref of what replaces it."""
+    handle = resolve_handle(draft, wanted)
+    if by == handle:
+        raise CompoundMemoryError("INVALID_REPLACEMENT", "A fact cannot supersede itself. Name another with --by.")
+    if by and draft.ledger.state_of(by) != "active":
+        raise CompoundMemoryError("INVALID_REPLACEMENT", f"{by} is not active. Name an active fact with --by.")
+    if (state := draft.ledger.state_of(handle)) not in ("active", "origin-unavailable"):
+        draft.notes.append(f"{handle} is already {state}.")
+        return handle
+    fact = load_fact(draft, handle)
+    new_state: State = "superseded" if by else "archived"
+    draft.restate(handle, new_state, replaced_by=by)
+    draft.show("supersede fact" if by else "archive fact", handle, before=fact and fact.value, note=by and f"by {by}")
+    return handle
+
+
+def confirm_fact(draft: Draft, wanted: str) -> str:
+    """Approve a fact again, against the code as it is now."""
+    handle = resolve_handle(draft, wanted)
+    fact = load_fact(draft, handle)
+    if fact is None:
+        raise CompoundMemoryError("NOT_FOUND", f"The words of {handle} are gone. Add them again with `line add`.")
+    anchors = _as_models(Code(draft.root).anchors_of([fact.value])[0])
+    draft.put_record(
+        FACTS, handle, "fact", fact.records[0].model_copy(update={"anchors": anchors}), meta={"confirmed": True}
+    )
+    draft.show("confirm fact", handle, after=fact.value)
+    return handle
+
+
+def check_bound(draft: Draft) -> None:
+    """Refuse a plan that grows the active facts past the bound. Nothing is ever evicted."""
+    changed = {change.ref for change in draft.changes if change.kind == "fact"}
+    standings = [draft.ledger.standings[handle] for handle in changed]
+    growth = sum(
+        (standing.state == "active") - (bool(earlier) and earlier[-1].change.state == "active")
+        for standing in standings
+        for earlier in [[event for event in standing.history if event.receipt_id]]
+    )
+    active = [standing.ref for standing in draft.ledger.of_kind("fact") if standing.state == "active"]
+    bound = draft.settings.line.max_active
+    if growth <= 0 or len(active) <= bound:
+        return
+    served = {
+        item["locator"].rpartition(":")[2]: pack["servedAt"]
+        for pack in served_packs(draft.paths)
+        for item in pack["items"]
+    }
+    unused = sorted((handle for handle in active if handle not in changed), key=lambda handle: served.get(handle, ""))
+    suggestion = f" The least recently served are {', '.join(unused[:SUGGESTED_RETIREMENTS])}." if unused else ""
+    raise CompoundMemoryError(
+        "LINE_MEMORY_FULL",
+        f"This would make {len(active):,} active facts, and the bound is {bound:,}. Retire {len(active) - bound:,} "
+        f"with `compound-memory line retire HANDLE`, or raise line.max_active in {SETTINGS}.{suggestion}",
+    )
+
+
+def _handles_by_value(draft: Draft) -> dict[str, str]:
+    """Adopted facts keep AIWG's handles, so a handle cannot always be derived. An active one wins."""
+    return {fact.value: fact.handle for fact in sorted(load_facts(draft), key=lambda fact: fact.state == "active")}
+
+
+def _as_models(anchors: list[dict[str, str]]) -> tuple[CodeAnchor, ...]:
+    return tuple(CodeAnchor.model_validate(anchor) for anchor in anchors)

@@ -1,0 +1,93 @@
+"""Line facts as they are stored and read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from compound_memory.core.store.digests import digest, short
+from compound_memory.core.store.ledger import Standing, resolve
+from compound_memory.core.store.models import Json, Model, Quote, State
+from compound_memory.core.store.snapshot import Snapshot
+
+MAX_CHARACTERS = 500
+LOCATOR_PREFIX = "line-memory:"
+
+
+class CodeAnchor(Model):
+    kind: Literal["path", "symbol"]
+    name: str = Field(min_length=1)
+    path: str
+
+
+class FactRecord(Model):
+    schema_version: Literal["compound-memory.fact.v1"] = "compound-memory.fact.v1"
+    handle: str
+    value: str = Field(min_length=1)
+    sources: tuple[str, ...] = ()
+    evidence: tuple[Quote, ...] = ()
+    anchors: tuple[CodeAnchor, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One handle. Approving the same words again, on this branch or another, adds a record to it."""
+
+    standing: Standing
+    records: list[FactRecord]
+
+    @property
+    def handle(self) -> str:
+        return self.standing.ref
+
+    @property
+    def locator(self) -> str:
+        return LOCATOR_PREFIX + self.handle
+
+    @property
+    def state(self) -> State:
+        return self.standing.state
+
+    @property
+    def value(self) -> str:
+        return self.records[0].value
+
+    @property
+    def digest(self) -> str:
+        return digest(self.value)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(source for record in self.records for source in record.sources))
+
+    @property
+    def evidence(self) -> tuple[Quote, ...]:
+        return tuple(dict.fromkeys(quote for record in self.records for quote in record.evidence))
+
+    @property
+    def anchors(self) -> list[Json]:
+        return [anchor.to_json() for anchor in self.records[0].anchors]
+
+
+def handle_for(value: str) -> str:
+    """A handle in AIWG's form, made from the words, so that every branch gives one fact one handle."""
+    h = short(digest(value), 32)
+    return f"lm_{h[:8]}-{h[8:12]}-5{h[13:16]}-a{h[17:20]}-{h[20:]}"
+
+
+def load_fact(snapshot: Snapshot, handle: str) -> Fact | None:
+    standing = snapshot.ledger.standings.get(handle)
+    if standing is None or standing.kind != "fact":
+        return None
+    records = [record for record in snapshot.records(standing, FactRecord) if record.handle == handle]
+    return Fact(standing, records) if records else None
+
+
+def load_facts(snapshot: Snapshot) -> list[Fact]:
+    """Every fact that a receipt vouches for and that can be read, in any state, oldest first."""
+    return [fact for standing in snapshot.ledger.of_kind("fact") if (fact := load_fact(snapshot, standing.ref))]
+
+
+def resolve_handle(snapshot: Snapshot, wanted: str) -> str:
+    handles = (standing.ref for standing in snapshot.ledger.of_kind("fact"))
+    return resolve(wanted.removeprefix(LOCATOR_PREFIX), handles, "fact", "See `compound-memory line list --all`.")

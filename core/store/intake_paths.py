@@ -1,0 +1,71 @@
+"""Files that a person names on the command line."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.snapshot import MAX_FILE_BYTES
+from compound_memory.core.text.locators import is_protected
+
+MAX_FILES = 100_000
+SKIPPED_FOLDERS = {".git", ".hg", ".obsidian", ".trash", ".venv", "node_modules", "__pycache__", "__MACOSX"}
+
+
+def locator_of(root: Path, path: Path) -> str | None:
+    """The project-relative locator of `path`, or None if it lies elsewhere."""
+    real = path.resolve()
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
+
+
+def checked_file(root: Path, path: Path, *, outside: bool = False) -> Path:
+    """The real path of a regular file that may be taken in. A link may never lead out of the project."""
+    real = _followed(root, path)
+    locator = locator_of(root, real)
+    if locator is None and not outside:
+        raise CompoundMemoryError(
+            "OUTSIDE_PROJECT",
+            f"{path} is outside the project. Copy it in, or use `sessions sync` or `wiki add`, which take any path.",
+        )
+    if is_protected(locator or real.name) or is_protected(path.name) or ".git" in (locator or "").split("/"):
+        raise CompoundMemoryError(
+            "PROTECTED_PATH",
+            f"{path} is the kind of file that holds credentials, so it is never taken in. Leave it out.",
+        )
+    if not real.is_file():
+        raise CompoundMemoryError("NOT_A_FILE", f"{path} is not a regular file. Name a file.")
+    return real
+
+
+def read_whole(path: Path) -> bytes:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise CompoundMemoryError("TOO_LARGE", f"{path} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
+    return path.read_bytes()
+
+
+def files_under(root: Path, paths: Sequence[Path]) -> Iterator[tuple[Path, Path | None]]:
+    """Each file named, and each file in a folder named, with that folder. Linked folders are not entered."""
+    seen = 0
+    for path in paths:
+        real = _followed(root, path)
+        if not real.is_dir():
+            yield path, None
+            continue
+        for parent, folders, names in os.walk(real):
+            folders[:] = sorted(name for name in folders if name not in SKIPPED_FOLDERS and name != ".aiwg")
+            seen += len(names)
+            if seen > MAX_FILES:
+                raise CompoundMemoryError("TOO_MANY", f"{path} holds over {MAX_FILES:,} files. Name a smaller folder.")
+            for name in sorted(names):
+                yield Path(parent, name), real
+
+
+def _followed(root: Path, path: Path) -> Path:
+    if not path.exists():
+        raise CompoundMemoryError("ENOENT", f"{path} does not exist. Check the path.")
+    real, written = path.resolve(), Path(os.path.abspath(path))
+    if not real.is_relative_to(root) and any(folder.resolve() == root for folder in written.parents):
+        raise CompoundMemoryError(
+            "OUTSIDE_PROJECT", f"{path} is a link that leads out of the project. Name the real file if you mean it."
+        )
+    return real

@@ -1,0 +1,141 @@
+"""Planning changes to wiki pages."""
+
+import json
+import posixpath
+import re
+from itertools import count
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.digests import digest
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json, State
+from compound_memory.core.store.paths import WIKI
+from compound_memory.core.text.locators import slug
+from compound_memory.core.text.markdown import parse
+from compound_memory.core.text.screening import one_line, screen
+from compound_memory.core.text.secrets import redact
+from compound_memory.core.wiki.pages import NOT_PAGES, Page, load_page, page_locators, resolve_page
+
+LOOSE_PAGES = "pages"
+RESERVED_FOLDERS = ("raw", "topics")
+SHOWN_CHARACTERS = 4000
+
+_UNPORTABLE = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f]|^[. ]+|[. ]+$|(?i:^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)))')
+
+
+def add_document(draft: Draft, place: str, text: str, *, origin: str, source: str, cited: str) -> str:
+    """Make a page at `place` below the wiki from a document, or bring its earlier page up to date.
+
+    `origin` is where the document lives, `source` the ref of its raw copy, and `cited` what the page names.
+    """
+    text = _with_provenance(redact(text), cited)
+    earlier = _page_of(draft, origin)
+    if earlier and earlier.standing and earlier.standing.last_meta("source") == source:
+        if earlier.standing.state == "active":
+            draft.notes.append(f"{origin} is already the page {earlier.locator}.")
+        else:
+            vouch_page(draft, earlier)
+        return earlier.locator
+    # Only a page that still is what we made of this document may be replaced.
+    untouched = earlier and earlier.standing and earlier.standing.last_meta("made") == earlier.digest
+    locator = earlier.locator if earlier and untouched else _free_locator(draft, place)
+    write_page(draft, locator, text, meta={"origin": origin, "source": source, "made": digest(text)})
+    return locator
+
+
+def write_page(draft: Draft, locator: str, text: str, *, meta: Json | None = None) -> None:
+    """Create or replace a page and vouch for it. The text that it replaces is kept privately, for undo."""
+    before = load_page(draft, locator)
+    if before and before.text == text:
+        vouch_page(draft, before)
+        return
+    if before:
+        draft.sql("INSERT OR IGNORE INTO page_images VALUES (?, ?, ?)", locator, before.digest, redact(before.text))
+        meta = (meta or {}) | {"replaces": before.digest}
+    draft.write(locator, text.encode())
+    draft.change(locator, "page", "active", path=locator, digest=digest(text), meta=meta)
+    origin = (meta or {}).get("origin")
+    note = f"{len(text):,} characters{f' from {origin}' if origin else ''}, workspace scope"
+    if before:
+        draft.show("update page", locator, before=before.text, after=text, note=note)
+    else:
+        draft.show("add page", locator, after=None if origin else text[:SHOWN_CHARACTERS], note=note)
+
+
+def vouch_page(draft: Draft, page: Page, *, meta: Json | None = None) -> None:
+    if page.verified and page.standing and page.standing.state == "active":
+        return
+    draft.change(page.locator, "page", "active", path=page.locator, digest=page.digest, meta=meta)
+    draft.show("vouch for page", page.locator, note=f"{len(page.text):,} characters, as they are now")
+
+
+def retire_page(draft: Draft, wanted: str, state: State = "archived") -> str:
+    """Take a page out of packs and search. Its file stays."""
+    locator = resolve_page(draft, wanted)
+    page, standing = load_page(draft, locator), draft.ledger.standings.get(locator)
+    if standing and standing.state not in ("active", "origin-unavailable"):
+        draft.notes.append(f"{locator} is already {standing.state}.")
+        return locator
+    if standing:
+        draft.restate(locator, state)
+    else:
+        draft.change(locator, "page", state, path=locator, digest=page and page.digest, meta={"unreviewed": True})
+    draft.show("retire page", locator, note="the file stays")
+    return locator
+
+
+def plan_new_page(draft: Draft, title: str, body: str) -> None:
+    draft.operation = "wiki-add"
+    title = one_line(title, 200, "The title")
+    screen(f"{title}\n{body}", "The page")
+    write_page(draft, _free_locator(draft, f"{LOOSE_PAGES}/{slug(title)}.md"), f"# {title}\n\n{body.strip()}\n")
+
+
+def plan_page_edit(draft: Draft, wanted: str, text: str, opened_digest: str) -> None:
+    """Replace the text of a page that had `opened_digest` when the person began to edit it."""
+    draft.operation = "wiki-edit"
+    page = load_page(draft, resolve_page(draft, wanted))
+    if page is None or page.digest != opened_digest:
+        raise CompoundMemoryError("STALE_VERSION", f"{wanted} changed while you edited it. Open it again.")
+    screen(text, "The page", acknowledged=True)
+    write_page(draft, page.locator, text)
+
+
+def _page_of(draft: Draft, origin: str) -> Page | None:
+    def by_origin() -> dict[str, str]:
+        return {str(standing.last_meta("origin")): standing.ref for standing in draft.ledger.of_kind("page")}
+
+    locator = draft.memo("pages by origin", by_origin).get(origin)
+    return load_page(draft, locator) if locator else None
+
+
+def _free_locator(draft: Draft, place: str) -> str:
+    """A locator that no page has or had, on a file system that ignores case too."""
+
+    def used() -> set[str]:
+        retired = (standing.ref for standing in draft.ledger.of_kind("page"))
+        return {name.casefold() for name in (*page_locators(draft), *retired, *NOT_PAGES)}
+
+    parts = [_UNPORTABLE.sub("_", part)[:120] for part in posixpath.splitext(place)[0].split("/")]
+    if parts[0].lower() in RESERVED_FOLDERS:
+        parts[0] += "-documents"
+    stem, taken = posixpath.join(WIKI, *parts), draft.memo("used page locators", used)
+    names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+    locator = next(name for name in names if name.casefold() not in taken)
+    taken.add(locator.casefold())
+    return locator
+
+
+def _with_provenance(text: str, cited: str) -> str:
+    """Name the source in the front matter. What cannot be parsed is left as it is: the receipt names it too."""
+    document = parse(text)
+    if document.problem:
+        return text
+    line = (
+        f"{'provenance' if 'source' in document.front_matter else 'source'}: {json.dumps(cited, ensure_ascii=False)}\n"
+    )
+    if not document.body_start:
+        return f"---\n{line}---\n{text}"
+    opening = text.index("\n", text.index("---")) + 1
+    extended = text[:opening] + line + text[opening:]
+    return text if "provenance" in document.front_matter or parse(extended).problem else extended
