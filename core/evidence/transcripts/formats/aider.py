@@ -25,6 +25,12 @@ def _matches(head: Head) -> bool:
     return _START.match(head.text) is not None
 
 
+def _is_quotation(speakers: list[str], lines: list[str], number: int) -> bool:
+    """Whether a `>` line is inside a reply and, unlike tool output, does not run on into unquoted text."""
+    following = "".join(lines[number + 1 : number + 2])
+    return "assistant" in speakers[-2:] and (not following or following.startswith(">"))
+
+
 def _speakers(lines: list[str]) -> list[str]:
     """Who wrote each line of a session."""
     marked = any(line.endswith("  ") and line.startswith(("####", ">")) for line in lines)
@@ -33,19 +39,22 @@ def _speakers(lines: list[str]) -> list[str]:
     fenced = False
     for number, line in enumerate(lines):
         prefix = "human" if line[:5] in ("#### ", "####") else "tool" if line[:2] in ("> ", ">") else ""
-        follows_tool = speakers[-2:] == ["tool", "blank"] or speakers[-1:] == ["human"]
+        set_apart = prefix == "human" and speakers[-2:] == ["blank", "blank"]
         # An editor may have trimmed the spaces; then the prefix has to do.
-        if prefix and (line.endswith("  ") or (not marked and not fenced) or (prefix == "human" and follows_tool)):
+        if prefix and (line.endswith("  ") or (not fenced and (set_apart or not marked))):
             speakers.append(prefix)
             quote_start, fenced = None, False
-        elif quote_start is not None and line.endswith("  ") and line.strip():
+            continue
+        if marked and line.strip() and speakers[-1:] == ["tool"]:  # A reply would open with a blank line.
+            quote_start = number
+        if quote_start is not None and line.endswith("  ") and line.strip():
             speakers[quote_start:] = ["tool"] * (number + 1 - quote_start)
             quote_start, fenced = None, False
         else:
+            if prefix == "tool" and quote_start is None and not _is_quotation(speakers, lines, number):
+                quote_start = number
             speakers.append("assistant" if line.strip() else "blank")
             fenced ^= line.startswith("```")
-            if prefix == "tool" and quote_start is None:
-                quote_start = number
     return speakers
 
 
