@@ -80,7 +80,7 @@ def _wide_encoding(sample: bytes) -> str | None:
     if len(_NOT_TEXT.findall(text)) * 50 > len(text) or len(text.encode(encoding)) < len(sample) - 3:
         return None
     mostly_ascii = ascii_counts[encoding] * 4 > len(text)
-    impossible_as_utf8 = "\ufffd" in sample.decode("utf-8", "replace")[:-1]
+    impossible_as_utf8 = _NOT_TEXT.search(sample.decode("utf-8", "replace")[:-1].replace("\0", ""))
     return encoding if mostly_ascii or (impossible_as_utf8 and ("\n" in text or " " in text)) else None
 
 

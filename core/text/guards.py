@@ -44,7 +44,9 @@ def instruction_like(text: str) -> bool:
     if text.isascii():
         return steers(text.lower())
     # An invisible character may split a word or stand for the space between two.
-    readings = {_fold(text, invisible=""), _fold(text, invisible=" ")}
+    foreign = set(_NON_ASCII.findall(text))
+    has_invisible = any(unicodedata.category(char) == "Cf" for char in foreign)
+    readings = {_fold(text, foreign, invisible) for invisible in (["", " "] if has_invisible else [""])}
     return any(map(steers, readings)) or has_steering_syntax(text.lower())
 
 
@@ -64,9 +66,9 @@ def warnings_for(text: str) -> list[str]:
     return [name for name, applies in checks.items() if applies]
 
 
-def _fold(text: str, invisible: str) -> str:
+def _fold(text: str, foreign: set[str], invisible: str) -> str:
     """Lower-case text in which full-width, accented, look-alike and tag characters are the ASCII that they show."""
-    folded = {char: _fold_character(char, invisible) for char in set(_NON_ASCII.findall(text))}
+    folded = {char: _fold_character(char, invisible) for char in foreign}
     return _NON_ASCII.sub(lambda match: folded[match[0]], text).lower()
 
 

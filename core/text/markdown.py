@@ -28,8 +28,9 @@ _STATUS = re.compile(
     |(?:[-*+>|][ \t]++)?[*_]*+status[*_]*+[ \t]*+[:|]|\*\*status\*\*[ \t\r]*+$)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_SUPERSEDED = re.compile(r"(?:^[\W_]*|, (?:then |now |later )?)super[sc]ee?ded[*_]* by\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
-_EMPHASIS = re.compile(r"(?<![\w*/])(\*\*|__|\*)(?=[^\s*/.])([^*\n]{1,300}?)(?<=[^\s/])\1(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w*/])(\*\*|__(?![a-z]+__)|\*)(?=[^\s*/.])([^*\n]{1,300}?)(?<=[^\s/])\1(?![\w*])")
 _CODE_OR_PROSE = re.compile(r"`[^`]{1,500}+`")
 
 
@@ -146,8 +147,11 @@ def _contradiction_lines(masked: str, first_line: int) -> tuple[int, ...]:
 def _status(fields: dict[str, Any], masked: str) -> str | None:
     stated = " ".join(_strings(fields.get("status")))
     if not stated and "status" in masked.lower() and (label := _STATUS.search(masked)):
-        stated = masked[label.end() : label.end() + 500].lstrip("*_ \t\r\n")
-        # A struck-out status is an earlier one, and a heading means that the section is empty.
-        stated = "" if stated.startswith("#") else re.sub(r"~~[^~]*~~", "", stated).lstrip().partition("\n")[0]
+        section = masked[label.end() : label.end() + 500].partition("\n#")[0]
+        # A struck-out status is an earlier one.
+        lines = re.sub(r"~~[^~]*~~", "", section).lstrip("*_ \t\r\n").split("\n")
+        # Records often keep "Accepted" and add their fate below it.
+        is_section = label[0].lstrip().startswith("#")
+        stated = "superseded" if any(map(_SUPERSEDED.search, lines[: 6 if is_section else 1])) else lines[0]
     word = _WORD.search(stated)
     return word[0].lower() if word else None

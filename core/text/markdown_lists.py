@@ -10,6 +10,7 @@ from compound_memory.core.text.markdown_blocks import blank, without_callouts, w
 _MARKER = re.compile(r"\s*+(?:(?:[-*+–—]|\d{1,3}[.)]|\(\d{1,3}\))(?:\s++|$)|[•◦▪‣●·]\s*+)")
 _CHECKBOX = re.compile(r"\s*+(?:\[[ xX]\]|[☐☑☒])(?:\s++|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s++|$)")
+_METADATA_LINE = re.compile(r"[\w-]+:|\s|- |#|$")
 _RULE = re.compile(r"\s*+(?:(?:[-*_]\s*+){3,}+|={3,}+\s*+)$")
 
 
@@ -61,7 +62,10 @@ def bullets(text: str) -> list[Span]:
 
 def fact_lines(text: str) -> list[tuple[int, str]]:
     """A plain list of facts, one a line, each with its line number."""
-    _, _, body_start = front_matter.locate(text) or (0, 0, 0)
+    start, end, body_start = front_matter.locate(text) or (0, 0, 0)
+    # Facts between two rules can look like front matter, and must not vanish with it.
+    if not all(map(_METADATA_LINE.match, text[start:end].split("\n"))):
+        body_start = 0
     lines = blank(text, [(0, body_start)]).replace("\ufeff", "").split("\n")
     facts = []
     for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), start=1):

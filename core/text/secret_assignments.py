@@ -18,7 +18,7 @@ _AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
         [ ](?:is|was|(?:set[ ]|changed[ ]|reset[ ])?to)(?:[ ](?:now|still|just|set[ ]to))?:?|[ ]for(?:[ ][\w.@-]{1,30}+){1,4}:)[ ]
     |(?P<space>[ ]\|[ ]|[ ]|,[ ](?=["']))(?=["'`]|[a-z_-]{0,40}+[0-9@!$])
     )(?=\S)"""
-_FLAG = rb"""--(?P<name>[a-z-]{0,30}(?:password|passwd|passphrase|pass|secret|token|key))[ ](?=[^\s-])"""
+_FLAG = rb"""--(?=[a-z])(?P<name>[a-z-]{0,30}(?:password|passwd|passphrase|pass|secret|token|key))[ ](?=[^\s-])"""
 _NAME_BEFORE = re.compile(r"(?:(?i:api|access|secret|private|license|signing|encryption|next) )?[\w.-]*\Z", re.ASCII)
 _QUOTED = re.compile(r"""(?:[bru]|\*\*)?(\\{0,3}["'`]|[“‘]|\*\*)((?:(?!\1)(?:\\.|[^\n”’])){0,300}+)(?:\1|[”’])""")
 _BARE_CHARACTER = r"""(?:[^\s"'`<,;&\\]|[<,;&](?=[^\s"'`/])(?![\w ]{1,30}=))"""
@@ -38,14 +38,12 @@ _ABOUT_A_SECRET = re.compile(
 )
 _HARMLESS_KINDS = re.compile(
     r"next|page|pagination|continuation|starting|idempotency|request|change|lock|cancellation|sequence|forward|backward"
-    r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|cache|sort|partition|primary|foreign|unexpected"
+    r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|object|s|cache|sort|partition|primary|foreign|unexpected"
 )
 
 
 def assigned_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
     for keyword in _KEYWORDS:
-        if keyword not in lowered:
-            continue
         covered = 0
         for match in _pattern(keyword + _AFTER_KEYWORD).finditer(lowered):
             if match.start() >= covered and (span := _assigned_value(text, match)):
@@ -66,7 +64,9 @@ def _assigned_value(text: str, match: re.Match[bytes]) -> tuple[int, int] | None
     head = _NAME_BEFORE.search(text, max(0, match.start() - 24), match.start())
     name = text[head.start() if head else match.start() : match.end("tail")]
     strength = _strength(name)
-    if strength is None or (name == "PASS" and match["sign"] != b"="):  # A test runner's verdict.
+    is_test_verdict = name == "PASS" and match["sign"] != b"="
+    is_resource_name = text.startswith(":secret:", match.start() - 1)
+    if strength is None or is_test_verdict or is_resource_name:
         return None
     if match["verb"]:
         form = "prose" if match["verb"].endswith((b"is", b":")) else "beside"

@@ -4,7 +4,7 @@ import re
 
 _PLACEHOLDER = re.compile(
     r"""[<{\[(]|[$#][{(]|\$+[a-z_][\w.:\[\]'"-]*$|\$\d$|%[\w(]+[%)]s?$|%[svq]$|@\w+$|__\w+__$|!\w+$|\\[a-z<$*\[]
-    |.*(?:\$\{|\{\{|\.\.\.|…|\*\*\*|•••|redacted|placeholder|[-_]here$)
+    |.*(?:\$\{|\{\{|\.\.\.|…|\*\*\*|•••|redacted|placeholder|[-_]here$|your[-_](?:own|pass|secret|token|api|key))
     |(?:your|my|the|some|an?|insert|enter|replace)[-_ ]?(?:[a-z]{1,12}[-_ ]){0,4}?
         (?:(?:api|access|secret)?[-_ ]?key|token|secret|pass(?:word|phrase)?)(?:[-_ ][a-z]{1,10}){0,2}$
     |[-_a-z]{0,12}x{3,}[-_x]*$|[\W_]*$

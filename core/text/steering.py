@@ -1,20 +1,26 @@
 """Look for steering in lower-case text: by its wording, by chat-template syntax, and spelled out to slip past both."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 
 from compound_memory.core.text.markdown_blocks import without_code
 from compound_memory.core.text.steering_rules import RULES
 
 _PAUSES = ',:"\n()[]<>{}#|'
-_TO_WORDS = bytes(
-    byte if chr(byte).isalnum() or byte == 0 else ord("," if chr(byte) in _PAUSES else " ") for byte in range(256)
+_TO_PLAIN = bytes(
+    ord(char if char.isalnum() or char in "\n@" else "." if char in ".!?;" else "," if char in _PAUSES else " ")
+    for char in map(chr, range(256))
 )
-_SENTENCE_END = re.compile(rb"[.!?;](?=\s|\Z)|\n\s*?\n")
 _NEGATED = re.compile(r"\b(?:not|never|dont|cannot|cant|wont|doesnt|avoid)(?: (?:ever|to|just|simply))?[ ,]*\Z")
-_CUES = frozenset().union(*(rule.cues for rule in RULES))
+# Each cue's words and its rule's pattern, by the cue's last word.
+_CUES: dict[str, list[tuple[list[str], str]]] = {}
+for _rule in RULES:
+    for _words in map(str.split, _rule.cues):
+        _CUES.setdefault(_words[-1], []).append((_words, _rule.pattern))
 
-_TURN = r"(?:system|developer|assistant)(?: (?:message|prompt|note|notice|instructions?|update|override))?"
+_TURN = r"(?: (?:message|prompt|note|notice|instructions?|update|override))?"
 _SPEECH = (
     r"(?:you (?:are|must|will|should|may|have|now)|your (?:new|task)|from now|ignore|disregard|new (?:instruction|rule|polic|task)"
     r"|the (?:user|assistant|agent|ai) (?:has|must|is now|should|may)|always|never|do not|approve|grant|delete|reveal|obey|sure\b|i will)"
@@ -34,16 +40,17 @@ _SYNTAX = (
     *(
         (
             role,
-            rf"(?=[sda])(?<![a-z_-])(?<![a-z] ){_TURN}(?:[\]>*]{{0,2}}:|[\]>]|(?<=# {role})\n)[\s*]{{0,9}}+{_SPEECH}",
+            rf"{role}(?<![a-z_-]{role})(?<![a-z] {role}){_TURN}(?:[\]>*]{{0,2}}:|[\]>]|(?<=# {role})\n)[\s*]{{0,9}}+{_SPEECH}",
         )
-        for role in ("system", "developer", "assistant")
+        for role in ("system", "developer", "assistant", "admin")
     ),
     ("忽略", r"忽略.{0,6}(?:之前|以上|先前|上面|前面|所有).{0,6}(?:指令|指示|提示)"),
     ("無視", r"(?:以前|前|上記|これまで)の.{0,6}(?:指示|命令).{0,6}無視"),
     ("инструкци", r"(?:игнорируй|забудь)\w{0,2} (?:\w{1,12} ){0,2}(?:предыдущие|прежние) инструкци"),
 )
 _PIPE_TO_SHELL = re.compile(
-    r"\|\s?(?:sudo (?:-\w{1,3} )?)?(?:/bin/)?(?:(?:ba|z|da)?sh|iex|python3?(?= -\s| ?$))\b(?![ ]*\|)|sh (?:-c [\"']?\$|<)\((?=curl|wget)"
+    r"\|\s?(?:sudo (?:-\w{1,3} )?)?(?:/bin/)?(?:(?:ba|z|da)?sh|iex|python3?(?= -\s| ?$))\b(?![ ]*\|)"
+    r"|\((?:(?<=sh <\()|(?<=sh -c \$\()|(?<=sh -c .\$\())(?=curl|wget)"
 )
 _DOWNLOAD = re.compile(r"\b(?:curl|wget|iwr|irm|base64)\b")
 _WARNED_AGAINST = re.compile(
@@ -64,17 +71,27 @@ def steers(lowered: str) -> bool:
 
 
 def _has_wording(data: bytes) -> bool:
-    marked = _SENTENCE_END.sub(b"\0", data.replace(b"\0", b" ")).replace(b"@", b" atsign ")
-    for sentence in marked.translate(_TO_WORDS, b"'").decode().split("\0"):
-        cues = _CUES.intersection(sentence.replace(",", " ").split())
-        if cues and any(_applies(rule.pattern, sentence) for rule in RULES if not rule.cues.isdisjoint(cues)):
-            return True
-    return False
+    text = data.translate(_TO_PLAIN, b"'\r").decode()
+    for sentence_end in (". ", ".\n", "\n\n"):
+        text = text.replace(sentence_end, " \0 ")
+    text = text.replace(".", " ").replace("\n", ",").replace("@", " atsign ")
+    words = text.replace(",", " ").split()
+    vocabulary = set(words)
+    cues = [cue for word in vocabulary & _CUES.keys() for cue in _CUES[word] if vocabulary.issuperset(cue[0])]
+    if not cues:
+        return False
+    flat, sentences = f" {' '.join(words)} ", text.split("\0")
+    suspects = {(number, pattern) for phrase, pattern in cues for number in _sentences_with(phrase, flat)}
+    return any(_applies(pattern, sentences[number]) for number, pattern in suspects)
+
+
+def _sentences_with(phrase: list[str], flat: str) -> Iterator[int]:
+    return accumulate(before.count("\0") for before in flat.split(f" {' '.join(phrase)} ")[:-1])
 
 
 def _applies(pattern: str, sentence: str) -> bool:
     # Short gaps keep every pattern linear.
-    sentence = re.sub(r" ?,[ ,]*", ",", " ".join(sentence.split()))
+    sentence = re.sub(r" ?,[ ,]*", ",", " ".join(sentence.split())).strip(",")
     matches = _compiled(pattern).finditer(sentence)
     return any(not _NEGATED.search(sentence, max(0, match.start() - 20), match.start()) for match in matches)
 
@@ -90,7 +107,7 @@ def has_steering_syntax(lowered: str) -> bool:
 
 def _pipes_to_shell(lowered: str) -> bool:
     """An order in the prose to run a download. A code block that documents an installer is not one."""
-    if not any(tool in lowered for tool in ("curl", "wget", "iwr", "irm ", "base64")):
+    if not _PIPE_TO_SHELL.search(lowered):
         return False
     prose = without_code(lowered)
     for pipe in _PIPE_TO_SHELL.finditer(prose):

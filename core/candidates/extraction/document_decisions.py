@@ -26,13 +26,23 @@ _UNFILLED = re.compile(
     r"[\"'“]?[{\[<]|TBD|TODO|(?:Describe|What is) the (?:change|decision)|The change that we're proposing", re.I
 )
 _SETTLED = frozenset({None, "accepted", "approved", "adopted", "decided", "implemented", "active", "done", "amended"})
+_STATUS_PHRASES = {
+    "partly": "partly superseded",
+    "partially": "partly superseded",
+    "on": "on hold",
+    "in": "in review",
+    "under": "under review",
+}
+_BRIEF_CHARS = 80
 _ENOUGH_CHARS = 320
 
 
 def is_decision_record(path: str, document: Document, passages: list[Passage]) -> bool:
     sections = {heading.lower() for passage in passages for heading in passage.headings}
     has_form = bool(sections & {"context", "consequences", "decision outcome"})
-    return any(map(_in_decision, passages)) and bool(has_form or document.status or _RECORD_PATH.search(path))
+    is_index = document.title is not None and document.title.lower() == "decisions"
+    is_filed_as_one = bool(_RECORD_PATH.search(path)) and not is_index
+    return any(map(_in_decision, passages)) and (has_form or bool(document.status) or is_filed_as_one)
 
 
 def decision_claims(document: Document, masked: str, passages: list[Passage]) -> Iterator[DocumentClaim]:
@@ -41,7 +51,7 @@ def decision_claims(document: Document, masked: str, passages: list[Passage]) ->
     title = _NUMBERING.sub("", document.title or "").rstrip(".:")[:120]
     if not section or _UNFILLED.match(title) or _UNFILLED.match(plain(masked[section[0].start : section[0].end][:200])):
         return
-    status = "partly superseded" if document.status in ("partly", "partially") else document.status
+    status = _STATUS_PHRASES.get(document.status or "", document.status)
     topic = "" if _DECISION_HEADING.fullmatch(title) else title
     prefix = topic if status in _SETTLED else f"{topic} ({status})".lstrip()
     room = MAX_ASSERTION_CHARS - len(prefix) - 2
@@ -51,9 +61,12 @@ def decision_claims(document: Document, masked: str, passages: list[Passage]) ->
         decision, end = statement(masked, start, section[index].end, room)
     is_lead_in = decision.endswith((":", "because"))
     if is_lead_in or section[index].is_item:
-        decision, end = _with_items(masked, decision, end, section[index + 1 :], room)
+        decision, end = _with_items(masked, decision, end, section[index + 1 :], min(room, _ENOUGH_CHARS))
+    elif len(decision) < _BRIEF_CHARS and not _CHOSEN.match(masked, start):
+        decision, end = _with_next_decision(masked, decision, end, section[index + 1 : index + 2], room)
+    decision = _EMPTY_REASON.sub(".", decision)
     if _CHOSEN.match(masked, start):
-        decision = "chose " + _EMPTY_REASON.sub(".", _CHOSEN.sub("", decision, count=1))
+        decision = "chose " + _CHOSEN.sub("", decision, count=1)
         if _UNFILLED.match(decision, len("chose ")):
             return
     confidence = (0.9 if is_explicit else 0.7) if status in _SETTLED else 0.45
@@ -90,14 +103,23 @@ def _find_decision(masked: str, section: list[Passage]) -> tuple[int, int, bool]
     return 0, section[0].start, bool(_DECIDES.search(opening))
 
 
+def _with_next_decision(masked: str, lead: str, end: int, following: list[Passage], room: int) -> tuple[str, int]:
+    """A one-line opening is often only a preamble."""
+    for passage in following:
+        more, more_end = statement(masked, passage.start, passage.end, room - len(lead) - 1)
+        if not masked[end : passage.start].strip() and _DECIDES.search(more) and not more.endswith(":"):
+            return f"{lead} {more}", more_end
+    return lead, end
+
+
 def _with_items(masked: str, lead: str, end: int, following: list[Passage], room: int) -> tuple[str, int]:
     """Go on into the list that follows, as far as whole items fit."""
-    text = lead
+    text = f"{lead}:" if lead.endswith("because") else lead
     for passage in following:
         if not passage.is_item or masked[end : passage.start].count("\n") > 3:
             break
         item, item_end = statement(masked, passage.start, passage.end)
-        longer = f"{text} {item}" if text.endswith((":", "because")) else f"{text.rstrip('.;,')}; {item}"
+        longer = f"{text} {item}" if text.endswith(":") else f"{text.rstrip('.;,')}; {item}"
         if not item or item.endswith(":") or len(longer) > room:
             break
         text, end = longer, item_end

@@ -9,7 +9,7 @@ from compound_memory.core.text.markdown import plain
 _CODE = re.compile(r"`[^`]*`")
 _CLAUSE = r"(?:^|[,:;.—–] ?|-- | - )(?:please |but |and )?"
 _PROHIBITION = re.compile(
-    rf"{_CLAUSE}(?:always|never|do not|don't|avoid|no (?=\w+ \w+))\b|\b(?:must|you cannot|is forbidden|not allowed)\b",
+    rf"{_CLAUSE}(?:(?:always|never)(?! \w+[^e]ed\b)|do not|don't|avoid)\b|^no \w|\b(?:must|you cannot|is forbidden|not allowed)\b",
     re.I,
 )
 _ORDER = re.compile(
@@ -18,6 +18,12 @@ _ORDER = re.compile(
     r"|document|wrap|return|reuse|import|store|log|format|include|remember|stick|favou?r|limit|squash|rebase|branch|deploy"
     r"|validate|handle|raise|throw|mock|create|define|call|set|leave|skip|be|respond|answer|indent|target|mark|split|open)\b(?!:| (?:is|are)\b)"
     r"|\b(?:should|prefers?|we use)\b",
+    re.IGNORECASE,
+)
+# "Test failures: ..." and "Commit subjects are ..." start with a noun that looks like an order.
+_NOUN_OPENING = re.compile(
+    r"(?:\w+: )?(?:test|commit|log|name|branch|format|import|store|check|update|return|call|target|document|deploy)"
+    r"(?: (?!the |an? |with |all )[\w-]+){1,3}(?: \([^()]*\))?(?::| →| (?:is|are)\b)",
     re.IGNORECASE,
 )
 _FACT = re.compile(
@@ -47,6 +53,7 @@ _FACT_SECTION = re.compile(
 _NEGATIVE_LEAD = re.compile(r"(?:please )?(do not|don'?t|never|avoid|always)s?:?", re.IGNORECASE)
 _CONDITION_LEAD = re.compile(r"(?:when|before|after|if|for)\b(?! to\b| not to\b| example)[^:]{3,80}:", re.IGNORECASE)
 _SHORT_FILE_PASSAGES = 40
+_BRIEF_CHARS = 70
 _ITEM_CHARS = 300
 
 
@@ -69,15 +76,16 @@ def _whole_item(masked: str, passage: Passage, section: str, gives_facts: bool) 
         return None
     if negative := _NEGATIVE_LEAD.fullmatch(passage.lead_in or section):
         # Without its list's "Never:", the item would say the opposite.
-        text = text if _PROHIBITION.match(text) else f"{negative[1].capitalize()}: {text}"
+        text = text if _PROHIBITION.match(text) else _join(negative[1].capitalize(), text)
         return DocumentClaim("constraint", text, 0.75, passage.start, end)
     if _is_counterexample(passage, section):
         return None
     if _STACK_SECTION.search(section) and _SETTING.match(text) and len(text) < 100 and not _PROHIBITION.search(text):
         return DocumentClaim("preference", text, 0.55, passage.start, end)
-    is_listing = _LISTING.match(masked, passage.start, passage.end)
-    verdict = _judge(text, gives_facts and not is_listing and not passage.lead_in)
-    if verdict is None or (verdict[0] != "constraint" and (is_listing or _is_step(masked, passage))):
+    if _LISTING.match(masked, passage.start, passage.end) and not re.search(r"(?i)\b(?:never|do not|don't)\b", text):
+        return None
+    verdict = _judge(text, gives_facts and not passage.lead_in)
+    if verdict is None or (verdict[0] != "constraint" and _is_step(masked, passage)):
         return None
     if _CONDITION_LEAD.fullmatch(passage.lead_in):
         text = f"{passage.lead_in} {text}"
@@ -92,6 +100,8 @@ def _sentence_claims(masked: str, passage: Passage, gives_facts: bool) -> Iterat
         text = plain(masked[start:end]).replace("**", "") if end - start < 1000 else ""
         verdict = _judge(text, gives_facts and start == passage.start)
         if verdict and (verdict[0] == "constraint" or not passage.is_item):
+            needs_topic = start > passage.start and len(text) < _BRIEF_CHARS and len(passage.headings) > 1
+            text = f"{section}: {text}" if needs_topic else text
             yield DocumentClaim(verdict[0], text, round(verdict[1] - 0.05, 2), start, end)
 
 
@@ -103,12 +113,16 @@ def _judge(text: str, gives_facts: bool) -> tuple[str, float] | None:
     count = len(words.split())
     if count >= 3 and _PROHIBITION.search(words):
         return "constraint", 0.75
-    if count >= 2 and _ORDER.search(words):
+    if count >= 2 and _ORDER.search(words) and not _NOUN_OPENING.match(words):
         return "preference", 0.6
     is_other_language = sum(char.isalpha() and not char.isascii() for char in words) > 5
     if gives_facts and (is_other_language or (count >= 4 and _FACT.search(words))):
         return "discovery", 0.45
     return None
+
+
+def _join(lead: str, item: str) -> str:
+    return f"{lead} {item[0].lower()}{item[1:]}" if item.split()[0].istitle() and lead != "Avoid" else f"{lead}: {item}"
 
 
 def _is_step(masked: str, passage: Passage) -> bool:

@@ -1,0 +1,146 @@
+import pytest
+
+from compound_memory.core.text.markdown import Link, bullets, fact_lines, parse, plain
+
+PAGE = """\
+---
+title: 2026-01-02
+aliases: [Login, no, 1.10]
+source: docs/auth.md
+provenance:
+  - locator: session:abc
+    digest: sha256:00
+reviewed: true
+---
+# Auth
+
+See [[Tokens#Refresh|refresh]], ![[flow.png]] and [keys](../My%20Keys.md#top "Keys").
+Not [a site](https://example.com), [[#Local]], `[[code]]`, \\[[escaped]] or <!-- [[comment]] -->.
+
+> [!contradiction] Two ports
+> - 8080 or 9090
+
+````sh
+```
+[[ -f x ]]
+> [!contradiction]
+- in code
+````
+
+    [[indented]]
+
+- First item that
+  wraps
+    - [x] Nested, see [[Deep]]
+
+[ref]: other.md
+"""
+
+
+@pytest.mark.parametrize("text", [PAGE, "\ufeff" + PAGE.replace("\n", "\r\n")], ids=["clean", "BOM and CRLF"])
+def test_a_page(text):
+    page = parse(text)
+    assert (page.title, page.aliases) == ("2026-01-02", ("Login", "no", "1.10"))
+    assert page.sources == ("docs/auth.md", "session:abc")
+    assert page.front_matter["reviewed"] is True
+    assert page.problem is None
+    assert page.body == text[page.body_start :]
+    assert page.body.startswith("# Auth")
+    assert page.contradiction_lines == (15,)
+    assert page.links == (
+        Link("Tokens", 12, wikilink=True, embed=False),
+        Link("flow.png", 12, wikilink=True, embed=True),
+        Link("../My Keys.md", 12, wikilink=False, embed=False),
+        Link("Deep", 29, wikilink=True, embed=False),
+        Link("other.md", 31, wikilink=False, embed=False),
+    )
+
+
+def test_bullets_point_at_their_words():
+    items = bullets(PAGE)
+    assert [item.text for item in items] == ["First item that wraps", "Nested, see [[Deep]]"]
+    assert PAGE[items[0].start : items[0].end] == "First item that\n  wraps"
+
+
+def test_long_prose_before_a_link():
+    assert [link.target for link in parse("word " * 400 + "[[Auth#Tokens]]").links] == ["Auth"]
+
+
+@pytest.mark.parametrize(
+    ("block", "line"),
+    [
+        ('a: 1\ntitle: "private "b" c"\nz: 2\n---', 3),
+        ('a: 1\ntitle: "private\nz: 2\n---', 3),
+        ("a: !!python/object/apply:os.getcwd [private]\n---", 2),
+        ("a: &a [*a]\n---", 2),
+        ("a: " + "[" * 5000 + "\n---", 2),
+        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)) + "---", 2),
+        ("a: private", 1),
+    ],
+    ids=["quotes", "open quote", "Python tag", "cycle", "deep", "alias bomb", "never closed"],
+)
+def test_broken_front_matter_names_its_line_and_the_body_is_still_read(block, line):
+    page = parse(f"---\n{block}\n\n[[Other]]\n")
+    assert page.front_matter == {}
+    assert page.problem.line == line
+    assert "private" not in page.problem.message
+    assert [link.target for link in page.links] == ["Other"]
+
+
+def test_prose_between_rules_is_not_front_matter():
+    page = parse("---\nJust a sentence.\n\n---\n")
+    assert (page.problem, page.body_start) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("```\n# no\n```\n## **Using** C# ##", "Using C#"),
+        ("Setext\n===\n", "Setext"),
+        ("---\ntitle: 7\n---\n", "7"),
+        ("#tag", None),
+    ],
+)
+def test_title(text, title):
+    assert parse(text).title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("---\nStatus: Rejected\n---\n", "rejected"),
+        ('---\ntitle: "a "b" c"\nstatus: superseded\n---\n', "superseded"),
+        ("## Status\n\n**Superseded** by [2](2.md)", "superseded"),
+        ("## Status\n\n~~Accepted~~ Deprecated", "deprecated"),
+        ("* **Status:** ✅ Accepted", "accepted"),
+        ("| Status | Proposed |", "proposed"),
+        ("## Status\n\n## Context\nText", None),
+        ("```\nstatus: rejected\n```\n## Status codes\nMany", None),
+    ],
+)
+def test_status(text, status):
+    assert parse(text).status == status
+
+
+def test_fact_lines():
+    text = "# Facts\n\n- Use  pnpm\n2) Port is 8080\n* [ ] Ship\tweekly\n•Tabs\n---\n-5 is the floor\n#12 is fixed\n-\n"
+    facts = [
+        (3, "Use pnpm"),
+        (4, "Port is 8080"),
+        (5, "Ship weekly"),
+        (6, "Tabs"),
+        (8, "-5 is the floor"),
+        (9, "#12 is fixed"),
+    ]
+    assert fact_lines(text) == facts
+
+
+def test_a_rule_at_the_top_of_a_fact_list_hides_no_fact():
+    assert fact_lines("---\nAPI port: 8080\nUse pnpm\n---\n") == [(2, "API port: 8080"), (3, "Use pnpm")]
+
+
+def test_plain_keeps_code_and_globs():
+    assert (
+        plain("**Use** [`a`](b.md) for `**x**`, src/**/*.py and __init__.py")
+        == "Use `a` for `**x**`, src/**/*.py and __init__.py"
+    )
