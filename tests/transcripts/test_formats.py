@@ -198,7 +198,7 @@ def test_chatgpt_drops_citations_and_survives_a_cycle(tmp_path):
 
 def test_plain_conversations_on_lines_are_separate_and_unverified(log):
     messages = log(
-        {"messages": PLAIN}, [{"role": "user", "content": "Other"}, {"role": "assistant", "content": ANSWERED}]
+        {"messages": PLAIN}, [{"role": "User", "content": "Other"}, {"role": "assistant", "content": ANSWERED}]
     )
     assert len({message.session for message in messages}) == 2
     assert len(set(keys(messages))) == 4

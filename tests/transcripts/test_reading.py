@@ -2,6 +2,7 @@
 
 import io
 import json
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -35,6 +36,7 @@ SAVED_AS = {
     "cp1252": lambda content: content.encode("cp1252"),
     "crlf": lambda content: content.replace("\n", "\r\n"),
     "cr": lambda content: content.replace("\n", "\r"),
+    "separate accents": lambda content: unicodedata.normalize("NFD", content),
     "no last newline": lambda content: content.removesuffix("\n"),
     "zstd": lambda content: zstandard.compress(content[:50].encode()) + zstandard.compress(content[50:].encode()),
 }
@@ -93,6 +95,12 @@ def test_bad_lines_are_counted_and_skipped(tmp_path, name):
     reading = Reading(path, detect(path))
     assert said(reading) == EXCHANGE
     assert reading.bad_lines == 2
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.endswith(".md")])
+def test_markdown_may_gain_or_lose_trailing_spaces(tmp_path, name):
+    for content in (SAMPLES[name].replace("\n", " \n"), SAMPLES[name].replace("  \n", "\n")):
+        assert said(read(write(tmp_path / "file", content))) == EXCHANGE
 
 
 def test_resuming_reads_only_the_new_bytes(tmp_path):

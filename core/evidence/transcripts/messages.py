@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from functools import cache
 
@@ -71,7 +72,7 @@ def between(text: str, tag: str) -> str | None:
 
 def clean(text: str) -> str:
     """The text as it is kept. Our own packs go, or they would come back as new knowledge."""
-    text = storable(text)
+    text = unicodedata.normalize("NFC", storable(text))
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     return strip_spans(text, PACK_TAG, unclosed=True).strip()

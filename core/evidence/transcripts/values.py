@@ -7,7 +7,7 @@ from compound_memory.core.evidence.transcripts.model import Role
 
 Record = dict[str, Any]
 
-ROLES: dict[str, Role] = {"user": "human", "human": "human", "assistant": "assistant"}
+_ROLES: dict[str, Role] = {"user": "human", "human": "human", "assistant": "assistant"}
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text", "Text", ""})
 _FIRST_MILLISECONDS = 1e11  # As seconds this is the year 5138, as milliseconds 1973.
 
@@ -26,6 +26,10 @@ def array(value: object) -> list[Any]:
 
 def objects(value: object) -> list[Record]:
     return [item for item in array(value) if isinstance(item, dict)]
+
+
+def role_of(value: object) -> Role | None:
+    return _ROLES.get(string(value).strip().lower())
 
 
 def text_parts(content: object) -> list[str]:

@@ -5,6 +5,7 @@ assistant's headings and quotations, and marks where output that was quoted on i
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
@@ -79,18 +80,18 @@ def _local_time(text: str) -> float | None:
 def _session(conversation: Conversation, text: str, at: float | None) -> Iterator[Message]:
     asked = None
     for speaker, words in _runs(text):
-        is_echo, asked = words == asked, None
+        is_echo, asked = words.split() == asked, None
         if speaker == "assistant":
             yield from conversation.say("assistant", words, at)
         elif words.split(None, 1)[0] in _CHAT_COMMANDS:
-            asked = "".join(words.split(None, 1)[1:])
-            yield from conversation.say("human", asked, at)
+            asked = words.split()[1:]
+            yield from conversation.say("human", "".join(words.split(None, 1)[1:]), at)
         elif not is_echo and not _COMMAND.match(words) and not words.startswith(_GENERATED):
             yield from conversation.say("human", words, at)
 
 
 def _read(source: Source) -> Iterator[Message]:
-    pieces = _START.split(source.text())
+    pieces = _START.split(unicodedata.normalize("NFC", source.text()))
     starts: Counter[str] = Counter()
     for started, text in zip(pieces[1::2], pieces[2::2], strict=True):
         starts[started] += 1

@@ -8,7 +8,7 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import make
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, string
+from compound_memory.core.evidence.transcripts.values import role_of, string, utc
 
 _HEADER = "aiwg.session-interchange"
 # Exporters choose their own names for kinds.
@@ -39,10 +39,10 @@ def _read(source: Source) -> Iterator[Message]:
                 continue
             session, kind = source.session(record["sessionId"]), string(record.get("kind"))
             unattributed = record.get("role") is None and kind == "message"
-            role = "human" if unattributed else ROLES.get(string(record.get("role")))
+            role = "human" if unattributed else role_of(record.get("role"))
             if role is None or _NOT_SPEECH.search(kind):
                 continue
-            at = string(record.get("occurredAt"))
+            at = utc(record.get("occurredAt"))
             identity = f"{session} {string(record.get('eventId')) or source.offset} {at or state.get('source')}"
             if message := make(session, identity, role, string(record.get("text")), at, authored=not unattributed):
                 yield message

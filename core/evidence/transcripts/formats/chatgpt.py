@@ -7,7 +7,7 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, Record, array, joined, obj, string, utc
+from compound_memory.core.evidence.transcripts.values import Record, array, joined, obj, role_of, string, utc
 
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"\ue200]*", ?"([^"\ue200]*)"[^\ue200\ue201]*\ue201')
 _CITATION = re.compile(" ?(?:\ue200[^\ue200\ue201]*\ue201|【[^【】†]{1,20}†[^【】]{0,200}】)|[\ue200-\ue20f]")
@@ -49,7 +49,7 @@ def _read(source: Source) -> Iterator[Message]:
         opening = digest(utc(document.get("create_time")) or "", next(filter(None, map(_text, messages)), ""))
         conversation = Conversation(source.session(native_id or opening))
         for message in messages:
-            if role := ROLES.get(string(obj(message.get("author")).get("role"))):
+            if role := role_of(obj(message.get("author")).get("role")):
                 at = message.get("create_time") or document.get("create_time")
                 yield from conversation.say(role, _text(message), at, string(message.get("id")))
 

@@ -6,7 +6,7 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest, strip_spans
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, objects, string, text_parts, utc
+from compound_memory.core.evidence.transcripts.values import Record, joined, objects, role_of, string, text_parts, utc
 
 
 def _matches(head: Head) -> bool:
@@ -30,7 +30,7 @@ def _read(source: Source) -> Iterator[Message]:
         opening = digest(string(document.get("created_at")), *map(_text, messages[:1]))
         conversation = Conversation(source.session(string(document.get("uuid")) or opening))
         for message in messages:
-            if role := ROLES.get(string(message.get("sender"))):
+            if role := role_of(message.get("sender")):
                 yield from conversation.say(
                     role, _text(message), message.get("created_at"), string(message.get("uuid"))
                 )

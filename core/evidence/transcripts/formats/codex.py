@@ -137,7 +137,7 @@ class _Log:
             item = obj(payload.get("item")) or payload
             role = _SHOWN.get(string(item.get("type")))
             if role and (message := self._message(role, item.get("content") or item.get("message"), at)):
-                self._unpaired[role] = digest(message.text)
+                self._unpaired[role] = True
                 self.outbox.add(message)
 
     def _item(self, item: Record, at: object) -> None:
@@ -146,8 +146,8 @@ class _Log:
             return
         self._state["items"] = True
         role: Role = "human" if speaker == "user" else "assistant"
-        text = _text(role, item.get("content")) if role in self._unpaired else ""
-        if text and self._unpaired.pop(role) == digest(text):
+        if role in self._unpaired and _text(role, item.get("content")):
+            del self._unpaired[role]
             return
         if message := self._message(role, item.get("content"), at):
             self.outbox.add(message)

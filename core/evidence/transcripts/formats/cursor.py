@@ -8,19 +8,17 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Chain, Conversation, between, clean, digest, strip_spans
 from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, obj, objects, string, text_parts
+from compound_memory.core.evidence.transcripts.values import Record, joined, obj, objects, role_of, string, text_parts
 
 _TABLES = {"cursorDiskKV"}
 _CHATS = "SELECT key, value FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value NOT NULL"
 _BUBBLE = "SELECT value FROM cursorDiskKV WHERE key = ? AND value NOT NULL"
 _CONTEXT = ("attached_files", "user_info", "rules", "system_reminder", "timestamp", "image_files", "git_status")
-_SPEAKER = re.compile(r"^---\n\n\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
+_SPEAKER = re.compile(r"^---[ \t]*\n[ \t]*\n\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
 
 
 def _is_log(head: Head) -> bool:
-    return any(
-        string(record.get("role")) in ROLES and "content" in obj(record.get("message")) for record in head.records
-    )
+    return any(role_of(record.get("role")) and "content" in obj(record.get("message")) for record in head.records)
 
 
 def _log_text(role: Role, text: str) -> str:
@@ -36,7 +34,7 @@ def _log_text(role: Role, text: str) -> str:
 def _read_log(source: Source) -> Iterator[Message]:
     chain = Chain(source.state)
     for record in source.records():
-        if role := ROLES.get(string(record.get("role"))):
+        if role := role_of(record.get("role")):
             parts = text_parts(obj(record.get("message")).get("content"))
             queries = [part for part in parts if role == "human" and "<user_query>" in part]
             for message in chain.say(role, joined([_log_text(role, part) for part in queries or parts])):

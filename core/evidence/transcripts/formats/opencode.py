@@ -10,7 +10,7 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, obj, objects, string
+from compound_memory.core.evidence.transcripts.values import Record, joined, obj, objects, role_of, string
 
 _TABLES = {"session", "message", "part"}
 _SESSIONS = """
@@ -47,7 +47,7 @@ def _text(part: Record) -> str:
 
 
 def _say(conversation: Conversation, info: Record, texts: list[str], is_child: bool) -> list[Message]:
-    role = ROLES.get(string(info.get("role")))
+    role = role_of(info.get("role"))
     if role is None or info.get("summary") is True:
         return []
     at = obj(info.get("time")).get("created")

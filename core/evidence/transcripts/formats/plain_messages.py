@@ -10,7 +10,7 @@ from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Chain, strip_spans
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import ROLES, Record, joined, obj, objects, string, text_parts
+from compound_memory.core.evidence.transcripts.values import Record, joined, obj, objects, role_of, text_parts
 
 _COMMAND_OUTPUT = ("<returncode>", "<tool_response>", "<tool_result>", "OBSERVATION:", "EXECUTION RESULT of")
 
@@ -21,7 +21,7 @@ def _listed(value: object) -> list[Record]:
 
 def _has_messages(values: Iterable[Any]) -> bool:
     return any(
-        string(message.get("role")) in ROLES and "content" in message
+        role_of(message.get("role")) and "content" in message
         for value in values
         for message in _listed(value) or [obj(value)]
     )
@@ -39,7 +39,7 @@ def _is_document(head: Head) -> bool:
 
 
 def _say(source: Source, state: Record, record: Record) -> Iterator[Message]:
-    role, text = ROLES.get(string(record.get("role"))), joined(text_parts(record.get("content")))
+    role, text = role_of(record.get("role")), joined(text_parts(record.get("content")))
     if role == "human" and "session" in state and (state.get("harness") or text.startswith(_COMMAND_OUTPUT)):
         state["harness"] = True  # From here on the user's turns are the harness's.
     elif role:
