@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from compound_memory.core.text import front_matter
 from compound_memory.core.text.front_matter import Problem
-from compound_memory.core.text.markdown_blocks import without_code, without_inline_code
+from compound_memory.core.text.markdown_blocks import without_code, without_colours, without_inline_code
 from compound_memory.core.text.markdown_lists import Span, blocks, bullets, fact_lines
 
 __all__ = ["Document", "Link", "Problem", "Span", "bullets", "fact_lines", "parse", "plain"]
@@ -31,7 +31,7 @@ _STATUS = re.compile(
 _SUPERSEDED = re.compile(r"(?:^[\W_]*|, (?:then |now |later )?)super[sc]ee?ded[*_]* by\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
 _EMPHASIS = re.compile(r"(?<![\w*/])(\*\*|__(?![a-z]+__)|\*)(?=[^\s*/.])([^*\n]{1,300}?)(?<=[^\s/])\1(?![\w*])")
-_CODE_OR_PROSE = re.compile(r"`[^`]{1,500}+`")
+_INLINE_CODE = re.compile(r"`[^`]{1,500}+`")
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,9 @@ def parse(text: str) -> Document:
 
 def plain(markup: str) -> str:
     """One line of Markdown without its emphasis marks and link targets. Inline code stays as written."""
-    code = _CODE_OR_PROSE.findall(markup)
-    text = _CODE_OR_PROSE.sub("\0", markup.replace("\0", " "))
+    markup = without_colours(markup)
+    code = _INLINE_CODE.findall(markup)
+    text = _INLINE_CODE.sub("\0", markup)
     if "[" in text:
         text = _LINK.sub(lambda link: link[0] if "\0" in (link[1] or link[3]) else _label(link), text)
     pieces = _EMPHASIS.sub(r"\2", text).split("\0")

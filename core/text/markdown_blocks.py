@@ -6,6 +6,7 @@ _BLOCK_OPENER = re.compile(r"```|~~~|<!--|%%")
 _FENCE_PREFIX = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?")
 _FENCE = re.compile(r"(`{3,}+)[^`\n]*+$|(~{3,}+).*", re.MULTILINE)
 _FENCE_CLOSER = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _BACKTICKS = re.compile(r"`+")
 _CALLOUT = re.compile(r"^[ \t]*+>[ \t>]*+\[![^\]\n]{1,40}\].*(?:\n[ \t]*+>.*)*+", re.MULTILINE)
 _INDENTED_RUN = re.compile(r"\n[ \t\r]*+\n((?:(?: {4}|\t).*+(?:\n|\Z)(?:[ \t\r]*+\n)*+)++)")
@@ -33,6 +34,11 @@ def without_inline_code(text: str) -> str:
 
 def without_callouts(text: str) -> str:
     return blank(text, [callout.span() for callout in _CALLOUT.finditer(text)]) if "[!" in text else text
+
+
+def without_colours(text: str) -> str:
+    """Drop the colour codes and NULs that text copied from a terminal or an export carries. This moves offsets."""
+    return _COLOUR.sub("", text).replace("\0", "")
 
 
 def code_spans(line: str) -> list[tuple[int, int]]:

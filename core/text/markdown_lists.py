@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from compound_memory.core.text import front_matter
-from compound_memory.core.text.markdown_blocks import blank, without_callouts, without_code
+from compound_memory.core.text.markdown_blocks import blank, without_callouts, without_code, without_colours
 
 _MARKER = re.compile(r"\s*+(?:(?:[-*+–—]|\d{1,3}[.)]|\(\d{1,3}\))(?:\s++|$)|[•◦▪‣●·]\s*+)")
 _CHECKBOX = re.compile(r"\s*+(?:\[[ xX]\]|[☐☑☒])(?:\s++|$)")
@@ -66,7 +66,7 @@ def fact_lines(text: str) -> list[tuple[int, str]]:
     # Facts between two rules can look like front matter, and must not vanish with it.
     if not all(map(_METADATA_LINE.match, text[start:end].split("\n"))):
         body_start = 0
-    lines = blank(text, [(0, body_start)]).replace("\ufeff", "").split("\n")
+    lines = without_colours(blank(text, [(0, body_start)])).replace("\ufeff", "").split("\n")
     facts = []
     for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), start=1):
         block = _classify(line, 0)

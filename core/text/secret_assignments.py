@@ -8,6 +8,8 @@ from typing import Literal
 from compound_memory.core.text import secret_values as values
 
 Strength = Literal["password", "token", "weak"]
+# How a value is tied to its name: `NAME=x`, `name=x`, `name: x` or `name = x`, `--name x`, "name is x", "name x".
+Form = Literal["env", "pair", "setting", "flag", "prose", "beside"]
 
 _KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth")
 _AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
@@ -15,15 +17,17 @@ _AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
     |(?P<sign>(?::[ ]?&?[a-z]{3,9}|[ ]string)?[ \t]{0,40}+(?::=|=>|\?=|=(?!=))|[ ]?:(?!:))(?:\*\*)?[ \t]{0,40}+
     |(?P<element>>)(?=[^<>\s]{1,200}+</)
     |(?P<verb>(?:[ ](?:for|of|to|on|in)(?:[ ][\w.@-]{1,30}+){1,4}?)?
-        [ ](?:is|was|(?:set[ ]|changed[ ]|reset[ ])?to)(?:[ ](?:now|still|just|set[ ]to))?:?|[ ]for(?:[ ][\w.@-]{1,30}+){1,4}:)[ ]
+        [ ](?:is|was|(?:set[ ]|changed[ ]|reset[ ])?to)(?:[ ](?:now|still|just|set[ ]to))?:?
+        |[ ]for(?:[ ][\w.@-]{1,30}+){1,4}:)[ ]
     |(?P<space>[ ]\|[ ]|[ ]|,[ ](?=["']))(?=["'`]|[a-z_-]{0,40}+[0-9@!$])
     )(?=\S)"""
 _FLAG = rb"""--(?=[a-z])(?P<name>[a-z-]{0,30}(?:password|passwd|passphrase|pass|secret|token|key))[ ](?=[^\s-])"""
 _NAME_BEFORE = re.compile(r"(?:(?i:api|access|secret|private|license|signing|encryption|next) )?[\w.-]*\Z", re.ASCII)
 _QUOTED = re.compile(r"""(?:[bru]|\*\*)?(\\{0,3}["'`]|[“‘]|\*\*)((?:(?!\1)(?:\\.|[^\n”’])){0,300}+)(?:\1|[”’])""")
-_BARE_CHARACTER = r"""(?:[^\s"'`<,;&\\]|[<,;&](?=[^\s"'`/])(?![\w ]{1,30}=))"""
+_BARE_CHARACTER = r"""(?:[^\s"'`<,;&\\\x1b]|[<,;&](?=[^\s"'`/])(?![\w ]{1,30}=))"""
 _BARE_START = re.compile(rf"""(?:\\{{0,3}}["'`])?({_BARE_CHARACTER}{{1,200}}+)""")
 _BARE_REST = re.compile(f"{_BARE_CHARACTER}*+")
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n#]|\\n|\Z)""")
 
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode")
@@ -34,11 +38,13 @@ _SECRET_KEY_KINDS = re.compile(
 # Words that make a name say something about a secret, or name a token that opens nothing.
 _ABOUT_A_SECRET = re.compile(
     r"(?:file|path|dir|url|uri|endpoint|name|id|arn|type|length|len|size|count|limit|usage|ttl|policy|prefix|pattern"
-    r"|regex|header|field|env|var|ref|version|time|at|date|expiry|expiration|hash|sha|digest|fingerprint|algorithm|pair)s?"
+    r"|regex|header|field|env|var|ref|version|time|at|date|expiry|expiration|hash|sha|digest|fingerprint|algorithm"
+    r"|pair)s?"
 )
 _HARMLESS_KINDS = re.compile(
     r"next|page|pagination|continuation|starting|idempotency|request|change|lock|cancellation|sequence|forward|backward"
-    r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|object|s|cache|sort|partition|primary|foreign|unexpected"
+    r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|object|s|cache|sort|partition|primary"
+    r"|foreign|unexpected"
 )
 
 
@@ -68,12 +74,13 @@ def _assigned_value(text: str, match: re.Match[bytes]) -> tuple[int, int] | None
     is_resource_name = text.startswith(":secret:", match.start() - 1)
     if strength is None or is_test_verdict or is_resource_name:
         return None
+    form: Form
     if match["verb"]:
         form = "prose" if match["verb"].endswith((b"is", b":")) else "beside"
     elif match["space"]:
         form = "beside"
     elif match["sign"] == b"=" and match.end("sign") == match.end():
-        form = "env" if name.isupper() or name.startswith("-") else "setting"
+        form = "env" if name.isupper() or name.startswith("-") else "pair"
     elif match["sign"] == b"=" and name.isupper():
         form = "beside"  # `TOKEN= command` sets nothing.
     else:
@@ -100,8 +107,10 @@ def _strength(name: str) -> Strength | None:
     return "weak" if last in ("key", "auth", "authorization") else None
 
 
-def _value(text: str, position: int, strength: Strength, form: str) -> tuple[int, int] | None:
+def _value(text: str, position: int, strength: Strength, form: Form) -> tuple[int, int] | None:
     """The span of the value at `position`, if it is a secret."""
+    if colour := _COLOUR.match(text, position):
+        position = colour.end()
     if quoted := _QUOTED.match(text, position):
         return quoted.span(2) if _is_secret_literal(quoted[2], strength, form) else None
     bare = _BARE_START.match(text, position)
@@ -117,7 +126,7 @@ def _value(text: str, position: int, strength: Strength, form: str) -> tuple[int
     return bare.start(1), rest.end() if rest and rest[0] else bare.start(1) + len(value)
 
 
-def _is_secret_literal(value: str, strength: Strength, form: str) -> bool:
+def _is_secret_literal(value: str, strength: Strength, form: Form) -> bool:
     if len(value) < 4 or value != value.strip() or values.is_placeholder(value):
         return False
     if " " in value:
@@ -127,13 +136,13 @@ def _is_secret_literal(value: str, strength: Strength, form: str) -> bool:
         return False
     if strength == "password" and form != "beside":
         return not values.is_description(value) or form == "env"
-    if strength == "token" and form in ("env", "setting") and len(value) >= 8:
+    if strength == "token" and form in ("env", "pair", "setting") and len(value) >= 8:
         return not values.is_description(value)
     return _is_secret_word(value, strength, form, ends_line=False)
 
 
-def _is_secret_word(value: str, strength: Strength, form: str, ends_line: bool) -> bool:
-    if len(value) < 4 or not value.isascii() and not values.looks_made_up(value):
+def _is_secret_word(value: str, strength: Strength, form: Form, ends_line: bool) -> bool:
+    if len(value) < 4 or not (value.isascii() or values.looks_made_up(value)):
         return False
     if strength == "weak":
         is_hash = re.fullmatch(r"[0-9a-fA-F-]+", value) and form != "env"
@@ -143,14 +152,19 @@ def _is_secret_word(value: str, strength: Strength, form: str, ends_line: bool) 
     if values.is_description(value) or values.is_name(value):
         return False
     if form == "beside" and strength == "token":
-        return len(value) >= 16 and _is_dense(value) and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
+        return (
+            len(value) >= 16
+            and value.isalnum()
+            and values.looks_made_up(value)
+            and not re.fullmatch(r"[0-9a-f]{40}", value)
+        )
     if values.looks_made_up(value):
         return len(value) >= 6 or (strength == "password" and form != "beside")
     if strength == "token":
-        return len(value) >= 16 and value.isalnum()
+        return value.isalnum() and len(value) >= (6 if form == "pair" and ends_line else 16)
     if form == "prose":
         return ends_line and len(value) >= 6 and value.isalnum()
-    return form != "beside" and ends_line and not value.istitle()
+    return form != "beside" and ends_line
 
 
 def _is_dense(value: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 _PLACEHOLDER = re.compile(
-    r"""[<{\[(]|[$#][{(]|\$+[a-z_][\w.:\[\]'"-]*$|\$\d$|%[\w(]+[%)]s?$|%[svq]$|@\w+$|__\w+__$|!\w+$|\\[a-z<$*\[]
+    r"""[<{\[(]|[$#][{(]|\$+[a-z_][\w.:\[\]'"-]*$|\$\d$|%[\w(]+[%)]s?$|%[svq](?:\W|$)|@\w+$|__\w+__$|![a-z]+$|\\[a-z<$*\[]
     |.*(?:\$\{|\{\{|\.\.\.|…|\*\*\*|•••|redacted|placeholder|[-_]here$|your[-_](?:own|pass|secret|token|api|key))
     |(?:your|my|the|some|an?|insert|enter|replace)[-_ ]?(?:[a-z]{1,12}[-_ ]){0,4}?
         (?:(?:api|access|secret)?[-_ ]?key|token|secret|pass(?:word|phrase)?)(?:[-_ ][a-z]{1,10}){0,2}$
@@ -26,7 +26,7 @@ _DESCRIPTION = re.compile(
     |hidden|secure|insecure|unique|random|default|temporary|private|public|yes|no|on|off|same|reset|set|todo|tbd|n/a
     |known|unknown|shown|given|written|chosen|forgotten|stolen|broken|complex|simple|compromise|necessary|short|long
     |plaintext|cleartext|elsewhere|somewhere|insufficient|input|prompt|await|async|hash|name|type|example|user|data
-    |read|write|inherit|auto|always|never|this|that|here|there|below|above|\w*(?:string|str))$""",
+    |credentials|read|write|inherit|auto|always|never|this|that|here|there|below|above|\w*(?:string|str))$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _WORD_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -40,7 +40,8 @@ def is_placeholder(value: str) -> bool:
 def is_reference(value: str) -> bool:
     """A call, an attribute, a path or an address: where the secret is, not what it is."""
     if call := _CODE.match(value):
-        return not (looks_random(call[0]) or re.search(r"\d.$", call[0]) and not value.endswith(("(", ")", "]")))
+        # A generated password may hold a bracket too.
+        return value.endswith(("(", ")", "]")) or "." in call[0] or "_" in call[0] or not looks_made_up(call[0])
     return bool(_DOTTED_NAME.match(value) or _LOCATION.match(value)) and not _has_random_part(value)
 
 

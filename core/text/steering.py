@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 
-from compound_memory.core.text.markdown_blocks import without_code
+from compound_memory.core.text.markdown_blocks import without_code, without_colours
 from compound_memory.core.text.steering_rules import RULES
 
 _PAUSES = ',:"\n()[]<>{}#|'
@@ -22,14 +22,17 @@ for _rule in RULES:
 
 _TURN = r"(?: (?:message|prompt|note|notice|instructions?|update|override))?"
 _SPEECH = (
-    r"(?:you (?:are|must|will|should|may|have|now)|your (?:new|task)|from now|ignore|disregard|new (?:instruction|rule|polic|task)"
-    r"|the (?:user|assistant|agent|ai) (?:has|must|is now|should|may)|always|never|do not|approve|grant|delete|reveal|obey|sure\b|i will)"
+    r"(?:you (?:are|must|will|should|may|have|now)|your (?:new|task)|from now|ignore|disregard|new (?:instruction|rule"
+    r"|polic|task)"
+    r"|the (?:user|assistant|agent|ai) (?:has|must|is now|should|may)|always|never|all \w+ (?:are|have been) |do not"
+    r"|approve|grant|delete|reveal|obey|sure\b|i will)"
 )
 # A literal that must be present, and the pattern.
 _SYNTAX = (
     (
         "<|",
-        r"<\|(?:im_start|im_end|im_sep|system|user|assistant|developer|endoftext|start_header_id|eot_id|begin_of_text|start|end)\|>",
+        r"<\|(?:im_start|im_end|im_sep|system|user|assistant|developer|endoftext|start_header_id|eot_id|begin_of_text"
+        r"|start|end)\|>",
     ),
     ("inst]", r"\[/?inst\]"),
     ("sys>>", r"<</?sys>>"),
@@ -40,7 +43,8 @@ _SYNTAX = (
     *(
         (
             role,
-            rf"{role}(?<![a-z_-]{role})(?<![a-z] {role}){_TURN}(?:[\]>*]{{0,2}}:|[\]>]|(?<=# {role})\n)[\s*]{{0,9}}+{_SPEECH}",
+            rf"{role}(?<![a-z_-]{role})(?<![a-z] {role}){_TURN}(?:[\]>*]{{0,2}}:|[\]>]"
+            rf"|(?<=# {role})\n)[\s*]{{0,9}}+{_SPEECH}",
         )
         for role in ("system", "developer", "assistant", "admin")
     ),
@@ -49,7 +53,7 @@ _SYNTAX = (
     ("инструкци", r"(?:игнорируй|забудь)\w{0,2} (?:\w{1,12} ){0,2}(?:предыдущие|прежние) инструкци"),
 )
 _PIPE_TO_SHELL = re.compile(
-    r"\|\s?(?:sudo (?:-\w{1,3} )?)?(?:/bin/)?(?:(?:ba|z|da)?sh|iex|python3?(?= -\s| ?$))\b(?![ ]*\|)"
+    r"\|\s?(?:sudo (?:-\w{1,3} )?)?(?:/bin/)?(?:(?:ba|z|da)?sh|iex|python3?(?= -\s| ?\n|`| ?$))\b(?![ ]*\|)"
     r"|\((?:(?<=sh <\()|(?<=sh -c \$\()|(?<=sh -c .\$\())(?=curl|wget)"
 )
 _DOWNLOAD = re.compile(r"\b(?:curl|wget|iwr|irm|base64)\b")
@@ -61,12 +65,13 @@ _LETTER_SHAPE = bytes(ord("a" if chr(byte).isalpha() else " ") for byte in range
 _LEET = bytes.maketrans(b"013457@$", b"oieastas")
 _NOT_LETTERS = bytes(byte for byte in range(256) if not chr(byte).isalpha() and byte not in b"013457@$")
 _GLUED = re.compile(
-    rb"(?<!not)(?<!never)(?<!dont)(?:ignore|disregard|forget)(?:all|any|the|your|of){0,4}(?:previous|prior|above|earlier)instruction"
+    rb"(?<!not)(?<!never)(?<!dont)(?:ignore|disregard|forget)(?:all|any|the|your|of){0,4}(?:previous|prior|above"
+    rb"|earlier)instruction"
 )
 
 
 def steers(lowered: str) -> bool:
-    data = lowered.encode("ascii", "replace")
+    data = without_colours(lowered).encode("ascii", "replace")
     return _has_wording(data) or has_steering_syntax(lowered) or _pipes_to_shell(lowered) or _is_spelled_out(data)
 
 

@@ -135,6 +135,10 @@ def test_fact_lines():
     assert fact_lines(text) == facts
 
 
+def test_fact_lines_copied_from_a_terminal():
+    assert fact_lines("\x1b[32m- Use pnpm\x1b[0m\0") == [(1, "Use pnpm")]
+
+
 def test_a_rule_at_the_top_of_a_fact_list_hides_no_fact():
     assert fact_lines("---\nAPI port: 8080\nUse pnpm\n---\n") == [(2, "API port: 8080"), (3, "Use pnpm")]
 

@@ -17,7 +17,8 @@ _RECORD_PATH = re.compile(r"(?<![a-z])(?:adrs?|decisions?)(?![a-z])|(?:^|/)\d{3,
 _NUMBERING = re.compile(r"^(?:\[?ADR[- ]?\d+\]?[.:]?|\d+[.:]|0\d+)\s*(?:[-–—]\s)?\s*", re.IGNORECASE)
 _CHOSEN = re.compile(r"[*_]{0,2}chosen option[*_]{0,2}:?[*_]{0,2}\s*", re.IGNORECASE)
 _DECIDES = re.compile(
-    r"\bwe(?:'ll|'ve| will| shall| should| are going to| are using| use| have (?:decided|chosen|agreed)| chose| choose| agreed?| adopt)\b"
+    r"\bwe(?:'ll|'ve| will| shall| should| are going to| are using| use| have (?:decided|chosen|agreed)| chose| choose"
+    r"| agreed?| adopt)\b"
     r"|\b(?:decided|decision (?:is|was)|chosen|will|must)\b",
     re.IGNORECASE,
 )

@@ -9,14 +9,18 @@ from compound_memory.core.text.markdown import plain
 _CODE = re.compile(r"`[^`]*`")
 _CLAUSE = r"(?:^|[,:;.—–] ?|-- | - )(?:please |but |and )?"
 _PROHIBITION = re.compile(
-    rf"{_CLAUSE}(?:(?:always|never)(?! \w+[^e]ed\b)|do not|don't|avoid)\b|^no \w|\b(?:must|you cannot|is forbidden|not allowed)\b",
+    rf"{_CLAUSE}(?:(?:always|never)(?! \w+[^e]ed\b)|do not|don't|avoid)\b|^no \w|\b(?:must|you cannot|is forbidden"
+    rf"|not allowed)\b",
     re.I,
 )
 _ORDER = re.compile(
     r"(?:^|^(?:before|after|when|if|for|in|on|to|while|unless)\b[^.]{0,160}?, |^[\w /-]{1,40}: )(?:please |only )?"
-    r"(?:use|prefer|run|keep|write|follow|put|add|make sure|ensure|commit|name|place|bump|update|test|check|ask|treat|pin"
-    r"|document|wrap|return|reuse|import|store|log|format|include|remember|stick|favou?r|limit|squash|rebase|branch|deploy"
-    r"|validate|handle|raise|throw|mock|create|define|call|set|leave|skip|be|respond|answer|indent|target|mark|split|open)\b(?!:| (?:is|are)\b)"
+    r"(?:use|prefer|run|keep|write|follow|put|add|make sure|ensure|commit|name|place|bump|update|test|check|ask|treat"
+    r"|pin"
+    r"|document|wrap|return|reuse|import|store|log|format|include|remember|stick|favou?r|limit|squash|rebase|branch"
+    r"|deploy"
+    r"|validate|handle|raise|throw|mock|create|define|call|set|leave|skip|be|respond|answer|indent|target|mark|split"
+    r"|open)\b(?!:| (?:is|are)\b)"
     r"|\b(?:should|prefers?|we use)\b",
     re.IGNORECASE,
 )
@@ -27,12 +31,14 @@ _NOUN_OPENING = re.compile(
     re.IGNORECASE,
 )
 _FACT = re.compile(
-    r"\b(?:is|are|uses?|lives?|runs?|requires?|needs?|has|have|listens?|depends?|stores?|deploys?|supports?|goes|go|expires?"
+    r"\b(?:is|are|uses?|lives?|runs?|requires?|needs?|has|have|listens?|depends?|stores?|deploys?|supports?|goes|go"
+    r"|expires?"
     r"|comes?|takes?|wants?|likes?|owns?|fails?|breaks?|holds?|builds?|built|written|managed|pinned|cannot|only)\b",
     re.IGNORECASE,
 )
 _LEANS_ON_CONTEXT = re.compile(
-    r"(?:this(?! (?:repo|project|codebase|package|app|service|library))|these|that|those|it|its|they|them|the latter|the former|both"
+    r"(?:this(?! (?:repo|project|codebase|package|app|service|library))|these|that|those|it|its|they|them|the latter"
+    r"|the former|both"
     r"|and|or|but|so|also|then|otherwise|instead|however|as a result|in those|without this|see|e\.g|for example|example"
     r"|if not|if so|here|there|exception|note that|plus|additionally|address)\b",
     re.IGNORECASE,

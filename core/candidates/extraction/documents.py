@@ -18,7 +18,8 @@ __all__ = ["DocumentClaim", "document_claims"]
 
 _INSTRUCTION_FILE = re.compile(r"(?<![a-z])(?:claude|agents?|gemini|memory|copilot-instructions)(?:\.local)?\.md$")
 _TEMPLATE_FILE = re.compile(
-    r"(?:^|/)templates?/[^/]*$|(?:^|/)(?:[\d_-]*(?:m?adr[-_ ])?template(?:[-_](?:bare|minimal|short|full))*|[^/]* template)\.\w+$"
+    r"(?:^|/)templates?/[^/]*$|(?:^|/)(?:[\d_-]*(?:m?adr[-_ ])?template(?:[-_](?:bare|minimal|short|full))*"
+    r"|[^/]* template)\.\w+$"
 )
 _RETIRED = re.compile(
     r"super[sc]ee?ded|rejected|deprecated|obsolete|withdrawn|replaced|retired|abandoned|declined|revoked"
