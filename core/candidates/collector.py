@@ -1,0 +1,199 @@
+"""Turning claims into pending candidates, without junk: repeats merge, and what is known or rejected stays out."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.links import RELATIONS, Link, add_links, refresh_links
+from compound_memory.core.candidates.model import OPEN, Candidate, assertion_digest, load_candidates
+from compound_memory.core.store.digests import digest
+from compound_memory.core.store.models import Quote
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.claims.index import ClaimIndex
+from compound_memory.core.text.claims.key import claim_key
+from compound_memory.core.text.guards import warnings_for
+from compound_memory.core.wiki.pages import load_pages
+
+MAX_LINKS = 8
+MAX_QUOTES = 20
+HIGHEST_CONFIDENCE = 0.99
+# A second source is good evidence, but people do repeat passing orders.
+REPEAT_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Offer:
+    assertion: str
+    type: str
+    confidence: float
+    said_by: str  # human, assistant, agent or document
+    method: str
+    quotes: Sequence[Quote]
+    scope: str = "workspace"
+    reverses: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: str  # new, repeat, known, echo, or the state of the decided candidate that it repeats
+    ref: str | None = None
+
+
+class Collector:
+    """Works inside the caller's transaction."""
+
+    def __init__(self, snapshot: Snapshot, connection: sqlite3.Connection) -> None:
+        self.snapshot = snapshot
+        self.connection = connection
+        self.created: list[str] = []
+        self.repeats = 0
+        self.dropped = 0
+        refresh_links(snapshot, connection)
+
+    def offer(self, offer: Offer) -> Outcome:
+        key = claim_key(offer.assertion)
+        if known := self._known_by_key.get(key):
+            return self._drop(Outcome("known", known))
+        if offer.said_by == "assistant" and self._is_echo(offer.assertion, key):
+            return self._drop(Outcome("echo"))
+        if earlier := self._latest("claim", digest(key)):
+            if earlier.state not in OPEN:
+                return self._drop(Outcome(earlier.state, earlier.candidate_id))
+            self._support(earlier, offer)
+            return Outcome("repeat", earlier.candidate_id)
+        candidate = Candidate(
+            candidate_id=digest(f"candidate\0{key}"),
+            version=1,
+            state="pending",
+            type=offer.type,
+            claim=digest(key),
+            digest=assertion_digest(offer.assertion),
+            confidence=offer.confidence,
+            said_by=offer.said_by,
+            scope=offer.scope,
+            method=offer.method,
+            warning_names=" ".join(warnings_for(offer.assertion)),
+            group_id="",
+            created_at=self.snapshot.now,
+            turns=0,
+            assertion=offer.assertion,
+        )
+        self._add_quotes(candidate.candidate_id, offer.quotes)
+        self.insert(candidate, offer.reverses)
+        self.created.append(candidate.candidate_id)
+        return Outcome("new", candidate.candidate_id)
+
+    def insert(self, candidate: Candidate, reverses: str | None = None) -> None:
+        """Store a version, linked to what it repeats, contradicts, resembles or takes back."""
+        own = candidate.candidate_id
+        related = [
+            (ref, RELATIONS[relation]) for ref, relation in self._index.related(candidate.assertion) if ref != own
+        ]
+        links: list[Link] = []
+        group = own
+        for relation in RELATIONS.values():
+            for ref in [ref for ref, found in related if found == relation][:MAX_LINKS]:
+                links.append((own, relation, ref))
+                other = self._latest("candidate_id", ref)
+                if other is None or other.state not in OPEN:
+                    continue
+                if relation == "conflicts":
+                    links.append((ref, relation, own))
+                    links += [(own, "supersedes", ref)] * self._said_later(own, ref)
+                elif relation == "repeats" and group == own and other.scope == candidate.scope:
+                    group = other.group_id
+                    if self._sources(own) - self._sources(ref):
+                        self._raise_confidence(other, candidate.confidence)
+        if reverses and (target := self._reversed(reverses)) and target != own:
+            links += [(own, "supersedes", target), (own, "conflicts", target), (target, "conflicts", own)]
+        marks = ", ".join("?" * len(candidate))
+        self.connection.execute(f"INSERT INTO candidates VALUES ({marks})", candidate._replace(group_id=group))
+        add_links(self.connection, links)
+        self._index.add(own, candidate.assertion)
+
+    def counts(self) -> dict[str, int]:
+        return {"candidates": len(self.created), "repeats": self.repeats, "alreadyKnown": self.dropped}
+
+    def _drop(self, outcome: Outcome) -> Outcome:
+        self.dropped += 1
+        return outcome
+
+    def _support(self, candidate: Candidate, offer: Offer) -> None:
+        """Only a new, verified source that is not the assistant counts as support."""
+        before = self._sources(candidate.candidate_id)
+        self.repeats += self._add_quotes(candidate.candidate_id, offer.quotes) > 0
+        if self._sources(candidate.candidate_id) - before:
+            self._raise_confidence(candidate, offer.confidence)
+
+    def _raise_confidence(self, candidate: Candidate, support: float) -> None:
+        low, high = sorted((candidate.confidence, support))
+        raised = max(
+            candidate.confidence, min(HIGHEST_CONFIDENCE, round(1 - (1 - high) * (1 - REPEAT_WEIGHT * low), 2))
+        )
+        self.connection.execute(
+            "UPDATE candidates SET confidence = ? WHERE candidate_id = ? AND version = ?",
+            [raised, candidate.candidate_id, candidate.version],
+        )
+
+    def _add_quotes(self, candidate_id: str, quotes: Sequence[Quote]) -> int:
+        added = 0
+        for quote in quotes:
+            query = "SELECT count(*) FROM quotes WHERE candidate_id = ? AND source = ?"
+            if self.connection.execute(query, [candidate_id, quote.source]).fetchone()[0] < MAX_QUOTES:
+                place = [quote.source, quote.event_id or "", quote.start, quote.end]
+                values = [candidate_id, *place, quote.role, quote.verified, quote.quote]
+                added += self.connection.execute(
+                    "INSERT OR IGNORE INTO quotes VALUES (?,?,?,?,?,?,?,?)", values
+                ).rowcount
+        return added
+
+    def _sources(self, candidate_id: str) -> set[str]:
+        query = "SELECT source FROM quotes WHERE candidate_id = ? AND verified AND role != 'assistant'"
+        return {row[0] for row in self.connection.execute(query, [candidate_id])}
+
+    def _said_later(self, own: str, other: str) -> bool:
+        """Both were said in one session, and claims are offered in the order in which they were said."""
+        return any(source.startswith("session_") for source in self._sources(own) & self._sources(other))
+
+    def _reversed(self, assertion: str) -> str | None:
+        key = claim_key(assertion)
+        earlier = self._latest("claim", digest(key))
+        return self._known_by_key.get(key) or (earlier.candidate_id if earlier else None)
+
+    def _latest(self, column: str, value: str) -> Candidate | None:
+        where = f"candidate_id IN (SELECT candidate_id FROM candidates WHERE {column} = ?)"
+        versions = load_candidates(self.snapshot, where, (value,))
+        return versions[-1] if versions else None
+
+    def _is_echo(self, assertion: str, key: str) -> bool:
+        """Whether the assistant says back what a pack could have told it, now or before a fact was retired."""
+        related = self._all_known.related(assertion)
+        return any(relation != "contradiction" for _, relation in related) or key in self._wiki_words
+
+    @cached_property
+    def _known_by_key(self) -> dict[str, str]:
+        return {claim_key(claim.value): ref for ref, claim in known_claims(self.snapshot).items() if claim.active}
+
+    @cached_property
+    def _all_known(self) -> ClaimIndex:
+        index = ClaimIndex()
+        for ref, claim in known_claims(self.snapshot).items():
+            index.add(ref, claim.comparable)
+        return index
+
+    @cached_property
+    def _wiki_words(self) -> str:
+        return "\n".join(claim_key(page.text) for page in load_pages(self.snapshot)[0])
+
+    @cached_property
+    def _index(self) -> ClaimIndex:
+        index = ClaimIndex()
+        active = {ref: claim.comparable for ref, claim in known_claims(self.snapshot).items() if claim.active}
+        # Older candidates met this memory in `refresh_links`, and each new one meets it here.
+        self.connection.executemany("INSERT OR IGNORE INTO compared VALUES (?)", [(ref,) for ref in active])
+        query = "SELECT candidate_id, assertion FROM candidates WHERE state IN ('pending', 'deferred', 'rejected')"
+        for ref, text in (*active.items(), *self.connection.execute(query).fetchall()):
+            index.add(ref, text)
+        return index

@@ -1,0 +1,107 @@
+"""Planning review decisions and promotions. Any number compose into one operation."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from compound_memory.core.candidates.model import TRANSITIONS, Candidate, find_candidate
+from compound_memory.core.candidates.promotion import Destination, Placement, promote
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.changes import check_bound
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Model
+
+Action = Literal["accept", "reject", "defer", "reopen", "supersede", "promote"]
+_STATE_AFTER = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "defer": "deferred",
+    "reopen": "pending",
+    "supersede": "superseded",
+}
+
+
+class Decision(Model):
+    candidate: str  # ID@VERSION
+    action: Action
+    to: Destination | None = None
+    acknowledged: bool = False
+    # Facts, entries, statements or open candidates that this one replaces.
+    replaces: tuple[str, ...] = ()
+    # Facts or entries that it contradicts and is to stand beside, as an open finding.
+    conflicts_with: tuple[str, ...] = ()
+    topic: str | None = None
+    target: str | None = None
+    key: str | None = None
+
+
+def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
+    draft.operation = "decide"
+    chosen: dict[str, tuple[Candidate, Decision]] = {}
+    for decision in decisions:
+        candidate = find_candidate(draft, decision.candidate, exact=True)
+        chosen[candidate.candidate_id] = (candidate, decision)
+    draft.count = len(chosen)
+    for candidate, decision in list(chosen.values()):
+        _decide(draft, candidate, decision)
+        for ref in decision.replaces:
+            if ref not in draft.ledger.standings and ref not in chosen:
+                rival = find_candidate(draft, ref)
+                chosen[ref] = (rival, decision)
+                if "rejected" in TRANSITIONS[rival.state]:
+                    move(draft, rival, "rejected", note=f"replaced by {candidate.label}")
+    if not draft.has_effect:
+        draft.count = 0
+    check_bound(draft)
+
+
+def move(draft: Draft, candidate: Candidate, state: str, *, note: str | None = None) -> None:
+    """Record one transition. Each is its own row of the receipt, apart from any promotion."""
+    turn = candidate.turns + 1
+    record = {"candidate": candidate.key, "from": candidate.state, "to": state, "turn": turn}
+    acknowledged = {"acknowledgedWarnings": candidate.warnings} if state == "accepted" and candidate.warnings else {}
+    draft.details.setdefault("decisions", []).append(record | acknowledged)
+    draft.basis.append(candidate.digest)
+    draft.sql(
+        "UPDATE candidates SET state = ?, turns = ? WHERE candidate_id = ? AND version = ?",
+        *(state, turn, candidate.candidate_id, candidate.version),
+    )
+    draft.sql("DELETE FROM marks WHERE candidate_id = ?", candidate.candidate_id)
+    verb = next(action for action, after in _STATE_AFTER.items() if after == state)
+    draft.show(verb, candidate.label, note=note or f"{candidate.type}, {candidate.state} → {state}")
+
+
+def check_decision(candidate: Candidate, decision: Decision) -> None:
+    promotes_only = decision.action == "promote" or (decision.to and candidate.state in ("accepted", "promoted"))
+    if decision.action == "promote" and candidate.state not in ("accepted", "promoted"):
+        raise CompoundMemoryError(
+            "ILLEGAL_TRANSITION",
+            f"{candidate.label} is {candidate.state}, and only an accepted candidate is promoted. "
+            "Use `candidates accept --to` to do both.",
+        )
+    allowed = TRANSITIONS[candidate.state]
+    if not promotes_only and _STATE_AFTER[decision.action] not in allowed:
+        advice = f"It can become {' or '.join(allowed)}." if allowed else "`compound-memory undo` reverses a decision."
+        raise CompoundMemoryError(
+            "ILLEGAL_TRANSITION",
+            f"{candidate.label} is {candidate.state}, so it cannot become {_STATE_AFTER[decision.action]}. {advice}",
+        )
+    if decision.action in ("accept", "promote") and candidate.invalid:
+        raise CompoundMemoryError("INVALID_CANDIDATE", f"{candidate.label} is damaged. Reject it, or edit its wording.")
+    if decision.action == "accept" and not promotes_only and candidate.warnings and not decision.acknowledged:
+        raise CompoundMemoryError(
+            "ACKNOWLEDGEMENT_REQUIRED",
+            f"{candidate.label} has security warnings ({', '.join(candidate.warnings)}). "
+            "Read it, then acknowledge them with --acknowledge-security-risk.",
+        )
+
+
+def _decide(draft: Draft, candidate: Candidate, decision: Decision) -> None:
+    check_decision(candidate, decision)
+    if not (decision.to and candidate.state in ("accepted", "promoted")):
+        move(draft, candidate, _STATE_AFTER[decision.action])
+    if decision.to and decision.action in ("accept", "promote"):
+        replaces = tuple(ref for ref in decision.replaces if ref in draft.ledger.standings)
+        placement = Placement(
+            decision.to, replaces, decision.conflicts_with, decision.topic, decision.target, decision.key
+        )
+        promote(draft, candidate, placement)

@@ -1,0 +1,95 @@
+"""Drawing pending candidates from preserved evidence."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from compound_memory.core.candidates.collector import Collector, Offer
+from compound_memory.core.candidates.extraction.command import ask, windows
+from compound_memory.core.candidates.extraction.documents import document_claims
+from compound_memory.core.candidates.extraction.model import Claim, Turn
+from compound_memory.core.candidates.extraction.offline import extract
+from compound_memory.core.candidates.proposals import verify_proposals
+from compound_memory.core.evidence.importing import Imported
+from compound_memory.core.evidence.sessions import events_before, session_events
+from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.draft import Progress
+from compound_memory.core.store.models import Json, Quote
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.workspace import Workspace
+
+CONTEXT_TURNS = 60
+OUTPUT_DISCOUNT = 0.6
+
+
+def derive_from_import(
+    snapshot: Snapshot, connection: sqlite3.Connection, imported: Imported, progress: Progress
+) -> Json:
+    collector = Collector(snapshot, connection)
+    for done, (session_id, first_new) in enumerate(sorted(imported.first_new.items(), key=lambda item: item[1])):
+        progress(done, len(imported.first_new), "Extracting candidates")
+        harvest_session(collector, session_id, first_new)
+    if imported.first_new:
+        verify_proposals(connection, min(imported.first_new.values()))
+    return dict(collector.counts())
+
+
+def harvest_session(collector: Collector, session_id: str, first_new: int = 0) -> None:
+    for claim in extract(_turns(collector.snapshot, session_id, first_new)):
+        _offer_claim(collector, session_id, claim)
+
+
+def harvest_document(collector: Collector, source: str, name: str, text: str, *, generated: bool = False) -> None:
+    """`generated` marks a registered output: an assistant wrote it, perhaps from our own pack."""
+    role, discount = ("assistant", OUTPUT_DISCOUNT) if generated else ("document", 1.0)
+    for claim in document_claims(PurePosixPath(name).name, text):
+        quote = Quote(source=source, role=role, quote=text[claim.start : claim.end], start=claim.start, end=claim.end)
+        collector.offer(
+            Offer(claim.assertion, claim.type, round(claim.confidence * discount, 2), role, "document", [quote])
+        )
+
+
+def harvest_with_model(
+    workspace: Workspace, session_ids: Sequence[str], command: Sequence[str], timeout: float, progress: Progress
+) -> Iterator[dict[str, int]]:
+    """Ask the user's model about each window not yet asked about, and yield the counts of each.
+
+    Each answer is stored on its own, with the lock free while the model thinks, so a failure loses nothing.
+    """
+    for done, session_id in enumerate(session_ids):
+        progress(done, len(session_ids), "Asking the model")
+        snapshot = workspace.snapshot()
+        for window in windows(_turns(snapshot, session_id, 0)):
+            name = digest_json([command, [(turn.id, turn.text) for turn in window]])
+            if snapshot.rows("SELECT 1 FROM asked WHERE window = ?", [name]):
+                continue
+            claims = ask(command, window, timeout=timeout)
+            with workspace.writing_catalog() as (writing, connection):
+                collector = Collector(writing, connection)
+                for claim in claims:
+                    _offer_claim(collector, session_id, claim)
+                connection.execute("INSERT OR IGNORE INTO asked VALUES (?)", [name])
+            yield collector.counts()
+
+
+def _turns(snapshot: Snapshot, session_id: str, first_new: int) -> Iterable[Turn]:
+    for event in events_before(snapshot, session_id, first_new, CONTEXT_TURNS):
+        yield Turn(event.event_id, event.role, event.text, fresh=False, authored=bool(event.authored))
+    for event in session_events(snapshot, session_id, after=first_new - 1):
+        yield Turn(event.event_id, event.role, event.text, authored=bool(event.authored))
+
+
+def _offer_claim(collector: Collector, session_id: str, claim: Claim) -> None:
+    """Quotes are cut from the stored message, so each verifies against it."""
+    quotes = []
+    for span in claim.spans:
+        query = "SELECT role, substr(text, ?, ?) FROM events WHERE event_id = ?"
+        for role, words in collector.snapshot.rows(query, [span.start + 1, span.end - span.start, span.turn]):
+            quotes.append(
+                Quote(source=session_id, role=role, quote=words, event_id=span.turn, start=span.start, end=span.end)
+            )
+    if quotes:
+        offer = Offer(
+            claim.assertion, claim.type, claim.confidence, claim.said_by, claim.method, quotes, reverses=claim.reverses
+        )
+        collector.offer(offer)

@@ -1,0 +1,112 @@
+"""Writing an accepted candidate to a destination, through that destination's owner."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from compound_memory.core.candidates import personal
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.model import Candidate, promotions, quotes_of
+from compound_memory.core.canonical.changes import retire_entry, set_entry
+from compound_memory.core.canonical.entries import Statement, Terms
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.changes import NewFact, add_facts, retire_fact
+from compound_memory.core.store.digests import short
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json, Quote, State
+from compound_memory.core.text.screening import screen
+from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
+
+Destination = Literal["line", "wiki", "canonical", "self", "operator"]
+DESTINATIONS: tuple[str, ...] = get_args(Destination)
+KEPT_QUOTES = 3
+
+_TARGETS = {
+    "decision": "decision",
+    "preference": "preference",
+    "constraint": "operating-rule",
+    "requirement": "operating-rule",
+    "procedure": "operating-rule",
+}
+_IRREGULAR_TOPICS = {
+    "discovery": "discoveries",
+    "entity": "entities",
+    "fix": "fixes",
+    "failed-approach": "failed approaches",
+}
+
+
+@dataclass(frozen=True)
+class Placement:
+    to: Destination
+    replaces: tuple[str, ...] = ()
+    conflicts_with: tuple[str, ...] = ()
+    topic: str | None = None
+    target: str | None = None
+    key: str | None = None
+
+
+def promote(draft: Draft, candidate: Candidate, placement: Placement) -> None:
+    if ref := promotions(draft).get(candidate.key, {}).get(placement.to):
+        draft.notes.append(f"{candidate.label} is already promoted as {ref}.")
+        return
+    ref = _write(draft, candidate, placement)
+    for rival in placement.replaces:
+        if rival != ref and draft.ledger.state_of(rival) == "active":
+            retire_claim(draft, rival, by=ref if draft.ledger.state_of(ref) == "active" else None)
+    if "instruction-like" in candidate.warnings:
+        draft.notes.append(f"{candidate.label} reads as an instruction, so packs will withhold it. Reword it first.")
+    scope = "agent" if placement.to in personal.FILES else "workspace"
+    record = {"candidate": candidate.key, "to": placement.to, "ref": ref, "scope": scope}
+    draft.details.setdefault("promotions", []).append(record)
+    draft.sql("DELETE FROM marks WHERE candidate_id = ?", candidate.candidate_id)
+
+
+def retire_claim(draft: Draft, ref: str, *, by: str | None = None) -> None:
+    """Retire a fact, an entry or a statement, each in its owner's way."""
+    standing = draft.ledger.standings[ref]
+    if standing.kind == "fact":
+        retire_fact(draft, ref, by=by)
+    elif standing.kind == "entry":
+        retire_entry(draft, ref, "superseded" if by else "revoked", by=by)
+    elif standing.kind == "statement" and (records := draft.records(standing, StatementRecord)):
+        state: State = "superseded" if by else "archived"
+        draft.restate(ref, state, replaced_by=by)
+        show_statement(draft, ref, records[0], state)
+        draft.show("remove from page", records[0].page, before=records[0].value)
+    else:
+        raise CompoundMemoryError("NOT_FOUND", f"{ref} is no fact, entry or statement. Check the id.")
+
+
+def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
+    text, evidence = candidate.assertion, _evidence(draft, candidate)
+    # The reviewer acknowledged any warnings on accepting.
+    source, meta = f"session-candidate:{candidate.candidate_id}:v{candidate.version}", _meta(candidate, placement)
+    if placement.to == "line":
+        return add_facts(draft, [NewFact(text, candidate.label, (source,), evidence, acknowledged=True, meta=meta)])[0]
+    if placement.to == "wiki":
+        topic = placement.topic or _IRREGULAR_TOPICS.get(candidate.type, f"{candidate.type}s")
+        return add_statement(draft, topic, text, evidence, acknowledged=True, meta=meta)
+    if placement.to == "canonical":
+        known = known_claims(draft)
+        field = next((known[ref].field for ref in placement.replaces if ref in known and known[ref].field), None)
+        target, _, key = (field or "").partition(".")
+        said = {
+            "target": placement.target or target or _TARGETS.get(candidate.type, "project-fact"),
+            "key": placement.key or key or f"claim.{short(candidate.candidate_id, 8)}",
+            "value": text,
+            "sourceRef": source,
+            "sourceDigest": candidate.digest,
+        }
+        return set_entry(draft, Statement.parse(said, "The entry"), Terms(), evidence=evidence, meta=meta)
+    screen(text, candidate.label, acknowledged=True)
+    return personal.remember(draft, placement.to, candidate.candidate_id, text)
+
+
+def _meta(candidate: Candidate, placement: Placement) -> Json:
+    declared = {"conflictsWith": list(placement.conflicts_with)} if placement.conflicts_with else {}
+    return {"candidate": candidate.key, **declared}
+
+
+def _evidence(draft: Draft, candidate: Candidate) -> tuple[Quote, ...]:
+    """The quotes that `show` puts in context, so the team gets no words that the reviewer was not shown."""
+    return tuple(quotes_of(draft, candidate.candidate_id)[:KEPT_QUOTES])

@@ -1,0 +1,138 @@
+"""Reading private raw copies into the catalog, inside the caller's transaction."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sessions import session_id_of
+from compound_memory.core.evidence.sources import tombstones
+from compound_memory.core.evidence.transcripts.reading import Reading
+from compound_memory.core.store.digests import short
+from compound_memory.core.store.models import Json
+from compound_memory.core.store.paths import inside
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.secrets import redact
+
+# Each takes the name of a raw copy.
+FORGET_COPY = (
+    "DELETE FROM sources WHERE raw = ?",
+    "DELETE FROM source_sessions WHERE raw = ?",
+    "UPDATE origins SET raw = NULL WHERE raw = ?",
+)
+
+
+@dataclass
+class Imported:
+    """What an import added. `first_new` has, for each session that grew, the position of its first new message."""
+
+    first_new: dict[str, int] = field(default_factory=dict)
+    files: int = 0
+    messages: int = 0
+    bad_lines: int = 0
+    failed: list[Json] = field(default_factory=list)
+
+
+@dataclass
+class _Seen:
+    first_new: dict[str, int] = field(default_factory=dict)
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    started: dict[str, str] = field(default_factory=dict)
+    # Sessions whose words this file holds, as its own or as copies.
+    held: set[str] = field(default_factory=set)
+    holds_purged: bool = False
+
+
+def import_source(
+    snapshot: Snapshot,
+    connection: sqlite3.Connection,
+    raw: str,
+    imported: Imported,
+    within: Sequence[Path] | None = None,
+) -> None:
+    """Add the messages of one copy that the catalog lacks. A file that cannot be read is noted, and adds none."""
+    source = connection.execute("SELECT * FROM sources WHERE raw = ?", [raw]).fetchone()
+    path = inside(snapshot.paths.private, raw)
+    connection.execute("SAVEPOINT one_file")
+    try:
+        if not source["format"] or not path.is_file():
+            raise CompoundMemoryError("UNREADABLE", "Its copy is missing, or is in no format that is read.")
+        reading = Reading(path, source["format"], resume=source["resume"], within=within)
+        seen = _read(connection, reading, source["format"], tombstones(snapshot))
+    except CompoundMemoryError as error:
+        connection.execute("ROLLBACK TO one_file")
+        connection.execute("UPDATE sources SET status = 'failed' WHERE raw = ?", [raw])
+        imported.failed.append({"source": source["origin"], "message": error.message})
+        return
+    finally:
+        if connection.in_transaction:
+            connection.execute("RELEASE one_file")
+    _record(connection, source, reading, seen)
+    imported.files += 1
+    imported.messages += seen.counts.total()
+    imported.bad_lines += reading.bad_lines
+    imported.first_new = seen.first_new | imported.first_new
+    # A purged session's words may stay in no file, and a shared database changes mostly for other projects.
+    if seen.holds_purged or (_is_database(path) and not seen.counts):
+        _discard(connection, raw, path)
+
+
+def _read(connection: sqlite3.Connection, reading: Reading, format_name: str, purged: set[str]) -> _Seen:
+    seen, session_ids = _Seen(), dict[str, str]()
+    for message in reading:
+        if message.session not in session_ids:
+            session_ids[message.session] = session_id_of(format_name, message.session)
+        session_id, event_id = session_ids[message.session], f"event_{short(message.key, 32)}"
+        if session_id in purged or event_id in purged:
+            seen.holds_purged = True
+        elif known := connection.execute("SELECT session_id FROM events WHERE event_id = ?", [event_id]).fetchone():
+            seen.held.add(known[0])
+        else:
+            values = [event_id, session_id, message.role, message.at, message.authored, redact(message.text)]
+            position = connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            seen.first_new.setdefault(session_id, position or 0)
+            seen.counts[session_id, message.role] += 1
+            if message.at:
+                seen.started.setdefault(session_id, message.at)
+    own = {session_id_of(format_name, native_id) for native_id in reading.sessions}
+    seen.holds_purged |= not purged.isdisjoint(own)
+    seen.held |= (own - purged) | seen.first_new.keys()
+    return seen
+
+
+def _record(connection: sqlite3.Connection, source: sqlite3.Row, reading: Reading, seen: _Seen) -> None:
+    raw, name = source["raw"], PurePath(source["origin"]).name
+    for session_id in sorted(seen.held):
+        connection.execute(
+            "INSERT OR IGNORE INTO sessions (session_id, format, name) VALUES (?, ?, ?)",
+            [session_id, source["format"], name],
+        )
+        connection.execute(
+            "UPDATE sessions SET started_at = coalesce(started_at, ?), human_messages = human_messages + ?, "
+            "assistant_messages = assistant_messages + ? WHERE session_id = ?",
+            [
+                seen.started.get(session_id),
+                seen.counts[session_id, "human"],
+                seen.counts[session_id, "assistant"],
+                session_id,
+            ],
+        )
+        connection.execute("INSERT OR IGNORE INTO source_sessions VALUES (?, ?)", [raw, session_id])
+    connection.execute(
+        "UPDATE sources SET status = 'imported', resume = ?, bad_lines = bad_lines + ? WHERE raw = ?",
+        [reading.resume, reading.bad_lines, raw],
+    )
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(16) == b"SQLite format 3\0"
+
+
+def _discard(connection: sqlite3.Connection, raw: str, path: Path) -> None:
+    for statement in FORGET_COPY:
+        connection.execute(statement, [raw])
+    path.unlink()
+    Path(f"{path}-wal").unlink(missing_ok=True)

@@ -1,0 +1,132 @@
+"""Which transcripts hold something new. A file that has not changed costs one stat."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.transcripts.discovery import discover
+from compound_memory.core.evidence.transcripts.reading import FORMATS, appends, detect
+from compound_memory.core.store.digests import PREFIX, read_chunks
+from compound_memory.core.store.files import explain
+from compound_memory.core.store.git import project_folders
+from compound_memory.core.store.intake_paths import checked_file, files_under
+from compound_memory.core.store.paths import login_home
+from compound_memory.core.store.snapshot import Snapshot
+
+MAX_TRANSCRIPT_BYTES = 8 << 30
+DISCOVERED = " discovered"  # ends the stamp of a file that discovery found
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A transcript that is new or differs from what was last seen at its path."""
+
+    path: Path
+    format: str
+    size: int
+    changed_at: int
+    appends: bool
+    wal: str
+    # The copy that this file still begins with, its length, and the hash of those bytes.
+    raw: str | None = None
+    kept: int = 0
+    hashed: "hashlib._Hash" = field(default_factory=hashlib.sha256)
+
+    def digest(self, length: int) -> str:
+        hasher = self.hashed.copy()
+        for chunk in read_chunks(self.path, self.kept, length):
+            hasher.update(chunk)
+        return PREFIX + hasher.hexdigest()
+
+    def stamp(self, length: int) -> str:
+        return _stamp(length, self.changed_at, self.wal)
+
+
+@dataclass
+class Survey:
+    changed: list[Changed] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # path: why
+    within: list[Path] | None = None
+
+
+def survey(snapshot: Snapshot, paths: Sequence[Path]) -> Survey:
+    """Look at these files and folders or, with none, at the transcripts that this project's agents left."""
+    query = "SELECT path, stamp, raw, length, digest FROM origins LEFT JOIN sources USING (raw)"
+    origins = {Path(row["path"]): row for row in snapshot.rows(query)}
+    result = Survey(within=None if paths else project_folders(snapshot.root))
+    for path in dict.fromkeys(_files(snapshot, paths, result.within, origins)):
+        try:
+            file = checked_file(snapshot.root, path, outside=True)
+            if changed := _look_at(snapshot, file, origins.get(file)):
+                result.changed.append(changed)
+            else:
+                result.unchanged += 1
+        except CompoundMemoryError as error:
+            result.skipped[str(path)] = error.message
+        except OSError as error:
+            result.skipped[str(path)] = explain(error).message
+    named_files = [path for path in paths if not path.is_dir()]
+    if named_files and not (result.changed or result.unchanged):
+        raise CompoundMemoryError("NOT_A_TRANSCRIPT", " ".join(list(result.skipped.values())[:3]))
+    return result
+
+
+def _files(
+    snapshot: Snapshot, paths: Sequence[Path], within: list[Path] | None, origins: dict[Path, sqlite3.Row]
+) -> Iterator[Path]:
+    if within is None:
+        found = [path for path, _ in files_under(snapshot.root, paths)]
+    else:
+        environ = snapshot.workspace.environ
+        found = discover(within, login_home(environ), environ, known=_discovered_before(origins))
+    return (path for path in found if not path.name.endswith(("-wal", "-shm")))
+
+
+def _discovered_before(origins: dict[Path, sqlite3.Row]) -> set[Path]:
+    """A file that a person once named may belong to another project, so only discovery's own finds count."""
+    return {path for path, row in origins.items() if row["stamp"].endswith(DISCOVERED)}
+
+
+def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Changed | None:
+    status, wal = path.stat(), _wal_stamp(path)
+    if origin and origin["stamp"].removesuffix(DISCOVERED) == _stamp(status.st_size, status.st_mtime_ns, wal):
+        return None
+    if status.st_size > MAX_TRANSCRIPT_BYTES:
+        raise CompoundMemoryError("TOO_LARGE", f"{path} is over {MAX_TRANSCRIPT_BYTES >> 30} GB. Split it.")
+    format_name = detect(path)
+    if format_name is None:
+        raise CompoundMemoryError(
+            "NOT_A_TRANSCRIPT",
+            f"{path} is in none of the transcript formats ({', '.join(FORMATS)}). Use `wiki add` for a document.",
+        )
+    facts = (path, format_name, status.st_size, status.st_mtime_ns, appends(path, format_name), wal)
+    if facts[4] and origin and origin["length"] and origin["length"] <= status.st_size:
+        hasher = hashlib.sha256()
+        for chunk in read_chunks(path, 0, origin["length"]):
+            hasher.update(chunk)
+        copy = snapshot.paths.private / origin["raw"]
+        if (
+            PREFIX + hasher.hexdigest() == origin["digest"]
+            and copy.is_file()
+            and copy.stat().st_size >= origin["length"]
+        ):
+            return Changed(*facts, origin["raw"], origin["length"], hasher)
+    return Changed(*facts)
+
+
+def _stamp(size: int, changed_at: int, wal: str) -> str:
+    return f"{size}:{changed_at}:{wal}"
+
+
+def _wal_stamp(path: Path) -> str:
+    """A SQLite store keeps its newest rows in a sibling file."""
+    try:
+        status = os.lstat(f"{path}-wal")
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}" if status.st_size and not os.path.islink(f"{path}-wal") else ""

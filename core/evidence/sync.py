@@ -1,0 +1,177 @@
+"""Planning a sync: preserve what is new in each transcript, and import it."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from compound_memory.core.evidence.importing import Imported, import_source
+from compound_memory.core.evidence.intake import record_source
+from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
+from compound_memory.core.evidence.sources import (
+    SESSIONS_ROUTE,
+    TRANSCRIPTS,
+    WIKI_ROUTE,
+    raw_name,
+    tombstones,
+    unclaimed_copies,
+)
+from compound_memory.core.evidence.survey import DISCOVERED, Changed, Survey, survey
+from compound_memory.core.evidence.transcripts.reading import detect
+from compound_memory.core.store.digests import digest, digest_file, read_chunks
+from compound_memory.core.store.draft import Copy, Draft, Progress
+from compound_memory.core.store.intake_paths import locator_of
+from compound_memory.core.store.models import Json
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.secrets import redact
+
+SHOWN_SKIPS = 10
+
+# Runs in the same transaction, on what was imported, and returns counts for the receipt.
+Derive = Callable[[Snapshot, sqlite3.Connection, Imported, Progress], Json]
+
+
+@dataclass
+class _Job:
+    raws: list[str] = field(default_factory=list)
+    growths: list[tuple[Changed, int, str]] = field(default_factory=list)
+    stamps: list[tuple[str, str, str | None]] = field(default_factory=list)
+
+
+def plan_sync(draft: Draft, paths: Sequence[Path], derive: Derive) -> None:
+    draft.operation = "sessions-sync"
+    found = survey(draft, paths)
+    growing = [Growing(file.path, file.kept, file.size, file.changed_at) for file in found.changed if file.appends]
+
+    def stage(target: Draft, lengths: Lengths) -> None:
+        job = _Job()
+        for file in found.changed:
+            _stage_file(target, job, file, lengths.get(file.path, file.size), discovered=not paths)
+        if not paths:
+            _stage_waiting(target, job)
+        _finish(target, job, found, derive)
+
+    stage_on_prefixes(draft, growing, stage)
+
+
+def plan_rebuild(draft: Draft, derive: Derive) -> None:
+    """Import again the raw copies that the catalog does not know."""
+    job = _Job()
+    _stage_unclaimed(draft, job)
+    if draft.statements:
+        draft.work = lambda connection, progress: _run(draft, connection, job, None, derive, progress)
+
+
+def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, *, discovered: bool) -> None:
+    if length == 0:
+        return  # It appeared after the preview.
+    content_digest = file.digest(length)
+    origin = redact(locator_of(draft.root, file.path) or file.path.name)
+    raw = file.raw
+    if content_digest in tombstones(draft):
+        draft.notes.append(f"{origin} was purged, and stays out.")
+    elif raw is None:
+        raw = _stage_copy(draft, job, file, length, content_digest, origin)
+    elif length > file.kept:
+        job.growths.append((file, length, content_digest))
+        job.raws.append(raw)
+        draft.basis.append([raw, file.kept, length, content_digest])
+        draft.show("import more", origin, note=f"{file.format}, {length - file.kept:,} new bytes")
+    job.stamps.append((str(file.path), file.stamp(length) + DISCOVERED * discovered, raw))
+
+
+def _stage_copy(draft: Draft, job: _Job, file: Changed, length: int, content_digest: str, origin: str) -> str:
+    copies = {"": Copy(file.path, length, content_digest)}
+    if file.wal:
+        wal = Path(f"{file.path}-wal")
+        size = wal.stat().st_size
+        copies["-wal"] = Copy(wal, size, digest_file(wal, size))
+        content_digest = digest(content_digest + copies["-wal"].digest)
+    raw = f"{TRANSCRIPTS}/{raw_name(content_digest, file.path)}"
+    known = draft.rows("SELECT raw, status FROM sources WHERE digest = ? OR raw = ?", [content_digest, raw])
+    raw = known[0]["raw"] if known else raw
+    if raw in job.raws or (known and known[0]["status"] != "preserved"):
+        return raw
+    if not known:
+        for suffix, copy in copies.items():
+            draft.copy(raw + suffix, copy, area="private")
+        record_source(draft, raw, origin, SESSIONS_ROUTE, file.format, length, content_digest)
+    job.raws.append(raw)
+    draft.show("import", origin, note=f"{file.format}, {length:,} bytes")
+    return raw
+
+
+def _stage_waiting(draft: Draft, job: _Job) -> None:
+    """Transcripts that `ingest` preserved, and copies left by a lost catalog."""
+    for row in draft.rows("SELECT * FROM sources WHERE status = 'preserved' AND format IS NOT NULL"):
+        if row["raw"] not in job.raws:
+            job.raws.append(row["raw"])
+            draft.show("import", row["origin"], note=f"{row['format']}, preserved earlier")
+    _stage_unclaimed(draft, job)
+
+
+def _stage_unclaimed(draft: Draft, job: _Job) -> None:
+    for raw in unclaimed_copies(draft):
+        if raw in job.raws or raw.endswith("-wal"):
+            continue
+        path, is_transcript = draft.paths.private / raw, raw.startswith(f"{TRANSCRIPTS}/")
+        origin, route = path.name.partition("-")[2], SESSIONS_ROUTE if is_transcript else WIKI_ROUTE
+        record_source(draft, raw, origin, route, detect(path), path.stat().st_size, digest_file(path))
+        job.raws += [raw] * is_transcript
+        draft.show("rebuild", origin, note="from its raw copy")
+
+
+def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
+    draft.basis.append(job.raws)
+    if draft.steps:
+        draft.work = lambda connection, progress: _run(draft, connection, job, found.within, derive, progress)
+    reasons = list(found.skipped.values())
+    draft.notes += [f"Skipped: {reason}" for reason in reasons[:SHOWN_SKIPS]]
+    if len(reasons) > SHOWN_SKIPS:
+        draft.notes.append(f"{len(reasons) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
+    if not (draft.steps or found.changed or found.unchanged):
+        draft.notes.append("No transcript was found. Name a file or folder: `compound-memory sessions sync PATH`.")
+    skipped = [{"path": path, "reason": reason} for path, reason in found.skipped.items()]
+    draft.preview_keys |= {"files": len(draft.steps), "unchanged": found.unchanged, "skipped": skipped}
+    draft.result_keys["skippedFiles"] = len(skipped)
+
+
+def _run(
+    draft: Draft,
+    connection: sqlite3.Connection,
+    job: _Job,
+    within: list[Path] | None,
+    derive: Derive,
+    progress: Progress,
+) -> Json:
+    for file, length, content_digest in job.growths:
+        _extend_copy(draft.paths.private / str(file.raw), file, length)
+        connection.execute(
+            "UPDATE sources SET length = ?, digest = ? WHERE raw = ?", [length, content_digest, file.raw]
+        )
+    connection.executemany("INSERT OR REPLACE INTO origins VALUES (?, ?, ?)", job.stamps)
+    imported = Imported()
+    for done, raw in enumerate(job.raws):
+        progress(done, len(job.raws), "Reading transcripts")
+        # Discovery has judged each file; only a database mixes several projects' sessions.
+        shared_store = raw.endswith((".db", ".vscdb"))
+        import_source(draft, connection, raw, imported, within if shared_store else None)
+    counts = {
+        "files": imported.files,
+        "sessions": len(imported.first_new),
+        "messages": imported.messages,
+        "badLines": imported.bad_lines,
+        "failed": imported.failed,
+    }
+    return {"result": draft.result_keys | counts | derive(draft, connection, imported, progress)}
+
+
+def _extend_copy(copy: Path, file: Changed, length: int) -> None:
+    """The catalog's length is the truth: bytes past it are left by an interrupted sync, and are written again."""
+    with copy.open("r+b") as stream:
+        stream.truncate(file.kept)
+        stream.seek(file.kept)
+        stream.writelines(read_chunks(file.path, file.kept, length))
+        stream.flush()
+        os.fsync(stream.fileno())
