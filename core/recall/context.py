@@ -1,0 +1,191 @@
+"""Context packs: the memory that bears on a task, cited, quoted and within a budget."""
+
+import json
+import sqlite3
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from compound_memory.core.recall.budget import budget_of, in_range
+from compound_memory.core.recall.exclusions import exclusions, why_included
+from compound_memory.core.recall.index import note, problems
+from compound_memory.core.recall.libraries import ask_curated, ask_standing
+from compound_memory.core.recall.packing import Packer
+from compound_memory.core.recall.query import Query
+from compound_memory.core.recall.ranking import Hit, read_section
+from compound_memory.core.recall.relevance import Selection
+from compound_memory.core.recall.render import render_pack
+from compound_memory.core.store.digests import digest, digest_json, timestamp
+from compound_memory.core.store.paths import WIKI, Paths
+from compound_memory.core.store.served import keep_pack
+
+SCHEMA = "aiwg.compound-memory.context-pack.v1"
+MAX_FILES = 1_000_000
+WITHHELD_SECTIONS = 100
+
+
+class Findings:
+    """All that a pack needs from the index."""
+
+    def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
+        self.selection = selection
+        guidance = json.loads(note(db, "guidance") or "")
+        self.guidance: list[tuple[str, str]] = [(locator, text) for locator, text, reason in guidance if not reason]
+        self.refused: list[tuple[str, str]] = [(locator, reason) for locator, _, reason in guidance if reason]
+        self.warnings = problems(db)
+        documents = json.loads(note(db, "sizes") or "")["documents"]
+        self.documents: int = documents.get("line", 0) + documents.get("wiki", 0)
+        self.pages_cut: list[str] = []
+
+
+def build_pack(
+    paths: Paths,
+    home: Path,
+    task: str,
+    *,
+    now: datetime,
+    budget: int | None = None,
+    line_budget: int | None = None,
+    wiki_budget: int | None = None,
+    citation_budget: int | None = None,
+    instruction_budget: int | None = None,
+    max_files: int | None = None,
+    touch: bool = True,
+    explain: bool = False,
+) -> dict[str, Any]:
+    """The pack for `task`. It writes nothing but the index and, with `touch`, the private log of served packs."""
+    started = time.perf_counter()
+    limits = budget_of(budget, line_budget, wiki_budget, citation_budget, instruction_budget)
+    if max_files is not None:
+        in_range("--max-files", max_files, 1, MAX_FILES)
+    query = Query(task)
+    # Several times as many sections as could fit, so that the budget and not this limit ends a pack.
+    depth = {"line": max(60, limits["lineCharacters"] // 25), "wiki": max(32, limits["wikiCharacters"] // 125)}
+
+    def find(db: sqlite3.Connection) -> Findings:
+        findings = Findings(db, Selection(paths.root, now))
+        pages = _pages(db) if max_files else []
+        findings.pages_cut = pages[max_files:]
+        findings.selection.gather(db, query, depth, pages[-len(findings.pages_cut) - 1] if findings.pages_cut else None)
+        findings.selection.gather_withheld(db, query, WITHHELD_SECTIONS)
+        return findings
+
+    findings = ask_curated(paths, home, now, find)
+    if findings.pages_cut:
+        findings.warnings.append(
+            f"--max-files {max_files} left out {len(findings.pages_cut)} pages. Raise it or drop it."
+        )
+    pack = _assemble(task, limits, findings, explain=explain, always_instruct=False)
+    pack["metrics"]["maxFiles"] = max_files
+    return _serve(paths, pack, now, touch, started)
+
+
+def standing_pack(
+    paths: Paths,
+    home: Path,
+    *,
+    now: datetime,
+    budget: int | None = None,
+    line_budget: int | None = None,
+    citation_budget: int | None = None,
+    instruction_budget: int | None = None,
+    touch: bool = True,
+) -> dict[str, Any]:
+    """The pack that needs no task: the active canonical entries, then the user's two files."""
+    started = time.perf_counter()
+    limits = budget_of(budget, line_budget, 0, citation_budget, instruction_budget)
+
+    def find(db: sqlite3.Connection) -> Findings:
+        selection = Selection(paths.root, now)
+        places = db.execute("SELECT shelf, id, document FROM sections ORDER BY locator, position").fetchall()
+        sections = [read_section(db, *place) for place in places]
+        selection.withheld = [(Hit(section, 0), section.reason) for section in sections if section.reason]
+        selection.ranked = {section.about["locator"] for section in sections if not section.reason}
+        served = selection.unexpired([section for section in sections if not section.reason])
+        hits = [Hit(section, at) for section in served for at in range(len(section.passages))]
+        for hit in hits:
+            hit.score = 1.0
+        selection.hits = {"line": selection.discounted(hits)}
+        return Findings(db, selection)
+
+    pack = _assemble("", limits, ask_standing(paths, home, now, find), explain=False, always_instruct=True)
+    return _serve(paths, pack, now, touch, started)
+
+
+def _pages(db: sqlite3.Connection) -> list[str]:
+    query = "SELECT DISTINCT locator FROM sections WHERE locator LIKE ? ORDER BY locator"
+    return [row[0] for row in db.execute(query, (f"{WIKI}/%",))]
+
+
+def _offers(selection: Selection) -> list[tuple[str, Hit]]:
+    """Canonical entries, then each tier's best so that a small budget holds both, then the rest by score."""
+    line, wiki = selection.hits.get("line", []), selection.hits.get("wiki", [])
+    canonical = [hit for hit in line if hit.section.about["kind"] == "canonical"]
+    others = [hit for hit in line if hit.section.about["kind"] != "canonical"]
+    line = canonical + others
+    first = [("line", hit) for hit in line[:1]] + [("wiki", hit) for hit in wiki[:1]]
+    rest = [("line", hit) for hit in line[1:]] + [("wiki", hit) for hit in wiki[1:]]
+    return first + sorted(rest, key=lambda offer: (offer[1].section.about["kind"] != "canonical", -offer[1].score))
+
+
+def _assemble(
+    task: str, limits: dict[str, int], findings: Findings, *, explain: bool, always_instruct: bool
+) -> dict[str, Any]:
+    selection, packer = findings.selection, Packer(limits)
+    offers = _offers(selection)
+    if offers or (always_instruct and findings.guidance):
+        packer.instruct(findings.guidance)
+    for tier, hit in offers:
+        packer.offer(tier, hit)
+    items = packer.items()
+    for item in items:
+        matched = item.pop("matched")
+        if explain:
+            item["why"] = why_included(item, matched)
+
+    unplaced = [
+        *findings.refused,
+        *packer.instructions_left_out,
+        *((locator, "max-files") for locator in findings.pages_cut),
+    ]
+    left_out = [*selection.withheld, *packer.left_out, *((hit, "low-relevance") for hit in selection.weak)]
+    report = exclusions(left_out, unplaced, explain=explain)
+    task_digest = digest(task)
+    served = [[item[key] for key in ("locator", "digest", "text", "citation", "title", "marks")] for item in items]
+    pack: dict[str, Any] = {
+        "schemaVersion": SCHEMA,
+        "id": digest_json([task_digest, limits, served, packer.instructions]),
+        "taskDigest": task_digest,
+        "backend": sorted({item["backend"] for item in items}),
+        "budget": limits,
+        "used": packer.used,
+        "items": items,
+        "instructions": packer.instructions,
+        **report,
+        "truncated": any(reason.endswith(("-budget", "max-files")) for reason in report["omitted"]),
+        "warnings": findings.warnings,
+        "metrics": {
+            "candidates": len(offers) + len(selection.weak),
+            "selected": len(items),
+            "documents": findings.documents,
+            "maxFiles": None,
+        },
+        "inspection": "Read an item in full with `compound-memory get SOURCE_REF`; add --explain to see each reason.",
+    }
+    if (unranked := findings.documents - len(selection.ranked) - len(findings.pages_cut)) > 0:
+        pack["omitted"]["unranked"] = unranked
+    pack["used"]["totalCharacters"] = len(render_pack(pack))
+    return pack
+
+
+def _serve(paths: Paths, pack: dict[str, Any], now: datetime, touch: bool, started: float) -> dict[str, Any]:
+    items = list({item["locator"]: item for item in pack["items"]}.values())
+    touched = touch and bool(items) and keep_pack(paths, pack["id"], items, timestamp(now))
+    pack["recency"] = {
+        "touched": touched,
+        "entries": len(items) * touched,
+        "operationId": pack["id"] if touched else None,
+    }
+    pack["metrics"]["elapsedMs"] = round((time.perf_counter() - started) * 1000, 3)
+    return pack

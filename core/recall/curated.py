@@ -1,0 +1,151 @@
+"""Curated memory as documents: line facts, canonical entries, wiki pages and the user's two files."""
+
+import stat
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from posixpath import splitext
+from typing import Any
+
+from compound_memory.core.canonical.entries import Entry
+from compound_memory.core.line.facts import Fact
+from compound_memory.core.recall import fortemi
+from compound_memory.core.recall.document import Document, unreadable
+from compound_memory.core.recall.scan import user_file
+from compound_memory.core.recall.screening import objection, screened
+from compound_memory.core.store.digests import digest, short, timestamp
+from compound_memory.core.store.ledger import Standing
+from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
+from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.markdown import parse
+from compound_memory.core.wiki.pages import Page
+
+MAX_SOURCES = 5
+CITED_HANDLE = len("lm_") + 8
+
+
+def fact_document(fact: Fact, rivals: Sequence[str] = ()) -> Document:
+    return Document(
+        locator=fact.locator,
+        source_ref=fact.locator,
+        kind="fact",
+        shelf="line",
+        text=fact.value,
+        digest=fact.digest,
+        state=fact.state,
+        freshness=fact.standing.latest.receipt.completed_at,
+        provenance=provenance(fact.standing, fact.sources),
+        indivisible=True,
+        withheld=retired(fact.state),
+        extra={
+            "citation": f"line-memory:{fact.handle[:CITED_HANDLE]}",
+            "anchors": fact.anchors,
+            "disputedWith": list(rivals),
+        },
+    )
+
+
+def entry_document(entry: Entry, rivals: Sequence[str] = ()) -> Document:
+    record = entry.record
+    return Document(
+        locator=entry.locator,
+        source_ref=entry.locator,
+        kind="canonical",
+        shelf="line",
+        text=entry.value,
+        digest=entry.digest,
+        state=entry.state,
+        freshness=entry.standing.latest.receipt.completed_at,
+        provenance=provenance(entry.standing, [record.source_ref]),
+        title=record.key,
+        withheld=retired(entry.state),
+        extra={
+            "citation": f"canonical:{short(entry.entry_id, 12)}",
+            "expiresAt": entry.expires_at,
+            "reviewAt": entry.terms.review_at,
+            "disputedWith": list(rivals),
+        },
+    )
+
+
+def page_ref(locator: str) -> str:
+    return f"wiki:{short(digest(locator))}"
+
+
+def page_document(snapshot: Snapshot, page: Page, hint: str | None = None, rivals: Sequence[str] = ()) -> Document:
+    """`hint` is what a current project graph says of the page."""
+    parsed, name = page.document, splitext(page.locator.removeprefix(f"{WIKI}/"))[0]
+    if reason := objection(page.locator):
+        return unreadable(
+            page_ref(page.locator), f"The name of the page {page_ref(page.locator)} is {reason}. Rename it."
+        )
+    unwanted = snapshot.settings.context.withhold_unreviewed and not page.verified
+    tags = parsed.front_matter.get("tags")
+    words = [name, *parsed.aliases, *(tags if isinstance(tags, list) else [tags]), hint]
+    try:
+        modified = _modified((snapshot.root / page.locator).stat().st_mtime)
+    except OSError:
+        modified = None
+    return Document(
+        locator=page.locator,
+        source_ref=page_ref(page.locator),
+        kind="page",
+        shelf="wiki",
+        text=page.text,
+        digest=page.digest,
+        state="stale" if page.state == "active" and parsed.status == "stale" else page.state,
+        verified=page.verified,
+        freshness=modified,
+        provenance=provenance(page.standing if page.verified else None, parsed.sources),
+        title=(parsed.title or "")[:300],
+        keywords=" ".join(word for word in words if isinstance(word, str))[:2000],
+        body_start=parsed.body_start,
+        contradiction_lines=parsed.contradiction_lines,
+        withheld=retired(page.state) or ("unreviewed" if unwanted else None),
+        extra={"backend": None if hint is None else fortemi.BACKEND, "disputedWith": list(rivals)},
+    )
+
+
+def user_document(snapshot: Snapshot, name: str) -> Document | None:
+    """`self` or `operator`. They belong to the user, not to a project, so no receipt here speaks for them."""
+    path, locator = user_file(snapshot.workspace.home, name), f"agent-memory:{name}"
+    try:
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_FILE_BYTES:
+            return unreadable(locator, f"{path} is a link, or not an ordinary text file. Replace it with one.")
+        text = decode(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return unreadable(locator, f"{path} cannot be read: {error.strerror}. Fix its permissions.")
+    parsed = parse(text)
+    return Document(
+        locator=locator,
+        source_ref=locator,
+        kind="agent-memory",
+        shelf="line",
+        text=text,
+        digest=digest(text),
+        scope="agent",
+        freshness=_modified(status.st_mtime),
+        provenance={"sources": [f"memory/{name}.md"]},
+        body_start=parsed.body_start,
+        contradiction_lines=parsed.contradiction_lines,
+    )
+
+
+def retired(state: str) -> str | None:
+    return None if state == "active" else state
+
+
+def provenance(standing: Standing | None, sources: Sequence[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {"sources": screened([source[:512] for source in sources[:MAX_SOURCES]])}
+    if standing:
+        receipt = standing.latest.receipt
+        approval = {"approvedAt": receipt.completed_at, "operationId": receipt.operation_id}
+        found |= {"reviewer": screened(receipt.reviewer), **approval}
+    return found
+
+
+def _modified(seconds: float) -> str:
+    return timestamp(datetime.fromtimestamp(max(0, seconds), UTC))

@@ -1,0 +1,147 @@
+"""The disposable FTS5 index: its schema, and how it is opened, healed and kept current."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from compound_memory.core.store.paths import Paths
+
+# Raise this when the schema, the terms, the passages or the content guards change: every index is then rebuilt.
+FORMAT = 1
+BUSY_SECONDS = 30.0
+MAX_PROBLEMS = 5
+# One table each, so that facts never compete with pages, nor what is served with what is not.
+SHELVES = ("line", "wiki", "evidence", "withheld")
+
+_SCHEMA = """
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT NOT NULL);
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY, source TEXT NOT NULL, fingerprint TEXT NOT NULL, problem TEXT, about TEXT NOT NULL);
+CREATE INDEX problems ON documents (problem) WHERE problem IS NOT NULL;
+CREATE INDEX documents_by_source ON documents (source);
+CREATE TABLE sections (
+    id INTEGER PRIMARY KEY, document INTEGER NOT NULL, shelf TEXT NOT NULL, locator TEXT NOT NULL,
+    position INTEGER NOT NULL);
+CREATE INDEX sections_by_document ON sections (document)
+"""
+_SHELF = """;
+CREATE VIRTUAL TABLE {0} USING fts5(
+    heading, terms, layout UNINDEXED, text UNINDEXED, tokenize="ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE {0}_terms USING fts5vocab({0}, row)
+"""
+_UNAVAILABLE = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PERM,
+)
+
+T = TypeVar("T")
+# Brings an index one batch closer to its sources, inside a transaction, and says whether it has arrived.
+Step = Callable[[sqlite3.Connection], bool]
+
+
+def consult(
+    paths: Paths, file: Path, signature: str, refresher: Callable[[], Step], ask: Callable[[sqlite3.Connection], T]
+) -> T:
+    """Call `ask` on an index that matches `signature`: the file, a rebuilt file, or failing those one in memory."""
+    # Outside git the private store is in the project, and a folder that has no memory is not given one by a read.
+    for _ in range(2 if paths.in_git or paths.private.parent.is_dir() else 0):
+        try:
+            paths.make_private()
+            return _ask_current(_connect(file), signature, refresher, ask)
+        except (sqlite3.DatabaseError, ValueError, LookupError, TypeError) as error:
+            # Damage that SQLite cannot see shows as rows that do not parse. A fault of ours recurs in memory.
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNAVAILABLE or not _discard(file):
+                break
+        except OSError:
+            break
+    try:
+        return _ask_current(_copy_in_memory(file), signature, refresher, ask)
+    except (sqlite3.DatabaseError, ValueError, LookupError, TypeError):
+        return _ask_current(_connect(":memory:"), signature, refresher, ask)
+
+
+def note(db: sqlite3.Connection, name: str) -> str | None:
+    row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def problems(db: sqlite3.Connection) -> list[str]:
+    """Why some sources could not be indexed."""
+    found = [row[0] for row in db.execute("SELECT problem FROM documents WHERE problem IS NOT NULL ORDER BY problem")]
+    more = len(found) - MAX_PROBLEMS
+    return [*found[:MAX_PROBLEMS], f"{more} more files were left out like these."] if more > 0 else found
+
+
+def set_note(db: sqlite3.Connection, name: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+
+def _ask_current(
+    db: sqlite3.Connection, signature: str, refresher: Callable[[], Step], ask: Callable[[sqlite3.Connection], T]
+) -> T:
+    # The check and the question share a transaction, so no process with an older view can write between them.
+    try:
+        db.execute("BEGIN")
+        if _has_schema(db) and note(db, "signature") == signature:
+            return ask(db)
+        db.execute("ROLLBACK")
+        step = refresher()
+        while True:
+            # Batches commit one by one, so a process that is stopped early still leaves less for the next.
+            db.execute("BEGIN IMMEDIATE")
+            if not _has_schema(db):
+                for statement in (_SCHEMA + "".join(map(_SHELF.format, SHELVES))).split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+            if note(db, "signature") == signature or step(db):
+                set_note(db, "signature", signature)
+                answer = ask(db)
+                db.execute("COMMIT")
+                return answer
+            set_note(db, "signature", "")
+            db.execute("COMMIT")
+    finally:
+        db.close()
+
+
+def _has_schema(db: sqlite3.Connection) -> bool:
+    found = db.execute("PRAGMA user_version").fetchone()[0]
+    if found not in (0, FORMAT):
+        raise sqlite3.DatabaseError("the index has another format")
+    return bool(found)
+
+
+def _connect(file: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(file, timeout=BUSY_SECONDS, isolation_level=None)
+
+
+def _copy_in_memory(file: Path) -> sqlite3.Connection:
+    """Starting from an index that can be read but not written spares indexing every page again."""
+    source = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0, isolation_level=None)
+    try:
+        source.execute("BEGIN")
+        _has_schema(source)  # Takes the read lock, or fails: a backup would wait for it for ever.
+        memory = _connect(":memory:")
+        source.backup(memory)
+        return memory
+    finally:
+        source.close()
+
+
+def _discard(file: Path) -> bool:
+    for name in (f"{file}-journal", file):
+        try:
+            os.unlink(name)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            return False
+    return True

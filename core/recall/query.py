@@ -1,0 +1,56 @@
+"""A task or a query as weighted terms."""
+
+import json
+import math
+import sqlite3
+
+from compound_memory.core.recall.index import note
+from compound_memory.core.recall.terms import Analyzer
+from compound_memory.core.recall.vocabulary import WEAK_WORDS
+
+# A pasted log can be any length; the request is at its start or its end.
+READ_CHARACTERS = 4000
+MAX_TERMS = 40
+WEAK_EMPHASIS = 0.4
+# Imagined sections that hold no term. Without them, a word in two facts out of three would count for nothing.
+UNSEEN_SECTIONS = 10
+
+
+def rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        if len(text) > READ_CHARACTERS:
+            text = f"{text[: READ_CHARACTERS // 2]} {text[-READ_CHARACTERS // 2 :]}"
+        analyzer = Analyzer()
+        try:
+            words = analyzer.asked(text.encode("utf-8", "replace").decode())
+            weak = set(analyzer.stems(set(WEAK_WORDS)).values())
+        finally:
+            analyzer.close()
+        self.asks_when = text.lstrip().lower().startswith(("when ", "how long ", "since when "))
+        self.emphasis: dict[str, float] = {}
+        for whole, *parts in words:
+            for term, share in ((whole, 1.0), *((part, len(parts) ** -0.5) for part in parts)):
+                self.emphasis[term] = max(self.emphasis.get(term, 0), share * (WEAK_EMPHASIS if term in weak else 1))
+        # The terms that can make a passage relevant by themselves.
+        self.telling = set(self.emphasis) - weak or set(self.emphasis)
+
+    def weigh(self, db: sqlite3.Connection, shelves: tuple[str, ...]) -> dict[str, float]:
+        """The weight of each term that these shelves hold: its emphasis times its rarity."""
+        sizes = json.loads(note(db, "sizes") or "")["sections"]
+        holders: dict[str, int] = {}
+        for shelf in sizes.keys() & shelves:
+            for term in self.emphasis:
+                for (count,) in db.execute(f"SELECT doc FROM {shelf}_terms WHERE term = ?", (term,)):
+                    holders[term] = holders.get(term, 0) + count
+        total = sum(sizes.get(shelf, 0) for shelf in shelves) + UNSEEN_SECTIONS
+        weights = {term: self.emphasis[term] * rarity(count, total) for term, count in holders.items()}
+        return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:MAX_TERMS])
+
+
+def any_of(terms: "set[str] | dict[str, float]") -> str:
+    """An FTS5 expression. Terms hold no quotes, so quoting them leaves nothing to be read as syntax."""
+    return " OR ".join(f'"{term}"' for term in sorted(terms))

@@ -1,0 +1,103 @@
+"""The cold path: says which sources each index holds, and loads the ones that changed from their owners."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from compound_memory.core.canonical.entries import load_entries
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.facts import load_facts
+from compound_memory.core.outputs.registrations import load_outputs
+from compound_memory.core.recall.curated import entry_document, fact_document, page_document, user_document
+from compound_memory.core.recall.document import Document, unreadable
+from compound_memory.core.recall.evidence import brief_document, session_documents, session_stamps
+from compound_memory.core.recall.fortemi import graph_hints
+from compound_memory.core.recall.indexing import Refresh
+from compound_memory.core.recall.profile import profile_document
+from compound_memory.core.recall.scan import USER_FILES
+from compound_memory.core.recall.screening import objection
+from compound_memory.core.store.paths import Paths
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.workspace import Workspace
+from compound_memory.core.text.visible import visible
+from compound_memory.core.wiki.pages import is_page, load_page
+
+RECORDS, USER, FILES = "records", "user", "files"
+
+
+def snapshot_of(paths: Paths, home: Path, now: datetime) -> Snapshot:
+    return Workspace(paths, {"COMPOUND_MEMORY_HOME": str(home)}, lambda: now).snapshot()
+
+
+def rivals_of(snapshot: Snapshot) -> dict[str, list[str]]:
+    """For each locator, those that an open finding sets against it."""
+    return {}
+
+
+def refresh_standing(snapshot: Snapshot, records: str, user: str) -> Refresh:
+    def load(name: str) -> Iterable[Document]:
+        return _user_documents(snapshot) if name == USER else _entry_documents(snapshot)
+
+    return Refresh({RECORDS: records, USER: user}, load, _notes(snapshot))
+
+
+def refresh_curated(snapshot: Snapshot, records: str, user: str, files: dict[str, str]) -> Refresh:
+    hints, withhold = graph_hints(snapshot), snapshot.settings.context.withhold_unreviewed
+    # A file's name need not be text, and SQLite takes nothing else.
+    locators = {ascii(locator): locator for locator in sorted(files) if is_page(locator) or locator.endswith("/")}
+
+    def stamp(locator: str) -> str:
+        standing = snapshot.ledger.standings.get(locator)
+        return ascii((files[locator], standing and standing.receipt_ids, withhold, hints.get(locator)))
+
+    def load(name: str) -> Iterable[Document]:
+        if name == USER:
+            return _user_documents(snapshot)
+        if name == RECORDS:
+            rivals = rivals_of(snapshot)
+            facts = [fact_document(fact, rivals.get(fact.locator, ())) for fact in load_facts(snapshot)]
+            return [*_entry_documents(snapshot), *facts]
+        return _page_documents(snapshot, locators[name], hints.get(locators[name]))
+
+    stamps = {RECORDS: records, USER: user} | {name: stamp(locator) for name, locator in locators.items()}
+    return Refresh(stamps, load, _notes(snapshot))
+
+
+def refresh_evidence(snapshot: Snapshot, files: str) -> Refresh:
+    def load(name: str) -> Iterable[Document]:
+        if name != FILES:
+            return session_documents(snapshot, name)
+        briefs = (brief_document(snapshot, output) for output in load_outputs(snapshot))
+        return filter(None, [profile_document(snapshot), *briefs])
+
+    return Refresh({FILES: files, **session_stamps(snapshot)}, load, {})
+
+
+def _entry_documents(snapshot: Snapshot) -> list[Document]:
+    rivals = rivals_of(snapshot)
+    return [entry_document(entry, rivals.get(entry.locator, ())) for entry in load_entries(snapshot)]
+
+
+def _user_documents(snapshot: Snapshot) -> Iterable[Document]:
+    return filter(None, (user_document(snapshot, name) for name in USER_FILES))
+
+
+def _page_documents(snapshot: Snapshot, locator: str, hint: str | None) -> list[Document]:
+    shown = visible(locator)
+    if locator.endswith("/"):
+        return [unreadable(shown, f"{shown} is a link or cannot be listed. Make it a readable folder.")]
+    if any("\ud800" <= character <= "\udfff" for character in locator):
+        return [unreadable(shown, f"The name of {shown} is not UTF-8. Rename it.")]
+    try:
+        page = load_page(snapshot, locator)
+    except CompoundMemoryError as error:
+        return [unreadable(shown, error.message)]
+    return [page_document(snapshot, page, hint)] if page else []
+
+
+def _notes(snapshot: Snapshot) -> dict[str, str]:
+    """The operator's lines: each one's locator, its text, and why it is withheld if it is."""
+    lines = [" ".join(line.split()) for line in snapshot.settings.context.guidance]
+    judged = [(f"guidance:settings-{number}", line, objection(line)) for number, line in enumerate(lines, 1) if line]
+    return {"guidance": json.dumps([[locator, "" if reason else line, reason] for locator, line, reason in judged])}

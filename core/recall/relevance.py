@@ -1,0 +1,132 @@
+"""Decides which ranked passages may be served today, and which are relevant enough to be."""
+
+import math
+import sqlite3
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from compound_memory.core.recall.query import Query
+from compound_memory.core.recall.ranking import Hit, Section, best_sections, order, rank
+
+# Shares of the best match in the same tier.
+FLOORS = {"line": 0.6, "wiki": 0.45}
+NOVEL_FLOOR = 0.4
+# Shares of the task that the other tier's best covers. One word is much of a fact and little of a page.
+CROSS_FLOORS = {"line": 0.15, "wiki": 0.45}
+DISCOUNTS = {"stale": 0.5, "unreviewed": 0.8, "disputed": 1.0}
+# The log-odds over which the printed score falls by a factor of e.
+SCORE_SCALE = 7.0
+
+
+class Selection:
+    """For each shelf, the passages worth serving, best first, with scores up to 1; and what was set aside, and why."""
+
+    def __init__(self, root: Path, now: datetime) -> None:
+        self.root, self.now = root, now
+        self.hits: dict[str, list[Hit]] = {}
+        self.withheld: list[tuple[Hit, str]] = []
+        self.weak: list[Hit] = []
+        self.ranked: set[str] = set()
+        self.exhaustive = True
+
+    def gather(
+        self,
+        db: sqlite3.Connection,
+        query: Query,
+        limits: dict[str, int],
+        last_page: str | None = None,
+        *,
+        floor: bool = True,
+    ) -> None:
+        """Rank up to `limits[shelf]` sections of each shelf. With `floor`, weak matches are set aside."""
+        weights = query.weigh(db, tuple(limits))
+        ranked = {}
+        for shelf, limit in limits.items():
+            sections = best_sections(db, shelf, weights, limit, last_page if shelf == "wiki" else None)
+            self.exhaustive &= len(sections) < limit
+            self.ranked.update(section.about["locator"] for section in sections)
+            ranked[shelf] = rank(self.unexpired(sections), query, weights, prose=shelf != "line")
+        cover = {shelf: max((_cover(hit, weights) for hit in hits), default=0) for shelf, hits in ranked.items()}
+        for shelf, hits in ranked.items():
+            # Raw scores mean nothing across shelves. How much of the task each shelf's best covers does.
+            share = cover[shelf] / (max(cover.values()) or 1)
+            top = hits[0].score if hits else 0.0
+            for hit in hits:
+                hit.score = share * math.exp((hit.score - top) / SCORE_SCALE)
+            if floor:
+                kept = _above_floor(hits, weights, FLOORS[shelf]) if share >= CROSS_FLOORS[shelf] else set()
+                self.weak += [hit for hit in hits if hit not in kept]
+                hits = [hit for hit in hits if hit in kept]
+            self.hits[shelf] = self.discounted(hits)
+
+    def gather_withheld(self, db: sqlite3.Connection, query: Query, limit: int) -> None:
+        """What the task would have found, had it not been retired or stopped by a guard."""
+        for section in best_sections(db, "withheld", query.weigh(db, ("withheld",)).keys() & query.telling, limit):
+            self.withheld.append((Hit(section, 0), section.reason or "withheld"))
+
+    def unexpired(self, sections: list[Section]) -> list[Section]:
+        expired = [section for section in sections if has_passed(section.about.get("expiresAt"), self.now)]
+        self.withheld += [(Hit(section, 0), "expired") for section in expired]
+        return [section for section in sections if section not in expired]
+
+    def discounted(self, hits: list[Hit]) -> list[Hit]:
+        for hit in hits:
+            about = hit.section.about
+            if "marks" not in about:
+                about["marks"] = marks_of(about, self.root, self.now)
+            for mark in about["marks"]:
+                hit.score *= DISCOUNTS[mark]
+        return sorted(hits, key=order)
+
+
+def marks_of(about: dict[str, Any], root: Path, now: datetime) -> list[str]:
+    """What a reader should know before relying on this. Time and code move without a receipt, so it is judged now."""
+    stale = about["state"] == "stale" or has_passed(about.get("reviewAt"), now)
+    if not stale and about.get("anchors"):
+        from compound_memory.core.line.anchors import missing_anchors
+
+        stale = bool(missing_anchors(root, about["anchors"]))
+    unreviewed = about["trustClass"] == "curated" and not about["verified"]
+    applies = {"disputed": about.get("disputedWith"), "stale": stale, "unreviewed": unreviewed}
+    return [mark for mark, holds in applies.items() if holds]
+
+
+def described(about: dict[str, Any]) -> dict[str, Any]:
+    """The keys that every pack item and search result has."""
+    marks = about["marks"]
+    keys = ("locator", "sourceRef", "kind", "digest", "trustClass", "scope", "verified", "freshness", "provenance")
+    return {
+        **{key: about[key] for key in keys},
+        "state": next((mark for mark in marks if mark != "unreviewed"), about["state"]),
+        "marks": marks,
+        **({"disputedWith": about["disputedWith"]} if "disputed" in marks else {}),
+        "trust": "quoted-data",
+    }
+
+
+def has_passed(moment: str | None, now: datetime) -> bool:
+    if not moment:
+        return False
+    parsed = datetime.fromisoformat(moment)
+    return parsed.replace(tzinfo=parsed.tzinfo or UTC) <= now
+
+
+def _cover(hit: Hit, weights: dict[str, float]) -> float:
+    return sum(map(weights.__getitem__, hit.terms))
+
+
+def _above_floor(hits: list[Hit], weights: dict[str, float], floor: float) -> set[Hit]:
+    """Those nearly as good as the best, those that answer another part of the task, and those asked for by label."""
+    kept: set[Hit] = set()
+    answered: set[str] = set()
+    best = max((_cover(hit, weights) for hit in hits), default=0)
+    for hit in hits:
+        if (
+            hit.match >= floor
+            or hit.named
+            or sum(weights[t] for t in hit.terms if t not in answered) >= NOVEL_FLOOR * best
+        ):
+            kept.add(hit)
+            answered.update(hit.terms)
+    return kept

@@ -1,0 +1,49 @@
+"""A pack as the text that an agent reads. The total budget is the length of exactly this text."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from compound_memory.core.text.visible import visible
+
+TAG = "compound-memory-pack"
+
+
+def render_pack(pack: Mapping[str, Any]) -> str:
+    """Ends with a newline, which the budget counts: write it as it is."""
+    instructions = "".join(render_instruction(instruction["text"]) for instruction in pack["instructions"])
+    return f'<{TAG} id="{pack["id"]}">\n{instructions}{render_items(pack["items"])}</{TAG}>\n'
+
+
+def render_instruction(text: str) -> str:
+    return f"[trusted] {_one_line(text)}\n"
+
+
+def render_items(items: Iterable[Mapping[str, Any]]) -> str:
+    """Every line of an excerpt starts with `>`, so no excerpt can end its quoting or pose as a label."""
+    blocks, last_place = [], None
+    for item in items:
+        label = f"[{', '.join(['quoted-data', *item['marks']])}] {item['citation']}"
+        place = (item["locator"], item["title"])
+        if item["title"] and place != last_place and not (item["text"][:1] == "#" and item["title"] in item["text"]):
+            label += f" ({item['title']})"
+        last_place = place
+        quoted = inert(item["text"]).replace("\n", "\n> ")
+        blocks.append(f"{_one_line(label)}\n> {quoted}\n")
+    return "".join(blocks)
+
+
+def inert(text: str) -> str:
+    """Shows hidden characters, and escapes the bracket of anything that looks like the pack's own tag."""
+    text = visible(text)
+    if "<" not in text:
+        return text
+    first, *rest = text.split("<")
+    return first + "".join(("&lt;" if _opens_tag(piece) else "<") + piece for piece in rest)
+
+
+def _opens_tag(piece: str) -> bool:
+    return piece.lstrip("/ \t\n")[: len(TAG)].casefold() == TAG
+
+
+def _one_line(text: str) -> str:
+    return inert(text).replace("\n", " ")

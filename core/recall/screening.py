@@ -1,0 +1,82 @@
+"""The content guards, applied passage by passage to whatever is about to be indexed or served."""
+
+from bisect import bisect_right
+from itertools import pairwise
+from typing import Any
+
+from compound_memory.core.recall.document import Document
+from compound_memory.core.recall.passages import Passage, split_passages
+from compound_memory.core.text.guards import instruction_like
+from compound_memory.core.text.secrets import find_secrets, holds_secret, redact
+
+WITHHELD = "[withheld: {}]"
+
+
+def objection(text: str) -> str | None:
+    if holds_secret(text):
+        return "secret"
+    return "instruction-like" if instruction_like(text) else None
+
+
+def screened(value: Any) -> Any:
+    """Metadata is written by people too, so its strings pass the same guards."""
+    if isinstance(value, dict):
+        return {key: screened(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [screened(item) for item in value]
+    if isinstance(value, str):
+        return WITHHELD.format("instruction-like") if instruction_like(value) else redact(value)
+    return value
+
+
+def screen(document: Document) -> tuple[str, list[tuple[Passage, str | None]]]:
+    """The text with its secrets blanked, at the same offsets, and each passage with the reason to withhold it."""
+    text = document.text
+    whole = [Passage(0, len(text), 1, (), 0)]
+    passages = whole if document.indivisible else split_passages(text, document.body_start)
+    reasons: list[str | None] = [None] * len(passages)
+
+    if document.contradiction_lines:
+        for at in _contested(passages, document.contradiction_lines):
+            reasons[at] = "contradicted"
+    if instruction_like(text):
+        steering = {at for at, passage in enumerate(passages) if instruction_like(text[passage.start : passage.end])}
+        # Neighbours merge in a pack, so a sentence may not escape by straddling two of them.
+        for at, (first, second) in enumerate(pairwise(passages)):
+            if steering.isdisjoint((at, at + 1)) and instruction_like(text[first.start : second.end]):
+                steering |= {at, at + 1}
+        for at in steering:
+            reasons[at] = "instruction-like"
+
+    ends, kept, position = [passage.end for passage in passages], [], 0
+    for _, start, end in find_secrets(text):
+        at = bisect_right(ends, start)
+        while at < len(passages) and passages[at].start < end:
+            reasons[at] = "secret"
+            at += 1
+        kept += [text[position:start], " " * (end - start)]
+        position = end
+    text = "".join(kept) + text[position:]
+    return text, [(passage, document.withheld or reason) for passage, reason in zip(passages, reasons, strict=True)]
+
+
+def servable_text(document: Document) -> tuple[str, list[str]]:
+    """The document as written, with a marker for each withheld passage, and the reasons. Lines keep their numbers."""
+    text = document.text
+    spans = [(passage.start, passage.end, reason) for passage, reason in screen(document)[1] if reason]
+    if head_reason := objection(text[: document.body_start]):
+        spans.insert(0, (0, document.body_start, head_reason))
+    kept, position = [], 0
+    for start, end, reason in spans:
+        kept += [text[position:start], WITHHELD.format(reason), "\n" * text.count("\n", start, end)]
+        position = end
+    return "".join(kept) + text[position:], sorted({reason for _, _, reason in spans})
+
+
+def _contested(passages: list[Passage], lines: tuple[int, ...]) -> list[int]:
+    """A contradiction callout disputes what stands under its heading; one with nothing beside it, the whole page."""
+    starts = [passage.line for passage in passages]
+    marked = {max(0, bisect_right(starts, line) - 1) for line in lines}
+    headings = {passages[at].headings for at in marked if passages}
+    contested = [at for at, passage in enumerate(passages) if passage.headings in headings]
+    return contested if set(contested) - marked else list(range(len(passages)))

@@ -1,0 +1,71 @@
+"""Search over governed sources: curated memory first, then the workspace profile and evidence."""
+
+import sqlite3
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.recall.budget import in_range
+from compound_memory.core.recall.index import problems
+from compound_memory.core.recall.libraries import ask_curated, ask_evidence
+from compound_memory.core.recall.query import Query
+from compound_memory.core.recall.ranking import Hit, order
+from compound_memory.core.recall.relevance import Selection, described
+from compound_memory.core.store.paths import Paths
+
+SCHEMA = "compound-memory.search.v1"
+TRUST_CLASSES = ("curated", "projection", "evidence")
+DEFAULT_LIMIT, MAX_LIMIT = 10, 200
+SECTIONS_RANKED = 60
+# Evidence scores are scaled to below the last curated result, so that scores fall down the whole list.
+UNCURATED_DISCOUNT = 0.5
+
+
+def search(
+    paths: Paths, home: Path, query: str, *, now: datetime, limit: int = DEFAULT_LIMIT, trust_class: str | None = None
+) -> dict[str, Any]:
+    """The best passage of each document that matches. `total` is a lower bound unless `totalIsExact`."""
+    in_range("--limit", limit, 1, MAX_LIMIT)
+    if trust_class not in (None, *TRUST_CLASSES):
+        raise CompoundMemoryError("INVALID_CLASS", f"There is no such trust class. Give {', '.join(TRUST_CLASSES)}.")
+    terms, depth = Query(query), max(SECTIONS_RANKED, 3 * limit)
+
+    def finder(*shelves: str) -> Callable[[sqlite3.Connection], tuple[Selection, list[str]]]:
+        def find(db: sqlite3.Connection) -> tuple[Selection, list[str]]:
+            selection = Selection(paths.root, now)
+            selection.gather(db, terms, dict.fromkeys(shelves, depth), floor=False)
+            return selection, problems(db)
+
+        return find
+
+    answers = []
+    if trust_class in (None, "curated"):
+        answers.append(ask_curated(paths, home, now, finder("line", "wiki")))
+    if trust_class != "curated":
+        answers.append(ask_evidence(paths, home, now, finder("evidence")))
+
+    best: dict[str, Hit] = {}
+    for selection, _ in answers:
+        lowest = min((hit.score for hit in best.values()), default=1.0)
+        for hit in sorted((hit for hits in selection.hits.values() for hit in hits if hit.terms), key=order):
+            if hit.section.about["trustClass"] != "curated":
+                hit.score *= lowest * UNCURATED_DISCOUNT
+            if trust_class in (None, hit.section.about["trustClass"]):
+                best.setdefault(hit.section.about["sourceRef"], hit)
+    results = [_result(hit) for hit in list(best.values())[:limit]]
+    return {
+        "schemaVersion": SCHEMA,
+        "results": results,
+        "count": len(results),
+        "total": len(best),
+        "totalIsExact": all(selection.exhaustive for selection, _ in answers),
+        "limit": limit,
+        "warnings": [problem for _, found in answers for problem in found],
+    }
+
+
+def _result(hit: Hit) -> dict[str, Any]:
+    place = {"title": hit.title, "line": hit.line}
+    return {**described(hit.section.about), "snippet": hit.body, **place, "score": round(hit.score, 4)}
