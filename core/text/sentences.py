@@ -34,8 +34,12 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     if match["gap"] in "\n\r\u2028\u2029":
         return True
     stop = match.start()
+    if ")" in match[0] and text[match.end() : match.end() + 1].islower():
+        return False  # An aside in brackets.
     if match["stop"] != ".":
         return not match["stop"].endswith("..")  # An ellipsis is a pause, or `./...`.
+    if text.endswith("etc", start, stop) and text[match.end() : match.end() + 1].islower():
+        return False
     if stop - start < 12 and _LIST_NUMBER.fullmatch(text, start, stop):
         return False
     return not _ABBREVIATION.search(text, max(start, stop - 6), stop)

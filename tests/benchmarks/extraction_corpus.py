@@ -1,6 +1,7 @@
 """Loads the labelled sentences that the statement model learns from and is measured on."""
 
 import csv
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +9,12 @@ from pathlib import Path
 from compound_memory.core.candidates.extraction.features import features
 from compound_memory.core.candidates.extraction.model import Turn
 from compound_memory.core.candidates.extraction.prose import prose_spans
-from compound_memory.core.candidates.extraction.statements import statements
+from compound_memory.core.candidates.extraction.scoring import parse_weights
+from compound_memory.core.candidates.extraction.statements import Listener
+from compound_memory.core.evidence.transcripts.reading import Reading, detect
 
 OWN_DATA = Path(__file__).with_name("extraction_data")
+NOT_REAL = ("toolpath-", "agent-sessions-")
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,31 @@ def labelled_sessions(data):
     return list(sessions.values())
 
 
+def digest(sentence):
+    return hashlib.sha256(" ".join(sentence.split()).encode()).hexdigest()[:12]
+
+
+def transcript_sessions(data):
+    """The real Claude Code and Codex transcripts. Their labels name sentences by digest, to hold none of the text."""
+    labels = parse_weights((OWN_DATA / "transcript_labels.tsv").read_text("utf-8"))
+    sessions = []
+    for path in sorted(path for tool in ("claude-code", "codex") for path in (data / "transcripts" / tool).iterdir()):
+        if path.name.startswith(NOT_REAL):
+            continue
+        turns = [Turn(m.key, m.role, m.text, authored=m.authored) for m in Reading(path, detect(path))]
+        session = Session(path.name, turns)
+        for turn, statement in human_statements(turns):
+            if label := labels.get(digest(statement.words)):
+                (session.durable if label == 1 else session.unsure).append((turn.id, statement.start, statement.end))
+        sessions.append(session)
+    return sessions
+
+
 def human_statements(turns):
-    before = ""
+    listener, before = Listener(), ""
     for turn in turns:
         if turn.role == "human":
-            for statement in statements(turn.text, prose_spans(turn), before):
+            for statement in listener.statements(turn.text, prose_spans(turn), before):
                 yield turn, statement
         before = turn.text if turn.role == "assistant" else ""
 
@@ -62,11 +86,11 @@ def session_examples(session):
     for turn, statement in human_statements(session.turns):
         place = (turn.id, statement.start, statement.end)
         if overlaps(session.durable, *place):
-            examples.append(Example(statement.features, 1, 1))
+            examples.append(Example(frozenset(statement.features), 1, 1))
         elif overlaps(session.unsure, *place):
-            examples.append(Example(statement.features, 0.5, 0.5))
+            examples.append(Example(frozenset(statement.features), 0.5, 0.5))
         else:
-            examples.append(Example(statement.features, 0, 1))
+            examples.append(Example(frozenset(statement.features), 0, 1))
     return examples
 
 

@@ -5,14 +5,15 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from extraction_corpus import OWN_DATA, background_examples, labelled_sessions, session_examples
+from extraction_corpus import OWN_DATA, background_examples, labelled_sessions, session_examples, transcript_sessions
 
-from compound_memory.core.candidates.extraction.scoring import BASE, parse_weights
+from compound_memory.core.candidates.extraction.scoring import BASE, THRESHOLD, parse_weights
 
 WEIGHTS = Path(__file__).parents[2] / "core/candidates/extraction/weights.tsv"
 PRIOR_SPREAD = 0.5  # In log-odds. There are too few durable sentences to move a weight far from its prior.
 BASE_SPREAD = 5.0
 SWEEPS = 30
+TEMPER = 0.75  # Chosen from the calibration table that extraction.py prints.
 
 
 def train(examples):
@@ -38,11 +39,18 @@ def train(examples):
             weights[name] -= step
             for index in indexes:
                 margins[index] -= step
-    return {name: round(weight, 2) for name, weight in weights.items() if name == BASE or not name.startswith("(")}
+    return tempered({name: weight for name, weight in weights.items() if name == BASE or not name.startswith("(")})
+
+
+def tempered(weights):
+    """Cues that come together overstate their case. Pull scores towards the threshold, which keeps their order."""
+    pivot = math.log(THRESHOLD / (1 - THRESHOLD))
+    shift = {BASE: pivot * (1 - TEMPER)}
+    return {name: round(weight * TEMPER + shift.get(name, 0), 2) for name, weight in weights.items()}
 
 
 def main(data):
-    sessions = labelled_sessions(data)
+    sessions = labelled_sessions(data) + transcript_sessions(data)
     weights = train(background_examples(data) + [example for s in sessions for example in session_examples(s)])
     rows = "".join(f"{name}\t{weight:.2f}\n" for name, weight in sorted(weights.items(), key=lambda row: -row[1]))
     header = "# Log-odds that each feature adds to a sentence. Written by tests/benchmarks/extraction_train.py.\n"

@@ -11,7 +11,7 @@ from compound_memory.core.candidates.extraction.wording import tidy, topic_words
 from compound_memory.core.text.sentences import sentence_spans
 
 # Most proposals are next steps, so one must be clearly durable. The words are still the assistant's, hence the cap.
-_LEAST = 0.25
+_LEAST = 0.24
 _MOST = 0.6
 _REACH = 2_500
 _YES = (
@@ -36,6 +36,7 @@ _PROPOSAL = re.compile(
          | the\ (?:best|simplest|cleanest|safest)\ (?:option|approach|fix|way)\ (?:is|would\ be)(?:\ to)?)\ """,
     re.VERBOSE | re.IGNORECASE,
 )
+_ASKING_BACK = re.compile(r"(?: [–—-]|,) (?:thoughts|ok(?:ay)?|sound good|agreed?|what do you think)\?$")
 _ING_FORMS = {
     "using": "use",
     "keeping": "keep",
@@ -65,7 +66,7 @@ def approved(reply: Turn, proposal: Turn, weights: Weights) -> Claim | None:
         return None
     chance, start, end, offer = max(scored)
     spans = (Span(proposal.id, start, end), Span(reply.id, offset, offset + length))
-    assertion = tidy(offer[0].upper() + offer[1:])
+    assertion = tidy(_as_order(offer))
     return Claim("decision", assertion, round(min(chance, _MOST), 2), "assistant", spans, "approval")
 
 
@@ -89,7 +90,8 @@ def _proposals(turn: Turn) -> Iterator[tuple[int, int, str]]:
             sentence = unbolded(text[start:end]) if end - start <= MAX_ASSERTION_CHARS else ""
             if lead := _PROPOSAL.match(sentence):
                 offer = sentence[lead.end() :]
-                if offer.endswith(":") or (offer.endswith("?") and " or " in offer):
+                offer = _ASKING_BACK.sub("", offer)
+                if not offer or offer.endswith(":") or (offer.endswith("?") and " or " in offer):
                     continue  # A yes does not choose between two.
                 yield start, end, offer.removesuffix("?") + "." * offer.endswith("?")
 
@@ -105,5 +107,10 @@ def _durability(offer: str, weights: Weights) -> float:
     """Score the proposal as if the person had said it."""
     if len(topic_words(offer)) < 2:
         return 0.0
+    return probability(features(_as_order(offer)), weights)
+
+
+def _as_order(offer: str) -> str:
     verb, _, rest = offer.partition(" ")
-    return probability(features(f"{_ING_FORMS.get(verb.lower(), verb)} {rest}"), weights)
+    verb = _ING_FORMS.get(verb.lower(), verb)
+    return f"{verb.capitalize() if verb.isalpha() and verb.islower() else verb} {rest}"

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS, Claim, Span, Turn
+from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.process import run
 from compound_memory.core.candidates.extraction.prose import prose_spans
 from compound_memory.core.candidates.extraction.reply import Reported, parse_reply
+from compound_memory.core.candidates.extraction.wording import one_line, topic_words
 
 WINDOW_CHARS = 12_000
 WINDOW_TURNS = 60
@@ -16,7 +17,7 @@ _MAX_QUOTE_CHARS = 2_000
 _MIN_QUOTE_CHARS = 8
 # A model's own confidence is not calibrated, so it never outranks a label that a person wrote.
 _HIGHEST_CONFIDENCE = 0.85
-_ASSISTANT_DISCOUNT = 0.6
+_DISCOUNT = 0.5  # For words that no person is known to have said or approved.
 
 PROMPT = """\
 Below is part of a conversation between a developer and a coding assistant, one JSON object a turn.
@@ -64,7 +65,7 @@ def windows(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
 
 def ask(command: Sequence[str], window: Sequence[Turn], *, timeout: float) -> list[Claim]:
     """Run the command on one window and return the claims whose quotes are really in it."""
-    shown = [(turn, passages) for turn in window if turn.authored and (passages := _passages(turn))]
+    shown = [(turn, passages) for turn in window if (passages := _passages(turn))]
     if not any(turn.fresh for turn, _ in shown):
         return []
     claims: list[Claim] = []
@@ -137,15 +138,17 @@ def _verified(reported: Reported, shown: _Shown, earlier: Sequence[Claim]) -> Cl
     turn = shown[index][0]
     approval = None
     if turn.role == "assistant" and reported.approval:
-        replies = [(later, passages) for later, passages in shown[index + 1 :] if later.role == "human" and later.fresh]
+        replies = [(later, passages) for later, passages in shown[index + 1 :] if _can_approve(later)]
         approval = next((found for _, found in _find(reported.approval, replies)), None)
     if not (turn.fresh or approval):
         return None
-    assertion = _one_line(reported.assertion) or _one_line(reported.quote)
+    assertion = one_line(reported.assertion)
+    if topic_words(assertion).isdisjoint(topic_words(reported.quote)):
+        assertion = one_line(reported.quote)  # A real quote must not vouch for words that have nothing to do with it.
     confidence = min(max(reported.confidence, 0.0), _HIGHEST_CONFIDENCE)
-    if turn.role == "assistant" and not approval:
-        confidence *= _ASSISTANT_DISCOUNT
-    reverses = _one_line(reported.reverses or "")
+    if not approval and (turn.role == "assistant" or not turn.authored):
+        confidence *= _DISCOUNT
+    reverses = one_line(reported.reverses or "")
     return Claim(
         type=reported.type,
         assertion=assertion,
@@ -155,6 +158,10 @@ def _verified(reported: Reported, shown: _Shown, earlier: Sequence[Claim]) -> Cl
         method="command",
         reverses=reverses if reverses != assertion and any(c.assertion == reverses for c in earlier) else None,
     )
+
+
+def _can_approve(turn: Turn) -> bool:
+    return turn.role == "human" and turn.fresh and turn.authored
 
 
 def _find(quote: str, shown: _Shown) -> Iterator[tuple[int, Span]]:
@@ -167,8 +174,3 @@ def _find(quote: str, shown: _Shown) -> Iterator[tuple[int, Span]]:
         for start, end in passages:
             if match := pattern.search(turn.text, start, end):
                 yield index, Span(turn.id, offset + match.start(), offset + match.end())
-
-
-def _one_line(text: str) -> str:
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    return line if len(line) <= MAX_ASSERTION_CHARS else line[: MAX_ASSERTION_CHARS - 1].rstrip() + "…"

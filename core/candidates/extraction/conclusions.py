@@ -1,16 +1,16 @@
 """The little that is taken from an assistant unasked: a cause that it established, or a line that it labelled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableSequence
 
 from compound_memory.core.candidates.extraction.labels import labelled_lines
 from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS, Claim, Span, Turn
 from compound_memory.core.candidates.extraction.prose import LIST_MARK, prose_spans
-from compound_memory.core.candidates.extraction.wording import one_line, tidy, unbolded
+from compound_memory.core.candidates.extraction.wording import one_line, tidy, topic_words, unbolded
 from compound_memory.core.text.sentences import sentence_spans
 
 LABEL_CONFIDENCE = 0.3
-CAUSE_CONFIDENCE = 0.09  # Under the least that a person's statement can have.
+CAUSE_CONFIDENCE = 0.1  # Under the least that a person's statement can have.
 
 # Most of a transcript is the assistant's, so a message is parsed only if one of these quick searches hits.
 _CAUSE_HINTS = ("oot cause", "issue is", "issue was", "problem is", "problem was", "caused by", "urns out", "urned out")
@@ -25,6 +25,7 @@ _CAUSE = re.compile(
     r"|\b(?:is|are|was|were) caused by\b|\bturn(?:s|ed) out\b",
     re.IGNORECASE,
 )
+_CAUSE_WORDS = topic_words("the real issue, problem or root cause turns out caused doesn't can't")
 # A cause outlives its bug when it says how something behaves.
 _BEHAVIOUR = re.compile(
     r"\b(?:(?:does|do|can)(?: not|n['’]t|not|['’]t)|never|always|only|requires?|needs?|ignores?|not \w+ing|known bug"
@@ -38,8 +39,8 @@ _PASSING = re.compile(
 )
 
 
-def conclusions(turn: Turn) -> Iterator[Claim]:
-    """The labelled lines of an assistant's message, and at most one cause."""
+def conclusions(turn: Turn, causes: MutableSequence[frozenset[str]]) -> Iterator[Claim]:
+    """The labelled lines of an assistant's message, and at most one cause. `causes` holds the topics so far."""
     text = turn.text
     has_label = any(
         _LABEL_BEFORE.search(text, max(0, colon.start() - 17), colon.start()) for colon in _LABEL_HINT.finditer(text)
@@ -59,7 +60,11 @@ def conclusions(turn: Turn) -> Iterator[Claim]:
         mark = LIST_MARK.match(text, *line)
         for start, end in sentence_spans(text, mark.end() if mark else line[0], line[1]):
             if 50 <= end - start <= MAX_ASSERTION_CHARS and _is_lasting_cause(words := tidy(text[start:end])):
-                yield Claim("discovery", words, CAUSE_CONFIDENCE, "assistant", (Span(turn.id, start, end),), "cause")
+                topic = topic_words(words) - _CAUSE_WORDS
+                if all(len(topic & earlier) < 2 for earlier in causes):  # A hunt for one bug concludes many times.
+                    causes.append(topic)
+                    spans = (Span(turn.id, start, end),)
+                    yield Claim("discovery", words, CAUSE_CONFIDENCE, "assistant", spans, "cause")
                 return
 
 

@@ -65,6 +65,8 @@ def _labelled(text: str, lines: Sequence[tuple[int, int]]) -> Iterator[tuple[Lab
             heading = None
             continue
         key = name.casefold().replace("-", " ")
+        if name.islower() and " " not in words:
+            continue  # A line of YAML.
         if key in _TYPE_OF and _says_something(words, _TYPE_OF[key]):
             if words.count("**") % 2:  # The whole line was in bold.
                 words = words.removesuffix("**")

@@ -1,5 +1,6 @@
 """Finds claims in a session without a language model or a network."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,42 +12,47 @@ from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.prose import prose_spans
 from compound_memory.core.candidates.extraction.reversals import History, retraction
 from compound_memory.core.candidates.extraction.scoring import THRESHOLD, Weights, probability, shipped_weights
-from compound_memory.core.candidates.extraction.statements import Statement, statements
+from compound_memory.core.candidates.extraction.statements import Listener, Statement
 from compound_memory.core.candidates.extraction.wording import claim_type, one_line, tidy, topic_words, unbolded
 
 LABEL_CONFIDENCE = 0.95
 _HIGHEST_STATEMENT = 0.9
-_UNVERIFIED_DISCOUNT = 0.5
+_UNVERIFIED_DISCOUNT = 0.75
+_REMEMBERED_CAUSES = 50
 
 
 def extract(turns: Iterable[Turn], weights: Weights | None = None) -> Iterator[Claim]:
     """Yield the claims in one session's turns, in order. `weights` replaces the shipped model, for measuring."""
     weights = weights or shipped_weights()
-    history = History()
+    history, listener = History(), Listener()
+    causes: deque[frozenset[str]] = deque(maxlen=_REMEMBERED_CAUSES)
     answering: Turn | None = None
     for turn in turns:
         if turn.role == "assistant":
             answering = turn if turn.text.strip() else answering
             if turn.fresh:
-                yield from conclusions(turn)
+                yield from conclusions(turn, causes)
             continue
         history.next_exchange()
-        for claim in _human_claims(turn, answering, history, weights):
+        for claim in _human_claims(turn, answering, listener, history, weights):
             history.add(claim)
             if turn.fresh and turn.authored:
                 yield claim
-            elif turn.fresh and (confidence := round(claim.confidence * _UNVERIFIED_DISCOUNT, 2)) >= THRESHOLD:
-                yield replace(claim, confidence=confidence)
+            elif turn.fresh:
+                yield replace(claim, confidence=round(claim.confidence * _UNVERIFIED_DISCOUNT, 2))
         answering = None
 
 
-def _human_claims(turn: Turn, answering: Turn | None, history: History, weights: Weights) -> Iterator[Claim]:
-    if answering and turn.authored and (claim := approved(turn, answering, weights)):
+def _human_claims(
+    turn: Turn, answering: Turn | None, listener: Listener, history: History, weights: Weights
+) -> Iterator[Claim]:
+    if answering and (claim := approved(turn, answering, weights)):
         yield claim
     lines = prose_spans(turn)
     labelled = labelled_lines(turn.text, lines)
     taken = {item.line for item in labelled}
-    plain = statements(turn.text, [line for line in lines if line not in taken], answering.text if answering else "")
+    rest = [line for line in lines if line not in taken]
+    plain = listener.statements(turn.text, rest, answering.text if answering else "")
     parts: list[Labelled | Statement] = [*labelled, *plain]
     withdrawal: Claim | None = None
     retracting = False
@@ -63,7 +69,10 @@ def _human_claims(turn: Turn, answering: Turn | None, history: History, weights:
             claim = _from_statement(turn, part, length, history, retracting, weights)
         if claim:
             if withdrawal and not claim.reverses:
-                claim = replace(claim, reverses=withdrawal.reverses)
+                if length or claim.type == "decision":
+                    claim = replace(claim, reverses=withdrawal.reverses)
+                else:
+                    yield withdrawal
             withdrawal = None
             yield claim
         retracting = False
@@ -75,7 +84,9 @@ def _from_label(turn: Turn, item: Labelled, history: History, retracting: bool) 
     assertion = one_line(unbolded(item.words))
     earlier = history.reversed_by(assertion, retracting=retracting, durable=True)
     spans = (Span(turn.id, item.start, item.line[1]),)
-    return Claim(item.type, assertion, LABEL_CONFIDENCE, "human", spans, "label", earlier and earlier.assertion)
+    return Claim(
+        item.type, assertion, LABEL_CONFIDENCE, "human", spans, "label", earlier.assertion if earlier else None
+    )
 
 
 def _from_statement(
@@ -94,7 +105,7 @@ def _from_statement(
     confidence = round(min(max(chance, earlier.confidence if earlier else 0), _HIGHEST_STATEMENT), 2)
     spans = (Span(turn.id, statement.start, statement.end),)
     kind = claim_type(words, found)
-    return Claim(kind, assertion, confidence, "human", spans, "statement", earlier and earlier.assertion)
+    return Claim(kind, assertion, confidence, "human", spans, "statement", earlier.assertion if earlier else None)
 
 
 def _withdrawal(claim: Claim, words: Span) -> Claim:

@@ -8,24 +8,27 @@ INJECTED_TURN = re.compile(
       | Implement\ the\ following\ plan: | \#\ (?:AGENTS|CLAUDE|GEMINI)\.md\ instructions | Base\ directory\ for\ this
       | Operation\ stopped\ by\ hook | \w++\ hook\ (?:feedback|error|additional\ context|success):
       | (?:\#++\ )?(?:Conversation\ summary|Summary\ of\ (?:the\ )?(?:previous\ |earlier\ )?conversation)
+      | Below\ is\ part\ of\ a\ conversation\ between  # Our own prompt, in the transcript of the model command.
       | I\ spoke\ to\ you\ previously\ about | <returncode> | Observation:)""",
     re.VERBOSE | re.IGNORECASE,
 )
 
 _MACHINE_START = re.compile(
-    r"""[$❯➜%⏺⎿●✓✔✗✘×⚠│┃├└┌╭╰─━{}|] | \[[\w:./+-]{1,40}\](?!\() | \[(?:Request\ int|Pasted|Image|\d{4}-)
+    r"""[$❯➜%⏺⎿●✓✔✗✘×⚠│┃├└┌╭╰─━{}|] | \[(?!REDACTED)[\w:./+-]{1,40}\](?!\() | \[(?:Request\ int|Pasted|Image|\d{4}-)
       | \d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \d\d:\d\d:\d\d | [A-Z][a-z]{2}\ ++\d++\ \d\d:\d\d | \w++=\S
       | (?:ERROR|WARN(?:ING)?(?!:)|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b
       | (?i:error|fatal|panic|warning|hint|remote|usage|stderr|stdout|exception|caused\ by)(?:\[\w++\]|\ TS\d++)?:
       | [\w.]{1,80}(?:Error|Exception|Warning): | Traceback\ \( | File\ " | at\ [\w.$<>]++\ ?\( | E\ {3}
-      | npm\ (?:ERR|WARN|error|warn) | exit\ (?:status|code)\ \d | [\w.-]++@[\w.-]++[:\ ][~/]
+      | npm\ (?:ERR|WARN|error|warn) | [Ee]xit\ (?:status|code):?\ \d | (?:Command\ o|O)utput:
+      | [\w.-]++@[\w.-]++[:\ ][~/]
       | (?:===|---|\+\+\+|@@|>>>|=>)\ | diff\ --git | commit\ [0-9a-f]{7} | \d++\ ?[+-][^\d\ ] | \d++[→\t]
       | [\w./\\-]++:\d++(?::\d++)?: | "[\w.-]++":\  | //|/\*|\#!|\#include | \+\s*+\S
       | (?:def|func|fn|class|function)\ [\w(]++[({:] | (?:const|let|var)\ \w++\ ?[=:] | from\ [\w.]++\ import
-      | import\ [\w.]++$ | [\w.\[\]]++\ [:+-]?=\ \S | (?:assert|raise|throw)\ \S++\ ?[(=<>] | PS\ [A-Z]:""",
+      | import\ [\w.]++$ | [\w.\[\]]++\ [:+-]?=\ \S | (?:assert|raise|throw)\ \S++\ ?[(=<>] | PS\ [A-Z]:
+      | [~/][\w./-]*+\ ++[$%#❯]\ | \w[\w\ ]{0,30}+:\ ++(?:\d++%|\d++/\d)""",
     re.VERBOSE,
 )
-_MACHINE_INSIDE = re.compile(r'\x1b\[|\{"\w++":|\blevel=\w|\S {5,}+\S|[;{]$')
+_MACHINE_INSIDE = re.compile(r'\x1b\[|\{"\w++":|\blevel=\w|\S {5,}+\S|[;{\\]$|[─━·=]{8}|:/[\w./-]{1,80}+:/')
 # Output that follows the speaker's words on the same line.
 OUTPUT_IN_LINE = re.compile(r'\{"\w++":|❯ |(?<=: )(?:[\w.]{0,60}(?:Error|Exception)|error|fatal|panic|ERROR|WARN)[: ]')
 
@@ -39,7 +42,8 @@ REVIEW_MARK = re.compile(
 _CODE_PLACE = re.compile(r"\.[a-z]{1,4}:\d|\b[Ll]ines? \d")
 _IDENTIFIER = re.compile(r"[a-z][A-Z_][a-z]|`\w|\w\(\)")
 _REVIEW_TALK = re.compile(
-    r"\b(?:[Cc]onsider (?:\w+ing|either)|(?:[Tt]his|which) (?:causes|means|can|could|will|would|may|leaves)|However,)"
+    r"\b(?:[Cc]onsider (?:\w+ing|either)|(?:[Tt]his|which) (?:causes|means|can|could|will|would|may|leaves)|However,"
+    r"|Additionally,|incorrectly|, causing)"
 )
 _FIRST_PERSON = re.compile(r"\b(?:we|our|i|let'?s)\b", re.IGNORECASE)
 

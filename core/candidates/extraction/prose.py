@@ -29,7 +29,8 @@ _INTRODUCTION = re.compile(
                | a\ look|look\ at|about|got|get|getting|see|seeing)(?:\ (?:at\ )?(?:this|these|that|the\ following)
                (?:\ one)?|(?=:\s*+$))
            | ^(?:{_SOURCE}|from\ (?:the\ )?(?:\w++\ )?(?:{_SOURCE}|reviewer|bot))(?=:\s*+$)
-         ):(?=\s|$)""",
+         )\ ?:(?=\s|$)
+        | \b(?:says\ this|here['’]?s\ an\ example)$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PERSONAL = re.compile(r"\b(?:we|our|i|let['’]?s|can you)\b|\?$", re.IGNORECASE)
@@ -47,8 +48,8 @@ def prose_spans(turn: Turn) -> list[_Span]:
     paragraphs = [paragraph for start, end in outside_blocks(text) for paragraph in _paragraphs(text, start, end)]
     if turn.role == "assistant":
         return [line for paragraph in paragraphs for line in paragraph if not _is_output(text, line)]
-    if not turn.authored and any(_is_output(text, line) for paragraph in paragraphs for line in paragraph):
-        return []
+    if not turn.authored and paragraphs and _is_output(text, paragraphs[0][0]):
+        return []  # A harness handing a command's output back.
     return list(_unwrapped(text, _typed_lines(text, paragraphs)))
 
 
@@ -93,13 +94,17 @@ def _typed_lines(text: str, paragraphs: list[list[_Span]]) -> Iterator[_Span]:
             continue
         if pasting and not (_PERSONAL.search(opening) or (last and remark)):
             continue
-        pasting = False
+        pasting = quoting = False
         for line in lines:
             words = _glance(text, line)
             if pasting and not (last and line is lines[-1] and _PERSONAL.search(words) and not review):
                 continue
             if words[0] == ">":
+                quoting = True
                 continue
+            if quoting and text[line[0] - 1] in " \t":
+                continue  # The quote's wrapped lines.
+            quoting = False
             cut = OUTPUT_IN_LINE.search(words)
             if cut and cut.start() and not _is_output(text, (line[0], line[0] + cut.start())):
                 yield line[0], line[0] + cut.start()
@@ -116,7 +121,7 @@ def _typed_lines(text: str, paragraphs: list[list[_Span]]) -> Iterator[_Span]:
 
 def _introduction(line: str) -> int:
     """Where words such as "another review comment:" end and someone else's begin, or 0."""
-    found = _INTRODUCTION.search(line) if ":" in line else None
+    found = _INTRODUCTION.search(line) if ":" in line or line.endswith(("this", "example")) else None
     if not found or re.match(r" ++(?:we|i|never|always|do|don't|use|please)\b", line[found.end() :]):
         return 0
     return found.end()
@@ -129,7 +134,8 @@ def _is_indented(text: str, line: _Span, lines: list[_Span]) -> bool:
         return False
     if line is lines[0]:
         return line[0] > 3 and not LIST_MARK.match(text, line[0])
-    return not (LIST_MARK.match(text, line[0]) or LIST_MARK.match(text, lines[0][0]) or text[line[0]].islower())
+    wrapped = text[line[0]].islower() and text[lines[0][1] - 1] not in ":]"
+    return not (wrapped or LIST_MARK.match(text, line[0]) or LIST_MARK.match(text, lines[0][0]))
 
 
 def _unwrapped(text: str, lines: Iterator[_Span]) -> Iterator[_Span]:

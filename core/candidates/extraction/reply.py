@@ -1,5 +1,6 @@
 """Reads a model's reply, and keeps only the claims that the window bears out."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -27,6 +28,11 @@ class Reported(BaseModel):
     approval: str | None = None
     reverses: str | None = None
 
+    @field_validator("confidence", mode="before")
+    @classmethod
+    def _in_words(cls, value: object) -> object:
+        return {"low": 0.2, "medium": 0.5, "high": 0.8}.get(value.lower(), value) if isinstance(value, str) else value
+
     @field_validator("type")
     @classmethod
     def _known_type(cls, name: str) -> str:
@@ -39,14 +45,14 @@ def parse_reply(reply: str) -> list[Reported]:
     answers = list(_answers(_TERMINAL_CODE.sub("", reply)))
     if not answers:
         raise _malformed('it holds no JSON of the form {"claims": [...]}')
-    try:
-        return [
-            Reported.model_validate({key: value for key, value in item.items() if value is not None})
-            for item in answers[-1]
-        ]
-    except ValidationError as error:
-        field = error.errors()[0]["loc"][0]
-        raise _malformed(f'a claim\'s "{field}" is missing or of the wrong kind') from None
+    claims = []
+    for item in answers[-1]:
+        # One unusable claim would otherwise hold up its window for good.
+        with contextlib.suppress(ValidationError):
+            claims.append(Reported.model_validate({key: value for key, value in item.items() if value is not None}))
+    if answers[-1] and not claims:
+        raise _malformed('no claim in it has a "quote" and fields of the right kind')
+    return claims
 
 
 def _answers(reply: str, *, wrapped: bool = False) -> Iterator[list[dict[str, Any]]]:

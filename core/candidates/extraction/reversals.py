@@ -11,7 +11,8 @@ _REMEMBERED = 200
 _RETRACTION = re.compile(
     r"""(?:(?:ok(?:ay)?|actually|no|wait|hmm+|sorry|oh|so|let['’]?s|please)\b[\s,.!:–—-]*+)*+
         (?:(?P<pointing>(?:scrap|scratch|forget|ignore|disregard|strike|cancel)
-                        \ (?:that|what\ i\ (?:just\ )?said(?:\ earlier|\ before)?)(?=\s*+(?:[,.;:!–—-]|$)|\ and\ |\ use\ )
+                        \ (?:that|what\ i\ (?:just\ )?said(?:\ earlier|\ before)?)
+                        (?=\s*+(?:[,.;:!–—-]|$)|\ and\ |\ use\ )
                       | i\ take\ (?:that|it)\ back)
           | never\ ?mind | on\ second\ thoughts? | change\ (?:of|in)\ plans? | i(?:['’]ve|\ have)?\ changed\ my\ mind
           | i\ was\ wrong(?=[,.;:!]) | correction(?=:))[\s,.;:!–—-]*+(?:and\ )?""",
@@ -22,10 +23,13 @@ _CHANGE = re.compile(
 )
 _GIVEN_UP = re.compile(
     r"\b(?:instead of|rather than|not|(?:don['’]t|do not|no longer|never) use|stop using|drop(?:ping)?|scrap|forget"
-    r"|replace|(?:switch|mov|migrat)(?:e|ed|ing)? (?:away )?from) (?:the |using |use )?([\w`./-]++)",
+    r"|replace|(?:switch|mov|migrat)(?:e|ed|ing)? (?:away )?from) (?:the |using |use )?([\w`./-]++)"
+    r"(?= ?(?:[,;!)]|$)| (?:for|in|with|to|as|and|because|since|here|any ?more|after|then|please)\b)",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(r"\b(?:use|using|go with|going with|switch|stick|keep|make it|set it|prefer)\b", re.IGNORECASE)
+_OWN_SUBJECT = re.compile(r"\b(?:for|in|on|when)\b(?! (?:that|this|it|now)\b)", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,35 +71,45 @@ class History:
 
     def reversed_by(self, words: str, *, retracting: bool, durable: bool) -> Claim | None:
         """The claim that these words replace. `retracting` says that "scrap that" or the like came before them."""
+        if not self._claims:
+            return None
         changing = retracting or bool(_CHANGE.search(words))
-        if not self._claims or not (changing or durable):
+        choosing = bool(_CHOICE.search(words))
+        if not ((changing and (retracting or durable or choosing)) or (durable and choosing)):
             return None
         topic, given_up = topic_words(words), _given_up(words)
-        choosing = bool(_CHOICE.search(words))
+        if not (changing or given_up):
+            return None
         best, most = None, 0.0
         for earlier in self._claims:
-            shared = len(topic & earlier.topic)
-            if not shared or (topic <= earlier.topic and given_up <= earlier.given_up and not topic & earlier.given_up):
-                continue  # Another subject, or the same said again.
-            drops_it = bool(given_up & (earlier.topic - earlier.given_up))
-            if drops_it and (changing or (choosing and _CHOICE.search(earlier.claim.assertion))):
-                fit = shared + 2.0
-            elif given_up and given_up <= earlier.given_up:
-                continue
-            elif changing and (retracting or durable or choosing) and shared >= _needed(topic, earlier, retracting):
-                fit = shared
-            else:
-                continue
-            if fit >= most:
+            fit = _fit(topic, given_up, earlier, changing=changing, retracting=retracting)
+            if fit and fit >= most:
                 best, most = earlier.claim, fit
         latest = self.just_said()
-        if best is None and latest and choosing and (retracting or (changing and "actually" in words.lower())):
-            return latest if _CHOICE.search(latest.assertion) and not topic <= self._claims[-1].topic else None
-        return best
+        if best or not (latest and changing and choosing) or topic <= self._claims[-1].topic:
+            return best
+        # "Actually, use Memcached" names no subject of its own, so it goes on with the last one.
+        like_for_like = _CHOICE.search(latest.assertion) or (_DIGIT.search(words) and _DIGIT.search(latest.assertion))
+        abrupt = retracting or "actually" in words.lower()
+        return latest if abrupt and like_for_like and not _OWN_SUBJECT.search(words) else None
 
 
-def _needed(topic: frozenset[str], earlier: _Earlier, retracting: bool) -> float:
-    return 1 if retracting else min(len(topic), len(earlier.topic)) / 2
+def _fit(
+    topic: frozenset[str], given_up: frozenset[str], earlier: _Earlier, *, changing: bool, retracting: bool
+) -> float:
+    """How well new words match an earlier claim as its replacement; 0 if they do not."""
+    shared = topic & earlier.topic
+    chosen_before = earlier.topic - earlier.given_up
+    if given_up & chosen_before:
+        # "Use Redis for sessions, not Postgres" leaves "We use Postgres for orders" standing.
+        same_subject = chosen_before <= given_up or len(shared) > 1 or (changing and len(topic) <= 2)
+        return len(shared) + 2 if same_subject else 0
+    if not changing or (given_up and given_up <= earlier.given_up):
+        return 0
+    if topic <= earlier.topic and not topic & earlier.given_up:
+        return 0  # The same, said again.
+    needed = 1 if retracting else min(len(topic), len(earlier.topic)) / 2
+    return len(shared) if len(shared) >= needed else 0
 
 
 def _given_up(words: str) -> frozenset[str]:

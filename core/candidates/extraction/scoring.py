@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 # Durable sentences are rare and a missed one is gone, while a wrong one costs the reviewer a key press.
-THRESHOLD = 0.1
+THRESHOLD = 0.16
 BASE = "(base rate)"
 
 Weights = Mapping[str, float]

@@ -8,7 +8,8 @@ from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS
 _LEAD_IN = re.compile(
     r"""(?:(?:ok(?:ay)?|yeah|yes|yep|nope|oh|ah|hmm+|btw|fyi|also|and|but|so(?!\ (?:that|far|long|many|much)\b)|actually
             | anyway|alright|by\ the\ way|for\ the\ record|for\ future\ reference)(?:[,.:!]++\s*+|\s++(?:[-–—]\s++)?)
-         | (?:no|well|right|sure|cool|great|wait|sorry|thanks|remember|note|important|heads\ up|one\ more\ thing)
+         | (?:no|well|right|sure|cool|great|wait|sorry|thanks|remember(?:\ this)?
+            | note|important|heads\ up|one\ more\ thing)
            (?:[,.:!]++\s++|\s++[-–—]\s++)
          | (?:please\ )?(?:remember|note|keep\ in\ mind)\ that\ )++""",
     re.VERBOSE | re.IGNORECASE,
