@@ -27,6 +27,7 @@ def assertions(*texts):
         ("Never run migrations on Fridays.", "constraint"),
         ("The upload timeout is 30 s.", "discovery"),
         ("All timestamps must be UTC", "requirement"),
+        ("We won't support IE11.", "constraint"),
         ("I prefer pytest over unittest.", "preference"),
         ("We chose FastAPI because it is async.", "decision"),
         ("Run `make lint` before you open a PR.", "procedure"),

@@ -42,7 +42,9 @@ _NOT_GENERAL = _names(
     "asks for information, asks you, asks us, wonders, hedge, own doings, about you, points back, pleasantry, supposes",
     "task wish, question mark, past, in progress, for the moment, trouble, work in hand, deixis, introduces, now",
 )
-_RULES = _names("always or never, must, should, prohibition, preference, decided, from now on, standing order, choice")
+_RULES = _names(
+    "always or never, must, should, should not, prohibition, preference, decided, from now on, standing order, choice"
+)
 
 _CODE_NAME = re.compile(r"`|[a-z][A-Z_]|\s--[a-z]|\bv\d")
 _TAG_QUESTION = re.compile(r"\b(?:right|correct|or|no|yeah|ok)\s?\?++$")
@@ -62,7 +64,7 @@ def features(sentence: str) -> set[str]:
     if words[first - 1 : first] == ["no"] and len(body) > 2 and body[1] in ("in", "on", "for", "without"):
         found.add("prohibition")  # "No emojis in commit messages."
     if (found & {"asks for information", "wonders"} and "question mark" in found) or "tag question" in found:
-        found -= _RULES | {"we do not", "we do", "should not", "states what is"}  # Asked about, not laid down.
+        found -= _RULES | {"we do not", "we do", "states what is"}  # Asked about, not laid down.
     if "bare" not in found and (len(body) >= 3 or body[0] in ("use", "avoid", "prefer")):
         found |= _timeless(found, cues, words, first)
     if found & {"timeless statement", "timeless rule"}:
