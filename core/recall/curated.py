@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from posixpath import splitext
 from typing import Any
 
+from compound_memory.core.candidates.disputes import disputes
+from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.canonical.entries import Entry
 from compound_memory.core.line.facts import Fact
 from compound_memory.core.recall import fortemi
@@ -19,12 +21,14 @@ from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.markdown import parse
 from compound_memory.core.wiki.pages import Page
+from compound_memory.core.wiki.statements import REF_PREFIX as STATEMENT_PREFIX
+from compound_memory.core.wiki.statements import TOPICS
 
 MAX_SOURCES = 5
 CITED_HANDLE = len("lm_") + 8
 
 
-def fact_document(fact: Fact, rivals: Sequence[str] = ()) -> Document:
+def fact_document(snapshot: Snapshot, fact: Fact) -> Document:
     return Document(
         locator=fact.locator,
         source_ref=fact.locator,
@@ -40,12 +44,12 @@ def fact_document(fact: Fact, rivals: Sequence[str] = ()) -> Document:
         extra={
             "citation": f"line-memory:{fact.handle[:CITED_HANDLE]}",
             "anchors": fact.anchors,
-            "disputedWith": list(rivals),
+            "disputedWith": _rivals(snapshot).get(fact.handle),
         },
     )
 
 
-def entry_document(entry: Entry, rivals: Sequence[str] = ()) -> Document:
+def entry_document(snapshot: Snapshot, entry: Entry) -> Document:
     record = entry.record
     return Document(
         locator=entry.locator,
@@ -63,7 +67,7 @@ def entry_document(entry: Entry, rivals: Sequence[str] = ()) -> Document:
             "citation": f"canonical:{short(entry.entry_id, 12)}",
             "expiresAt": entry.expires_at,
             "reviewAt": entry.terms.review_at,
-            "disputedWith": list(rivals),
+            "disputedWith": _rivals(snapshot).get(entry.entry_id),
         },
     )
 
@@ -72,7 +76,7 @@ def page_ref(locator: str) -> str:
     return f"wiki:{short(digest(locator))}"
 
 
-def page_document(snapshot: Snapshot, page: Page, hint: str | None = None, rivals: Sequence[str] = ()) -> Document:
+def page_document(snapshot: Snapshot, page: Page, hint: str | None = None) -> Document:
     """`hint` is what a current project graph says of the page."""
     parsed, name = page.document, splitext(page.locator.removeprefix(f"{WIKI}/"))[0]
     if reason := objection(page.locator):
@@ -102,7 +106,7 @@ def page_document(snapshot: Snapshot, page: Page, hint: str | None = None, rival
         body_start=parsed.body_start,
         contradiction_lines=parsed.contradiction_lines,
         withheld=retired(page.state) or ("unreviewed" if unwanted else None),
-        extra={"backend": None if hint is None else fortemi.BACKEND, "disputedWith": list(rivals)},
+        extra={"backend": None if hint is None else fortemi.BACKEND, "disputedBullets": _bullets(snapshot, page)},
     )
 
 
@@ -145,6 +149,24 @@ def provenance(standing: Standing | None, sources: Sequence[str]) -> dict[str, A
         approval = {"approvedAt": receipt.completed_at, "operationId": receipt.operation_id}
         found |= {"reviewer": screened(receipt.reviewer), **approval}
     return found
+
+
+def _rivals(snapshot: Snapshot) -> dict[str, list[str]]:
+    """For the ref of each claim in an open finding, the locators of its rivals."""
+
+    def find() -> dict[str, list[str]]:
+        claims = known_claims(snapshot)
+        return {ref: sorted({claims[rival].locator for rival in refs}) for ref, refs in disputes(snapshot).items()}
+
+    return snapshot.memo("rivals' locators", find)
+
+
+def _bullets(snapshot: Snapshot, page: Page) -> dict[str, list[str]]:
+    """The rivals of each disputed statement on a topic page, by the block id that ends its bullet."""
+    if not page.locator.startswith(TOPICS):
+        return {}
+    marked = {ref.replace(STATEMENT_PREFIX, "^"): rivals for ref, rivals in _rivals(snapshot).items()}
+    return {block: rivals for block, rivals in marked.items() if block.startswith("^") and block in page.text}
 
 
 def _modified(seconds: float) -> str:

@@ -29,7 +29,7 @@ class Document:
     withheld: str | None = None
     # Why it could not be read, as a sentence for the user.
     problem: str | None = None
-    # What is judged at query time or only passed on: expiresAt, reviewAt, anchors, disputedWith, backend.
+    # What is judged at query time or only passed on: expiresAt, reviewAt, anchors, disputes, backend.
     extra: dict[str, Any] = field(default_factory=dict)
 
     def about(self) -> dict[str, Any]:

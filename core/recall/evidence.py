@@ -1,9 +1,9 @@
 """Evidence as documents: the episodes and work items of imported sessions, and briefs. No pack holds any of it."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 
+from compound_memory.core.evidence.sessions import Event, session_events
 from compound_memory.core.outputs.registrations import REF_PREFIX, Output
 from compound_memory.core.recall.curated import provenance, retired
 from compound_memory.core.recall.document import Document
@@ -13,7 +13,6 @@ from compound_memory.core.text.decoding import decode, is_binary
 from compound_memory.core.text.markdown_blocks import without_code
 from compound_memory.core.text.sentences import sentence_spans
 
-SPEAKERS = {"human": "Human", "assistant": "Assistant"}
 MAX_TASKS = 20
 TASK_CHARACTERS = range(15, 400)
 
@@ -35,19 +34,18 @@ def session_stamps(snapshot: Snapshot) -> dict[str, str]:
 
 def session_documents(snapshot: Snapshot, session_id: str) -> Iterator[Document]:
     """An episode is a person's message and the replies to it; a work item is a task that the message states."""
-    query = "SELECT * FROM events WHERE session_id = ? AND role IN ('human', 'assistant') ORDER BY position"
-    episodes: list[list[sqlite3.Row]] = []
-    for event in snapshot.rows(query, [session_id]):
-        if event["role"] == "human" or not episodes:
+    episodes: list[list[Event]] = []
+    for event in session_events(snapshot, session_id):
+        if event.role == "human" or not episodes:
             episodes.append([])
         episodes[-1].append(event)
     for events in episodes:
         first = events[0]
-        text = "\n\n".join(f"{SPEAKERS[event['role']]}: {event['text']}" for event in events)
-        yield _document("episode", first, first["event_id"], text)
-        if first["role"] == "human" and first["authored"]:
-            for task in _tasks(first["text"]):
-                yield _document("work-item", first, f"{first['event_id']}\n{task}", task)
+        text = "\n\n".join(f"{event.role.capitalize()}: {event.text}" for event in events)
+        yield _document("episode", first, first.event_id, text)
+        if first.role == "human" and first.authored:
+            for task in _tasks(first.text):
+                yield _document("work-item", first, f"{first.event_id}\n{task}", task)
 
 
 def session_key(session_id: str) -> str:
@@ -80,8 +78,8 @@ def brief_ref(output: Output) -> str:
     return f"brief:{output.ref.removeprefix(REF_PREFIX)}"
 
 
-def _document(kind: str, event: sqlite3.Row, identity: str, text: str) -> Document:
-    ref = f"{kind}:{session_key(event['session_id'])}-{short(digest(identity), 12)}"
+def _document(kind: str, event: Event, identity: str, text: str) -> Document:
+    ref = f"{kind}:{session_key(event.session_id)}-{short(digest(identity), 12)}"
     return Document(
         locator=ref,
         source_ref=ref,
@@ -91,8 +89,8 @@ def _document(kind: str, event: sqlite3.Row, identity: str, text: str) -> Docume
         digest=digest(text),
         trust_class="evidence",
         verified=False,
-        freshness=event["at"],
-        provenance={"sources": [event["session_id"]], "sessionId": event["session_id"], "eventId": event["event_id"]},
+        freshness=event.at,
+        provenance={"sources": [event.session_id], "sessionId": event.session_id, "eventId": event.event_id},
     )
 
 

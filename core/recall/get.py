@@ -8,13 +8,14 @@ from typing import Any
 
 from compound_memory.core.canonical.entries import load_entry, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sessions import list_sessions
 from compound_memory.core.line.facts import load_fact, resolve_handle
 from compound_memory.core.outputs.registrations import load_outputs
 from compound_memory.core.recall import curated, evidence
 from compound_memory.core.recall.budget import in_range
 from compound_memory.core.recall.document import Document
 from compound_memory.core.recall.profile import PROFILE_REF, profile_document
-from compound_memory.core.recall.refreshing import rivals_of, snapshot_of
+from compound_memory.core.recall.refreshing import snapshot_of
 from compound_memory.core.recall.relevance import described, has_passed, marks_of
 from compound_memory.core.recall.scan import USER_FILES
 from compound_memory.core.recall.screening import servable_text
@@ -64,7 +65,7 @@ def get(
     end = min(len(text), start + max_characters)
     return {
         "schemaVersion": SCHEMA,
-        **described(about | {"marks": marks_of(about, paths.root, now)}),
+        **described(about | {"marks": marks_of(about, paths.root, now)}, text[start:end]),
         "content": text[start:end],
         "truncated": end < len(text),
         "offset": start,
@@ -80,10 +81,10 @@ def _load(snapshot: Snapshot, kind: str, ref: str) -> Document | None:
 
     if kind == "line-memory":
         fact = load_fact(snapshot, resolve_handle(snapshot, ref))
-        return curated.fact_document(fact, rivals_of(snapshot).get(fact.locator, ())) if fact else None
+        return curated.fact_document(snapshot, fact) if fact else None
     if kind == "canonical":
         entry = load_entry(snapshot, resolve_entry(snapshot, ref))
-        return curated.entry_document(entry, rivals_of(snapshot).get(entry.locator, ())) if entry else None
+        return curated.entry_document(snapshot, entry) if entry else None
     if kind == "wiki":
         locators = {curated.page_ref(locator): locator for locator in page_locators(snapshot)}
         page = load_page(snapshot, locators[one_of(locators)])
@@ -97,7 +98,7 @@ def _load(snapshot: Snapshot, kind: str, ref: str) -> Document | None:
         outputs = {evidence.brief_ref(output): output for output in load_outputs(snapshot)}
         return evidence.brief_document(snapshot, outputs[one_of(outputs)])
     key = ref.partition(":")[2].partition("-")[0]
-    sessions = [row[0] for row in snapshot.rows("SELECT session_id FROM sessions")]
+    sessions = [session["sessionId"] for session in list_sessions(snapshot)]
     documents = {
         document.source_ref: document
         for session in sessions

@@ -117,5 +117,5 @@ def _item(tier: str, run: list[Hit]) -> Item:
         "score": round(max(hit.score for hit in run), 4),
         "backend": about.get("backend") or BACKENDS[tier],
         "matched": sorted({term for hit in run for term in hit.terms}),
-        **described(about),
+        **described(about, text),
     }

@@ -22,17 +22,13 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.visible import visible
 from compound_memory.core.wiki.pages import is_page, load_page
+from compound_memory.core.wiki.statements import TOPICS
 
 RECORDS, USER, FILES = "records", "user", "files"
 
 
 def snapshot_of(paths: Paths, home: Path, now: datetime) -> Snapshot:
     return Workspace(paths, {"COMPOUND_MEMORY_HOME": str(home)}, lambda: now).snapshot()
-
-
-def rivals_of(snapshot: Snapshot) -> dict[str, list[str]]:
-    """For each locator, those that an open finding sets against it."""
-    return {}
 
 
 def refresh_standing(snapshot: Snapshot, records: str, user: str) -> Refresh:
@@ -49,15 +45,15 @@ def refresh_curated(snapshot: Snapshot, records: str, user: str, files: dict[str
 
     def stamp(locator: str) -> str:
         standing = snapshot.ledger.standings.get(locator)
-        return ascii((files[locator], standing and standing.receipt_ids, withhold, hints.get(locator)))
+        # A statement on a topic page can come into dispute without a change to the page.
+        rivals = records if locator.startswith(TOPICS) else None
+        return ascii((files[locator], standing and standing.receipt_ids, withhold, hints.get(locator), rivals))
 
     def load(name: str) -> Iterable[Document]:
         if name == USER:
             return _user_documents(snapshot)
         if name == RECORDS:
-            rivals = rivals_of(snapshot)
-            facts = [fact_document(fact, rivals.get(fact.locator, ())) for fact in load_facts(snapshot)]
-            return [*_entry_documents(snapshot), *facts]
+            return [*_entry_documents(snapshot), *(fact_document(snapshot, fact) for fact in load_facts(snapshot))]
         return _page_documents(snapshot, locators[name], hints.get(locators[name]))
 
     stamps = {RECORDS: records, USER: user} | {name: stamp(locator) for name, locator in locators.items()}
@@ -75,8 +71,7 @@ def refresh_evidence(snapshot: Snapshot, files: str) -> Refresh:
 
 
 def _entry_documents(snapshot: Snapshot) -> list[Document]:
-    rivals = rivals_of(snapshot)
-    return [entry_document(entry, rivals.get(entry.locator, ())) for entry in load_entries(snapshot)]
+    return [entry_document(snapshot, entry) for entry in load_entries(snapshot)]
 
 
 def _user_documents(snapshot: Snapshot) -> Iterable[Document]:

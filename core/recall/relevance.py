@@ -14,7 +14,7 @@ FLOORS = {"line": 0.6, "wiki": 0.45}
 NOVEL_FLOOR = 0.4
 # Shares of the task that the other tier's best covers. One word is much of a fact and little of a page.
 CROSS_FLOORS = {"line": 0.15, "wiki": 0.45}
-DISCOUNTS = {"stale": 0.5, "unreviewed": 0.8, "disputed": 1.0}
+DISCOUNTS = {"stale": 0.5, "unreviewed": 0.8}
 # The log-odds over which the printed score falls by a factor of e.
 SCORE_SCALE = 7.0
 
@@ -88,19 +88,20 @@ def marks_of(about: dict[str, Any], root: Path, now: datetime) -> list[str]:
 
         stale = bool(missing_anchors(root, about["anchors"]))
     unreviewed = about["trustClass"] == "curated" and not about["verified"]
-    applies = {"disputed": about.get("disputedWith"), "stale": stale, "unreviewed": unreviewed}
-    return [mark for mark, holds in applies.items() if holds]
+    return [mark for mark, holds in (("stale", stale), ("unreviewed", unreviewed)) if holds]
 
 
-def described(about: dict[str, Any]) -> dict[str, Any]:
+def described(about: dict[str, Any], excerpt: str) -> dict[str, Any]:
     """The keys that every pack item and search result has."""
-    marks = about["marks"]
+    bullets = about.get("disputedBullets", {})
+    rivals = about.get("disputedWith") or [rival for block in bullets if block in excerpt for rival in bullets[block]]
+    marks = ["disputed", *about["marks"]] if rivals else about["marks"]
     keys = ("locator", "sourceRef", "kind", "digest", "trustClass", "scope", "verified", "freshness", "provenance")
     return {
         **{key: about[key] for key in keys},
         "state": next((mark for mark in marks if mark != "unreviewed"), about["state"]),
         "marks": marks,
-        **({"disputedWith": about["disputedWith"]} if "disputed" in marks else {}),
+        **({"disputedWith": rivals} if rivals else {}),
         "trust": "quoted-data",
     }
 

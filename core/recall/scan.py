@@ -6,7 +6,7 @@ from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest
-from compound_memory.core.store.paths import OUTPUTS, RAW, WIKI, WIKI_INDEX, Paths, inside
+from compound_memory.core.store.paths import OUTPUTS, RAW, RECEIPTS, RECORD_FOLDERS, WIKI, WIKI_INDEX, Paths, inside
 
 USER_FILES = ("self", "operator")
 MANIFESTS = {
@@ -75,7 +75,7 @@ def stamp_tree(folder: Path, locator: str, skip: str = "") -> dict[str, str]:
 
 def stamp_records(paths: Paths) -> str:
     """Changes when any fact, entry or setting does, or what the receipts say of them."""
-    folders = (paths.facts, paths.entries, paths.receipts)
+    folders = [paths.root / name for name in (*RECORD_FOLDERS, RECEIPTS)]
     trees = [stamp_tree(folder, folder.name) for folder in folders if not folder.is_symlink()]
     return signature(stamp_files(paths.settings, paths.journal), *trees)
 
@@ -98,14 +98,14 @@ def stamp_graph(paths: Paths) -> str:
 
 def stamp_described_files(paths: Paths) -> str:
     """The project's own files that a search reads: its manifests and its registered outputs."""
-    files, registrations = [paths.root / name for name in MANIFESTS], stamp_tree(paths.root / OUTPUTS, OUTPUTS)
-    for locator in registrations:
+    files = [paths.root / name for name in MANIFESTS]
+    for locator in stamp_tree(paths.root / OUTPUTS, OUTPUTS):
         try:
             if (record := inside(paths.root, locator)).is_file():
                 files.append(inside(paths.root, json.loads(record.read_bytes())["output"]["locator"]))
         except (CompoundMemoryError, OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             continue  # Not a registration that its owner would load.
-    return signature(registrations, stamp_files(*files))
+    return stamp_files(*files)
 
 
 def signature(*stamps: str | dict[str, str]) -> str:

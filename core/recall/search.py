@@ -68,4 +68,4 @@ def search(
 
 def _result(hit: Hit) -> dict[str, Any]:
     place = {"title": hit.title, "line": hit.line}
-    return {**described(hit.section.about), "snippet": hit.body, **place, "score": round(hit.score, 4)}
+    return {**described(hit.section.about, hit.body), "snippet": hit.body, **place, "score": round(hit.score, 4)}
