@@ -25,7 +25,7 @@ MAX_FILES = 1_000_000
 WITHHELD_SECTIONS = 100
 
 
-class Findings:
+class Found:
     """All that a pack needs from the index."""
 
     def __init__(self, db: sqlite3.Connection, selection: Selection) -> None:
@@ -63,20 +63,18 @@ def build_pack(
     # Several times as many sections as could fit, so that the budget and not this limit ends a pack.
     depth = {"line": max(60, limits["lineCharacters"] // 25), "wiki": max(32, limits["wikiCharacters"] // 125)}
 
-    def find(db: sqlite3.Connection) -> Findings:
-        findings = Findings(db, Selection(paths.root, now))
+    def find(db: sqlite3.Connection) -> Found:
+        found = Found(db, Selection(paths.root, now))
         pages = _pages(db) if max_files else []
-        findings.pages_cut = pages[max_files:]
-        findings.selection.gather(db, query, depth, pages[-len(findings.pages_cut) - 1] if findings.pages_cut else None)
-        findings.selection.gather_withheld(db, query, WITHHELD_SECTIONS)
-        return findings
+        found.pages_cut = pages[max_files:]
+        found.selection.gather(db, query, depth, pages[-len(found.pages_cut) - 1] if found.pages_cut else None)
+        found.selection.gather_withheld(db, query, WITHHELD_SECTIONS)
+        return found
 
-    findings = ask_curated(paths, home, now, find)
-    if findings.pages_cut:
-        findings.warnings.append(
-            f"--max-files {max_files} left out {len(findings.pages_cut)} pages. Raise it or drop it."
-        )
-    pack = _assemble(task, limits, findings, explain=explain, always_instruct=False)
+    found = ask_curated(paths, home, now, find)
+    if found.pages_cut:
+        found.warnings.append(f"--max-files {max_files} left out {len(found.pages_cut)} pages. Raise it or drop it.")
+    pack = _assemble(task, limits, found, explain=explain, always_instruct=False)
     pack["metrics"]["maxFiles"] = max_files
     return _serve(paths, pack, now, touch, started)
 
@@ -96,7 +94,7 @@ def standing_pack(
     started = time.perf_counter()
     limits = budget_of(budget, line_budget, 0, citation_budget, instruction_budget)
 
-    def find(db: sqlite3.Connection) -> Findings:
+    def find(db: sqlite3.Connection) -> Found:
         selection = Selection(paths.root, now)
         places = db.execute("SELECT shelf, id, document FROM sections ORDER BY locator, position").fetchall()
         sections = [read_section(db, *place) for place in places]
@@ -107,7 +105,7 @@ def standing_pack(
         for hit in hits:
             hit.score = 1.0
         selection.hits = {"line": selection.discounted(hits)}
-        return Findings(db, selection)
+        return Found(db, selection)
 
     pack = _assemble("", limits, ask_standing(paths, home, now, find), explain=False, always_instruct=True)
     return _serve(paths, pack, now, touch, started)
@@ -118,26 +116,14 @@ def _pages(db: sqlite3.Connection) -> list[str]:
     return [row[0] for row in db.execute(query, (f"{WIKI}/%",))]
 
 
-def _offers(selection: Selection) -> list[tuple[str, Hit]]:
-    """Canonical entries, then each tier's best so that a small budget holds both, then the rest by score."""
-    line, wiki = selection.hits.get("line", []), selection.hits.get("wiki", [])
-    canonical = [hit for hit in line if hit.section.about["kind"] == "canonical"]
-    others = [hit for hit in line if hit.section.about["kind"] != "canonical"]
-    line = canonical + others
-    first = [("line", hit) for hit in line[:1]] + [("wiki", hit) for hit in wiki[:1]]
-    rest = [("line", hit) for hit in line[1:]] + [("wiki", hit) for hit in wiki[1:]]
-    return first + sorted(rest, key=lambda offer: (offer[1].section.about["kind"] != "canonical", -offer[1].score))
-
-
 def _assemble(
-    task: str, limits: dict[str, int], findings: Findings, *, explain: bool, always_instruct: bool
+    task: str, limits: dict[str, int], found: Found, *, explain: bool, always_instruct: bool
 ) -> dict[str, Any]:
-    selection, packer = findings.selection, Packer(limits)
-    offers = _offers(selection)
-    if offers or (always_instruct and findings.guidance):
-        packer.instruct(findings.guidance)
-    for tier, hit in offers:
-        packer.offer(tier, hit)
+    selection, packer = found.selection, Packer(limits)
+    line, wiki = selection.hits.get("line", []), selection.hits.get("wiki", [])
+    if line or wiki or (always_instruct and found.guidance):
+        packer.instruct(found.guidance)
+    packer.fill(line, wiki)
     items = packer.items()
     for item in items:
         matched = item.pop("matched")
@@ -145,9 +131,9 @@ def _assemble(
             item["why"] = why_included(item, matched)
 
     unplaced = [
-        *findings.refused,
+        *found.refused,
         *packer.instructions_left_out,
-        *((locator, "max-files") for locator in findings.pages_cut),
+        *((locator, "max-files") for locator in found.pages_cut),
     ]
     left_out = [*selection.withheld, *packer.left_out, *((hit, "low-relevance") for hit in selection.weak)]
     report = exclusions(left_out, unplaced, explain=explain)
@@ -164,16 +150,16 @@ def _assemble(
         "instructions": packer.instructions,
         **report,
         "truncated": any(reason.endswith(("-budget", "max-files")) for reason in report["omitted"]),
-        "warnings": findings.warnings,
+        "warnings": found.warnings,
         "metrics": {
-            "candidates": len(offers) + len(selection.weak),
+            "candidates": len(line) + len(wiki) + len(selection.weak),
             "selected": len(items),
-            "documents": findings.documents,
+            "documents": found.documents,
             "maxFiles": None,
         },
         "inspection": "Read an item in full with `compound-memory get SOURCE_REF`; add --explain to see each reason.",
     }
-    if (unranked := findings.documents - len(selection.ranked) - len(findings.pages_cut)) > 0:
+    if (unranked := found.documents - len(selection.ranked) - len(found.pages_cut)) > 0:
         pack["omitted"]["unranked"] = unranked
     pack["used"]["totalCharacters"] = len(render_pack(pack))
     return pack
