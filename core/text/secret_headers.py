@@ -26,10 +26,11 @@ _RULES = (
     ("credential", b" login ", rb" login (?=-|\S{1,80}+ -)[^\n|;&]{0,200}?(?<= )-p " + _ARGUMENT, False),
     ("credential", b"identified ", rb"identified (?:with \w{1,40} )?by [\"']([^\s\"']{3,200}+)", True),
 )
+_LITERALS = {literal for _, literal, _, _ in _RULES}
 
 
 def header_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
-    present = {literal for literal in {rule[1] for rule in _RULES} if literal in lowered}
+    present = {literal for literal in _LITERALS if literal in lowered}
     for kind, literal, pattern, words_count in _RULES:
         if literal not in present:
             continue

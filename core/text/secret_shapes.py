@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from compound_memory.core.text.secret_values import is_placeholder, looks_random
 
@@ -29,9 +30,7 @@ _TOKENS = (
     ("webhook", "discord.com/api/webhooks/", r"\d{6,30}/[\w-]{24,}"),
 )
 _BY_PREFIX = {prefix: (kind, rest) for kind, prefixes, rest in _TOKENS for prefix in prefixes.split()}
-_TOKEN_SHAPE = bytes(ord("a" if chr(byte).isalnum() or chr(byte) in "-_./" else " ") for byte in range(256))
-_SHORTEST_TOKEN = b"a" * 15
-_PREFIX = re.compile("|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True))))
+_ANCHORS = "_-AJ."
 _ESCAPE_BEFORE = re.compile(r"(?:\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]{0,8}m)\Z")
 
 _KEY_HEADER = re.compile(r"-{4,5} ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
@@ -43,24 +42,32 @@ _KEY_BODY = re.compile(
 _URL_PASSWORD = re.compile(r"://([^\s/:@\"'<>\[\]]{0,200}+)(?::([^\s/\"<>`]{1,300}))?@[\w\[$<{-]")
 
 
-def shaped_secrets(text: str, lowered: bytes) -> Iterator[Found]:
+def shaped_secrets(text: str) -> Iterator[Found]:
     yield from _private_keys(text)
-    yield from _tokens(text, lowered)
+    yield from _tokens(text)
     yield from _url_credentials(text)
 
 
-def _tokens(text: str, lowered: bytes) -> Iterator[Found]:
-    # Every token is a long run of these characters. Prose has few such runs, and `find` skips to them.
-    shape = lowered.translate(_TOKEN_SHAPE) + b" "
-    end = 0
-    while (position := shape.find(_SHORTEST_TOKEN, end)) >= 0:
-        end = shape.index(b" ", position)
-        while prefix := _PREFIX.search(text, position, end):
-            start, position = prefix.span()
-            kind, rest = _BY_PREFIX[prefix[0]]
+def _tokens(text: str) -> Iterator[Found]:
+    for pattern in _prefix_patterns():
+        position = 0
+        while found := pattern.search(text, position):
+            start, position = found.span(found.lastindex or 0)
+            kind, rest = _BY_PREFIX[text[start:position]]
             if _starts_word(text, start) and (match := re.compile(rest, re.ASCII).match(text, position)):
                 position = match.end()
                 yield kind, start, position
+
+
+@cache
+def _prefix_patterns() -> list[re.Pattern[str]]:
+    """A pattern for each rare character in the prefixes, since a search for one literal character is the fastest."""
+    wordings: dict[str, list[str]] = {}
+    for prefix in sorted(_BY_PREFIX, key=len, reverse=True):
+        anchor = next(char for char in _ANCHORS if char in prefix)
+        after = prefix.rpartition(anchor)[2]
+        wordings.setdefault(anchor, []).append(f"{re.escape(after)}(?<=({re.escape(prefix)}))")
+    return [re.compile(f"{re.escape(anchor)}(?=[^ ]{{10}})(?:{'|'.join(ways)})") for anchor, ways in wordings.items()]
 
 
 def _starts_word(text: str, start: int) -> bool:

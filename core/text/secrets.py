@@ -6,6 +6,7 @@ so the cost is linear.
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from compound_memory.core.text.secret_assignments import assigned_secrets
@@ -52,5 +53,6 @@ def redact(text: str) -> str:
 def _scan(text: str) -> Iterator[Secret]:
     # One byte a character keeps the offsets, and bytes are searched and lower-cased fastest.
     lowered = text.encode("ascii", "replace").lower()
-    for scanner in (shaped_secrets, header_secrets, assigned_secrets):
-        yield from map(Secret._make, scanner(text, lowered))
+    return map(
+        Secret._make, chain(shaped_secrets(text), header_secrets(text, lowered), assigned_secrets(text, lowered))
+    )
