@@ -25,7 +25,8 @@ _ONE_A_PROJECT = {
 # Alternatives for one purpose: they conflict only where two claims name the same purpose.
 _ONE_A_PURPOSE = """
     postgres=postgresql mysql mariadb sqlite mongodb=mongo dynamodb cassandra oracle sql_server=mssql cockroachdb redis
-    memcached valkey s3 gcs etcd consul firestore couchdb neo4j clickhouse bigquery snowflake redshift duckdb minio,
+    memcached valkey s3 gcs=google_cloud_storage etcd consul firestore couchdb neo4j
+    clickhouse bigquery snowflake redshift duckdb minio,
     elasticsearch opensearch solr meilisearch algolia typesense, kafka rabbitmq sqs nats pulsar activemq kinesis pubsub,
     python java kotlin Go=golang rust ruby php typescript javascript c++ c# C Swift objective-c scala elixir erlang
     haskell lua dart perl bash zig clojure groovy,
@@ -49,59 +50,23 @@ _ONE_A_PURPOSE = """
     redux mobx zustand recoil jotai, tailwind Bootstrap css_modules styled-components sass, pandas polars,
     pytorch tensorflow jax, airflow dagster prefect luigi, flutter react_native xamarin, swiftui uikit,
     Unity unreal godot, vulkan opengl direct3d=directx Metal, gcc clang msvc, ubuntu debian alpine fedora centos rhel,
-    semver=semantic_versioning calver=calendar_versioning, markdown restructuredtext asciidoc, sphinx mkdocs docusaurus,
+    semver=semantic_versioning calver=calendar_versioning, markdown html restructuredtext asciidoc,
+    sphinx mkdocs docusaurus,
     english german french spanish japanese chinese, freertos zephyr, i2c spi uart,
+    hilt dagger koin guice, retrofit ktor okhttp, axios ky superagent, httpx aiohttp, celery rq dramatiq,
+    sidekiq resque, flyway liquibase alembic, sqlalchemy peewee, hibernate jooq mybatis, log4j logback, zod yup joi,
+    date-fns dayjs luxon, mapbox leaflet maplibre google_maps, next.js nuxt gatsby astro sveltekit,
+    eslint oxlint tslint,
+    dependabot renovate, cocoapods carthage swiftpm=spm, mlflow wandb, onnx torchscript, argocd=argo_cd fluxcd,
+    twilio vonage, istio linkerd, calico cilium flannel, x11 wayland, ext4 xfs zfs btrfs, oauth=oauth2 saml ldap,
+    a4 us_letter, junit testng, rspec minitest, tokio async-std, gunicorn uwsgi uvicorn,
     red green blue yellow orange purple grey=gray white, monorepo polyrepo=multirepo
 """
 # Where a claim applies. Claims for different ones never conflict.
-SCOPES = frozenset(
-    [
-        "production",
-        "staging",
-        "development",
-        "sandbox",
-        "qa",
-        "preview",
-        "canary",
-        "debug",
-        "ci",
-        "nightly-build",
-        "linux",
-        "windows",
-        "macos",
-        "mac",
-        "ios",
-        "android",
-        "mobile",
-        "desktop",
-        "web",
-        "arm64",
-        "amd64",
-        "x86",
-        "chrome",
-        "firefox",
-        "safari",
-        "inbound",
-        "outbound",
-        "incoming",
-        "outgoing",
-        "upstream",
-        "downstream",
-        "frontend",
-        "backend",
-        "enterprise",
-        "premium",
-        "trial",
-        "guest",
-        "legacy",
-        "primary",
-        "secondary",
-        "eu",
-        "europe",
-        "uk",
-        "asia",
-    ]
-)
+SCOPES = """
+    production staging development sandbox qa preview canary debug ci linux windows macos mac ios android desktop arm64
+    amd64 x86 chrome firefox safari inbound outbound incoming outgoing frontend backend enterprise premium legacy eu uk
+"""
 
 
 def _members(spellings: str, family: str) -> dict[str, tuple[str, str]]:
@@ -114,7 +79,7 @@ def _members(spellings: str, family: str) -> dict[str, tuple[str, str]]:
 
 
 # Family -> the words that only describe it.
-PROJECT_WIDE = {f"choice:{members.split()[0]}": words.split() for words, members in _ONE_A_PROJECT.items()}
+PROJECT_WIDE = {f"choice:{members.split()[0]}": words for words, members in _ONE_A_PROJECT.items()}
 # Spelling -> (member, family).
 CHOICES = {
     spelling: choice

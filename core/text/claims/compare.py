@@ -1,10 +1,12 @@
 """How two claims relate, by subject, polarity and value."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from compound_memory.core.text.claims.clauses import split_clauses
 from compound_memory.core.text.claims.conflict import conflict
 from compound_memory.core.text.claims.key import claim_key
-from compound_memory.core.text.claims.parsing import parse, split_clauses
+from compound_memory.core.text.claims.parsing import parse
 from compound_memory.core.text.claims.sameness import same
 from compound_memory.core.text.claims.statement import Statement
 from compound_memory.core.text.claims.tokens import tokenize
@@ -38,10 +40,13 @@ def read_claim(text: str) -> Claim:
     topics = statements[0].topics
     if len(statements) > 1:
         topics = topics.union(*(statement.topics for statement in statements))
-    return Claim(key, statements, " ".join(text[cut:].casefold().split()), topics)
+    # A question repeats no statement.
+    unread = " ".join(text[cut:].casefold().split()) + "?" * text.rstrip().endswith("?")
+    return Claim(key, statements, unread, topics)
 
 
-def relate(a: Claim, b: Claim) -> Relation:
+def relate(a: Claim, b: Claim, is_common: Callable[[str], bool] = lambda _: False) -> Relation:
+    """Relate two parsed claims. `is_common` names the words too widespread to suggest a common subject."""
     if a.key == b.key:
         return "duplicate"
     if b.key < a.key:
@@ -49,7 +54,7 @@ def relate(a: Claim, b: Claim) -> Relation:
     # A later clause leans on the earlier ones, so only the first that differs is judged.
     for left, right in zip(a.statements, b.statements, strict=False):
         if not same(left, right):
-            if conflict(left, right):
+            if conflict(left, right, is_common):
                 return "contradiction"
             break
     else:

@@ -1,76 +1,97 @@
 """Whether two statements cannot both hold: they differ on a point, and are about the same thing."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from compound_memory.core.text.claims.choices import PROJECT_WIDE
-from compound_memory.core.text.claims.rivals import rival_values
+from compound_memory.core.text.claims.rivals import Rivals, rival_values, sign_of
 from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.subjects import Leftovers, leftovers, same_subject
+from compound_memory.core.text.claims.subjects import Leftovers, Sign, leftovers, qualifies, same_subject
 
 _OPPOSED_FORCES = ({"yes", "no"}, {"may", "no"}, {"yes", "optional"})
 _ASSERTING = ("yes", "may")
+_CHOOSING = ("use", "prefer")
 
 
-def conflict(a: Statement, b: Statement) -> bool:
+class _Dispute(NamedTuple):
+    """A point of difference, which is a conflict if the rest turns out to be about one thing."""
+
+    a: Statement
+    b: Statement
+    rest: Leftovers
+    sign: Sign
+
+
+def conflict(a: Statement, b: Statement, is_common: Callable[[str], bool]) -> bool:
     if a.labels != b.labels or _is_history(a) != _is_history(b):
         return False
-    if _rejects(a, b) or _rejects(b, a):
-        return True
-    signs = {term.topic: term for term in b.terms}
-    opposed = [(x, signs[x.topic]) for x in a.terms if x.topic in signs and x.sign != signs[x.topic].sign]
-    if opposed:
-        return len(opposed) == 1 and _opposites_conflict(a, b, *opposed[0])
-    if {a.force, b.force} in _OPPOSED_FORCES:
-        return _denies(a, b) if b.force in _ASSERTING else _denies(b, a)
-    if a.force not in _ASSERTING or b.force not in _ASSERTING:
-        return False
-    if rivals := rival_values(a, b):
-        return _values_conflict(a, b, rivals)
-    return _excludes(a, b) or _reverses_order(a, b)
+    found = _rejection(a, b) or _rejection(b, a) or _difference(a, b)
+    return found if isinstance(found, bool) else same_subject(*found, is_common)
 
 
 def _is_history(statement: Statement) -> bool:
     return "past" in statement.marks and "change" not in statement.marks
 
 
-def _rejects(a: Statement, b: Statement) -> bool:
-    """Whether `b` picks the Y of `a`'s "X instead of Y"."""
+def _difference(a: Statement, b: Statement) -> _Dispute | bool:
+    if a.negatives != b.negatives:
+        others = {term.topic: term for term in b.terms}
+        opposed = [(x, others[x.topic]) for x in a.terms if x.topic in others and x.sign != others[x.topic].sign]
+        if opposed:
+            return len(opposed) == 1 and _opposites(a, b, *opposed[0])
+    if a.force != b.force and {a.force, b.force} in _OPPOSED_FORCES:
+        return _denial(a, b) if b.force in _ASSERTING else _denial(b, a)
+    if a.force not in _ASSERTING or b.force not in _ASSERTING:
+        return False
+    if a.slots and b.slots and (rivals := rival_values(a, b)):
+        return _values(a, b, rivals)
+    return _excludes(a, b) or _reverses_order(a, b)
+
+
+def _rejection(a: Statement, b: Statement) -> _Dispute | bool:
+    """`b` picks the Y of `a`'s "X instead of Y"."""
     if not a.rejected or a.force not in _ASSERTING or b.force != "yes":
         return False
-    rejected = {(term.topic, term.sign) for term in a.rejected if term.topic not in a.topics or term.sign < 0}
-    picked = [term for term in b.terms if (term.topic, term.sign) in rejected and not term.clause]
-    values = {term.word for term in a.rejected if term.token.kind != "word"}
-    picked += [term for term in b.terms if term.word in values and term.topic not in a.topics and term not in picked]
-    if not picked or (len(picked) * 2 < len(rejected) and not any(term.token.name for term in picked)):
+    words = {term.word for term in a.rejected} - {term.word for term in a.terms}
+    picked = [term for term in b.terms if term.word in words and not term.clause]
+    if not picked or (
+        len(picked) * 2 < len(words) and not (a.rejected[0].word == picked[0].word and b.ends_phrase(picked[0]))
+    ):
         return False
-    # What `a` picks stands just before the rejection, or just after its verb.
-    role = picked[0].role
-    own = [term for term in a.terms if term.topic not in b.topics]
-    chosen = [term for term in own if term.slot or term.previous in ("use", "prefer")] or own[-1:]
-    if not chosen:
+    # What `a` picks is a value, or stands just after its verb or just before the rejection.
+    kept = {term.word for term in b.terms}
+    own = [term for term in a.terms if term.word not in kept]
+    chosen = [term for term in own if term.slot or term.previous in _CHOOSING] or own[-1:]
+    if not chosen or (a.terms[-1].word in kept - words and a.terms[-1].slot):
         return False
     phrases = {term.phrase for term in chosen}
     rest = leftovers(a, b, [*picked, *(term for term in own if term.phrase in phrases)])
     if not rest.shared:
-        return not rest.right and not role and not any(term.clause for term in rest.left)
-    return same_subject(a, b, rest, support=1)
+        return not rest.right and not picked[0].role and not any(term.clause for term in rest.left)
+    return _Dispute(a, b, rest, Sign.STRONG if len(picked) >= len(words) else Sign.SOME)
 
 
-def _opposites_conflict(a: Statement, b: Statement, x: Term, y: Term) -> bool:
-    if x.subject or y.subject or x.clause or y.clause or a.force != b.force:
+def _opposites(a: Statement, b: Statement, x: Term, y: Term) -> _Dispute | bool:
+    if x.subject or y.subject or x.clause or y.clause or _differ_in_values(a, b):
         return False
-    if a.force != "yes" and not (x.token.either_or or y.token.either_or):
+    both_denied = a.force == b.force == "no" and (x.token.either_or or y.token.either_or)
+    if not both_denied and not (a.force in _ASSERTING and b.force in _ASSERTING and "yes" in (a.force, b.force)):
         return False
-    if not (_is_predicate(a, x) and _is_predicate(b, y)) or _differ_in_values(a, b):
+    if not (_is_predicate(a, x) and _is_predicate(b, y)):
         return False
     rest = leftovers(a, b, [x, y])
-    return bool(rest.shared) and same_subject(a, b, rest, support=0)
+    return bool(rest.shared) and _Dispute(
+        a, b, rest, Sign.STRONG if x.token.either_or or y.token.either_or else Sign.SOME
+    )
 
 
 def _is_predicate(statement: Statement, term: Term) -> bool:
-    """ "Use absolute imports" picks a side; "delete unused files" only says which files."""
-    following = statement.terms[statement.terms.index(term) + 1 :][:1]
-    if not following or following[0].phrase != term.phrase:
+    """In "use absolute imports" a side is picked; in "delete unused files" it only says which files."""
+    if statement.ends_phrase(term):
         return True
-    return term.previous in ("use", "prefer", "be", "without", "have", "") or term.role in ("in", "with", "as")
+    if statement.force == "may" or any(other.word == "accept" for other in statement.terms):
+        return True
+    return term.previous in (*_CHOOSING, "be", "without", "have", "") or term.role in ("in", "with", "as")
 
 
 def _differ_in_values(a: Statement, b: Statement) -> bool:
@@ -80,22 +101,32 @@ def _differ_in_values(a: Statement, b: Statement) -> bool:
     )
 
 
-def _denies(denial: Statement, claim: Statement) -> bool:
+def _denial(denial: Statement, claim: Statement) -> _Dispute | bool:
     """A denial covers the narrower claims under it, while a narrower denial is only an exception."""
+    if denial.topics.isdisjoint(claim.topics) or _swaps_roles(denial, claim):
+        return False
     rest = leftovers(denial, claim, [])
-    if not rest.shared or _swaps_roles(denial, claim):
-        return False
+    if not rest.left and len(rest.shared) > 1 and not any(term.clause for term in denial.terms):
+        rest = rest._replace(right=[term for term in rest.right if term.clause != "if"])
     if not rest.left and not rest.right:
-        return _verbs(denial) == _verbs(claim) or len(rest.shared) > 1 or bool(denial.slots)
-    if any(term.token.kind != "word" or (term.token.name and term is not denial.terms[0]) for term in rest.left):
-        return False
+        if len(rest.shared) == 1:
+            return _verbs(denial) == _verbs(claim) or bool(denial.slots)
+        return _Dispute(denial, claim, rest, Sign.SOME)
     if not rest.left and len(rest.shared) == 1:
         picked = next(term for term in claim.terms if term.topic in rest.shared)
-        chooses = picked.previous in ("use", "prefer") or bool(picked.slot and not picked.subject)
-        return chooses and _verbs(denial) <= {"use"} and len(rest.right) <= 3 and not rest.narrowed_right
-    if rest.left and (not rest.right or rest.narrowed_left or any(term.role or term.clause for term in rest.left)):
+        chooses = picked.previous in _CHOOSING or bool(picked.slot and not picked.subject)
+        narrowed = qualifies(claim, rest.right, rest.shared) and picked.slot not in PROJECT_WIDE
+        return chooses and _verbs(denial) <= {"use"} and len(rest.right) <= 3 and not narrowed
+    if any(term.token.kind != "word" or (term.token.name and term is not denial.terms[0]) for term in rest.left):
         return False
-    return len(rest.shared) > len(rest.left) and same_subject(denial, claim, rest, support=0)
+    if rest.left and (not rest.right or any(term.clause or term.role for term in rest.left)):
+        return False
+    if len(rest.shared) <= len(rest.left) or qualifies(denial, [t for t in rest.left if not t.subject], rest.shared):
+        return False
+    # What is denied is the predicate, so the other claim must assert some of it.
+    return any(not term.subject and term.topic in rest.shared for term in denial.terms) and _Dispute(
+        denial, claim, rest, Sign.SOME
+    )
 
 
 def _verbs(statement: Statement) -> set[str]:
@@ -103,32 +134,27 @@ def _verbs(statement: Statement) -> set[str]:
 
 
 def _swaps_roles(a: Statement, b: Statement) -> bool:
-    """ "A calls B" sits well with "B never calls A", and "before X" with "never after X"."""
+    """Whether the parts differ: "A calls B" sits well with "B never calls A", "before X" with "never after X"."""
     others = {term.topic: term for term in b.terms}
     pairs = [(term, others[term.topic]) for term in a.terms if term.topic in others]
     if len(a.topics) == len(a.terms) and any(
         (x.clause != y.clause and x.clause and y.clause) or {x.role, y.role} == {"from", "to"} for x, y in pairs
     ):
         return True
+    if a.topics != b.topics:
+        return False
     if any(x.subject and not y.subject for x, y in pairs) and any(y.subject and not x.subject for x, y in pairs):
-        return True
+        return not (a.slots and b.slots and a.slots.keys() <= PROJECT_WIDE.keys())
     return any(x.role == "to" and not y.role for x, y in pairs) and any(y.role == "to" and not x.role for x, y in pairs)
 
 
-def _values_conflict(a: Statement, b: Statement, rivals: list[tuple[list[Term], list[Term]]]) -> bool:
-    rest = leftovers(a, b, [term for sides in rivals for side in sides for term in side])
-    slots = {term.slot for sides in rivals for side in sides for term in side}
-    if _swaps_roles(a, b) and not any(term.subject for sides in rivals for side in sides for term in side):
-        return False
+def _values(a: Statement, b: Statement, rivals: Rivals) -> _Dispute | bool:
+    disputed = [term for sides in rivals for side in sides for term in side]
+    rest = leftovers(a, b, disputed)
     if not rest.shared:
-        return _is_project_wide(slots, rest)
-    if not slots.isdisjoint(("name", "path", "number")) and rest.left and rest.right:
-        return same_subject(a, b, rest, support=0)
-    return same_subject(a, b, rest, support=1)
-
-
-def _is_project_wide(slots: set[str], rest: Leftovers) -> bool:
-    return not rest.left and not rest.right and (slots <= PROJECT_WIDE.keys() or slots == {"port"})
+        slots = {term.slot for term in disputed}
+        return not rest.left and not rest.right and (slots <= PROJECT_WIDE.keys() or slots == {"port"})
+    return not _swaps_roles(a, b) and _Dispute(a, b, rest, max(sign_of(a, b, *sides) for sides in rivals))
 
 
 def _excludes(a: Statement, b: Statement) -> bool:
@@ -149,14 +175,14 @@ def _excludes(a: Statement, b: Statement) -> bool:
 def _is_restricted(statement: Statement, term: Term) -> bool:
     if "only" not in statement.marks:
         return False
-    if term.previous == "only":
+    if term.previous == "only" or (statement.shape.endswith("by . only") and term.subject):
         return True
     last = statement.terms[-1].phrase == term.phrase
     return last and not term.subject and not statement.shape.startswith("only . ") and term.role != "for"
 
 
 def _reverses_order(a: Statement, b: Statement) -> bool:
-    """ "X before Y" against "X after Y" or "Y before X"."""
+    """Whether "X before Y" meets "X after Y" or "Y before X"."""
     if a.topics != b.topics:
         return False
     left, right = _sequence(a), _sequence(b)

@@ -3,14 +3,15 @@
 # Each kind lists its spellings; an underscore joins the words of a phrase.
 _KINDS = {
     "filler": """please pls kindly just simply really actually basically definitely strictly ever now currently still
-        here ok okay fyi btw reminder remember note_that keep_in_mind make_sure make_sure_to be_sure_to remember_to
+        here fyi btw note_that keep_in_mind make_sure make_sure_to be_sure_to remember_to
         dont_forget_to do_not_forget_to never_forget_to going_forward from_now_on from_here_on at_all_times every_time
         all_the_time as_a_rule in_this_repo in_this_repository in_this_project in_this_codebase for_this_repo
         for_this_project for_this_repository for_this_codebase on_this_project on_this_team in_the_repo in_the_project
         in_our_repo in_our_project across_the_repo across_the_project across_the_board throughout_the_project
         around_here for_everything everywhere consistently anymore any_more at_all thanks thank_you want_to
         want_you_to like_you_to decided_to agreed_to chose_to the_rule_is the_rule_is_to the_convention_is_to
-        our_convention_is_to the_policy_is_to of_choice the_way_to_go exactly fully as_always as_usual is_a_must""",
+        our_convention_is_to the_policy_is_to of_choice the_way_to_go exactly fully as_always as_usual is_a_must
+        is_the_way it_is_important_to its_important_to try_to the_standard in_all_cases for_all_work""",
     "we": """we you i us lets let_us weve youre im id youll everyone everybody this_project this_repo this_repository
         this_codebase this_team the_project the_repo the_repository the_codebase the_team our_project our_repo
         our_team our_codebase""",
@@ -19,13 +20,13 @@ _KINDS = {
     "all": "all any always",
     "every": "every each once_every once_a once_an once_per",
     "be": "is are am be been being : = equals is_set_to are_set_to stays remains",
-    "past": "was were previously formerly originally we_used_to used_to_be",
+    "past": "was were previously formerly originally we_used we_used_to used_to_be",
     "must": """do does will shall must should would have_to has_to need_to needs_to ought_to is_to_be are_to_be
         required_to supposed_to expected_to""",
     "may": """may can could might allow allows allowed allowed_to permit permits permitted permitted_to able_to
         is_fine are_fine is_ok are_ok is_okay fine_to ok_to okay_to feel_free_to free_to acceptable""",
     "not": """not never no dont doesnt didnt isnt arent wasnt werent wont mustnt shouldnt cant cannot couldnt hasnt
-        havent no_longer none nobody no_one nothing under_no_circumstances""",
+        havent no_longer none nobody no_one nothing under_no_circumstances не никогда nicht niemals nunca jamais""",
     "forbid": """forbid forbids forbidden prohibit prohibits prohibited ban bans banned disallow disallows disallowed
         deny denies denied avoid avoids avoided refrain_from stay_away_from steer_clear_of off_limits off-limits
         stop_using stopped_using quit_using unable_to reject rejects rejected refuse refuses refused""",
@@ -35,12 +36,11 @@ _KINDS = {
     "use": """use uses used using utilise utilize utilises utilizes stick_to stick_with sticks_to sticks_with
         sticking_with sticking_to go_with going_with went_with go_for reach_for opt_for opted_for settled_on
         decided_on agreed_on standardise_on standardize_on standardised_on standardized_on chose choose chosen
-        adopt adopted keep_using continue_using keep_to stay_with rely_on we_are_on were_on were_using""",
+        adopt adopted keep_using continue_using keep_to stay_with rely_on we_are_on we_on""",
     "prefer": "prefer prefers preferred favour favor favours favors",
-    "change": """switch_to switched switched_to migrated moved_on_to upgraded downgraded bumped raised lowered
-        increased decreased reduced changed extended shortened was_moved has_moved have_moved we_moved was_changed
-        was_raised was_lowered was_upgraded was_increased was_reduced was_bumped was_renamed""",
-    "have": "has have having get gets got leave leaves",
+    "change": """switch switched migrated moved upgraded downgraded bumped raised lowered increased decreased reduced
+        changed extended shortened renamed""",
+    "have": "has have having get gets got leave leaves left",
     "enable": "enable enables enabled turn_on turns_on turned_on switched_on switch_on activated",
     "disable": "disable disables disabled turn_off turns_off turned_off switched_off switch_off deactivated",
     "only": "only exclusively solely nothing_but and_nothing_else",

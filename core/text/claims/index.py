@@ -4,82 +4,88 @@ Claims meet in two ways. Those with the same *frame* (the same words, values and
 common the words. Reworded ones meet through a word, or a pair of words, that few other claims have.
 """
 
+import gc
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import chain, combinations, islice
+from typing import NamedTuple
 
 from compound_memory.core.text.claims.compare import Claim, Relation, read_claim, relate
 
 _RANK = {"duplicate": 0, "contradiction": 1, "similar": 2}
 _MOST_RELATED = 50
 _MOST_STANCES = 8  # of one frame, compared with each claim
-_CROWD = 12  # more claims than this share a word: it tells nothing
+_MOST_REWORDINGS = 4
+_CROWD = 6  # a word or a pair that more claims share tells nothing
 _PAIRED_WORDS = 6
 _SINGLE_WORDS = 16
-_NEAREST = 5
+
+
+class _Entry(NamedTuple):
+    claim: Claim
+    frame: Hashable
+    stance: Hashable
+    words: list[str]
+    pairs: list[str]
 
 
 class ClaimIndex:
-    """Claims by their words. Adding a ref again replaces its text."""
+    """Claims by their words. Adding a ref again replaces its text.
+
+    It is as strict as `compare`, or stricter: a word that many claims share is no sign of a common subject.
+    """
 
     def __init__(self) -> None:
         self._claims: dict[str, Claim] = {}
-        self._by_key: dict[str, list[str]] = {}
-        self._by_frame: dict[Hashable, dict[Hashable, list[str]]] = {}
-        self._by_words: dict[str, list[str]] = {}
+        self._frames: dict[Hashable, dict[Hashable, tuple[str, ...]]] = {}
+        self._refs: dict[Hashable, tuple[str, ...]] = {}
 
     def add(self, ref: str, text: str) -> None:
-        self._add(ref, read_claim(text))
+        self._add(ref, _entry(text))
 
     def related(self, text: str) -> list[tuple[str, Relation]]:
         """Return up to 50 added claims that are not unrelated: duplicates, contradictions, then similar ones."""
-        claim = read_claim(text)
+        entry = _entry(text)
+        claim = entry.claim
         found = []
-        for ref in self._neighbours(claim, _word_keys(claim)):
+        for ref in self._neighbours(entry):
             other = self._claims[ref]
-            if (relation := relate(claim, other)) != "unrelated":
+            if (relation := relate(claim, other, self._is_common)) != "unrelated":
                 found.append((_RANK[relation], claim.key != other.key, len(claim.topics ^ other.topics), ref, relation))
         return [(ref, relation) for *_, ref, relation in sorted(found)[:_MOST_RELATED]]
 
-    def _add(self, ref: str, claim: Claim) -> list[str]:
-        if ref in self._claims:
-            old = self._claims[ref]
-            for refs in self._lists(old, _word_keys(old)):
-                refs.remove(ref)
-        self._claims[ref] = claim
-        keys = _word_keys(claim)
-        for refs in self._lists(claim, keys):
-            refs.append(ref)
-        return keys
+    def _add(self, ref: str, entry: _Entry) -> None:
+        claim = self._claims[ref] = entry.claim
+        _file(self._frames.setdefault(entry.frame, {}), [entry.stance], ref)
+        bare = [("bare", *entry.words)] if len(entry.words) == 1 else []
+        _file(self._refs, [("key", claim.key), claim.topics, *bare, *entry.words, *entry.pairs], ref)
 
-    def _lists(self, claim: Claim, keys: list[str]) -> list[list[str]]:
-        by_words = self._by_words
-        return [
-            self._by_key.setdefault(claim.key, []),
-            self._by_frame.setdefault(_frame(claim), {}).setdefault(_stance(claim), []),
-            *[by_words.setdefault(key, []) for key in keys],
-        ]
+    def _is_common(self, word: str) -> bool:
+        return len(self._refs.get(word, ())) > _CROWD
 
-    def _neighbours(self, claim: Claim, keys: list[str]) -> set[str]:
-        near = set(self._by_key.get(claim.key, ())[:_MOST_RELATED])
-        near.update(self._same_frame(claim))
-        rare = [refs for refs in map(self._by_words.get, keys) if refs and len(refs) <= _CROWD]
+    def _neighbours(self, entry: _Entry) -> set[str]:
+        refs = self._refs
+        near = {*refs.get(("key", entry.claim.key), ()), *refs.get(entry.claim.topics, ()), *self._same_frame(entry)}
+        # "Never use X" bears on every claim that picks X, however many do.
+        if entry.claim.statements[0].force == "no" and len(entry.words) == 1:
+            near.update(refs.get(entry.words[0], ()))
+        for word in entry.words:
+            bare = refs.get(("bare", word), ())
+            near.update(ref for ref in bare[:_MOST_STANCES] if self._claims[ref].statements[0].force == "no")
+        rare = [found for found in map(refs.get, entry.words + entry.pairs) if found and len(found) <= _CROWD]
         others = set(chain.from_iterable(rare)) - near
-        if len(others) > _NEAREST:
+        if len(others) > _MOST_REWORDINGS:
             votes = Counter(chain.from_iterable(rare))
-            others = set(sorted(sorted(others), key=votes.__getitem__, reverse=True)[:_NEAREST])
+            others = set(sorted(sorted(others), key=votes.__getitem__, reverse=True)[:_MOST_REWORDINGS])
         return near | others
 
-    def _same_frame(self, claim: Claim) -> Iterator[str]:
-        stances = self._by_frame.get(_frame(claim))
-        if not stances:
-            return
-        own = stances.get(_stance(claim), [])
-        # Leave room for the dissenters, however many agree.
-        yield from own[: _MOST_RELATED - _MOST_STANCES]
-        others = [refs for refs in islice(stances.values(), _MOST_STANCES) if refs is not own]
+    def _same_frame(self, entry: _Entry) -> Iterator[str]:
+        stances = self._frames.get(entry.frame, {})
+        others = [refs for stance, refs in islice(stances.items(), _MOST_STANCES) if stance != entry.stance]
+        yield from stances.get(entry.stance, ())
         for refs in others:
-            yield from refs[: _MOST_RELATED // len(others)]
+            yield from refs
 
 
 def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
@@ -88,35 +94,50 @@ def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
     Where dozens of claims repeat or rival one another, each is paired with a bounded number of the rest, so that
     every one is reported and the result stays linear in size.
     """
-    index = ClaimIndex()
-    pairs: list[tuple[str, str, Relation]] = []
-    for ref, text in sorted(claims.items()):
-        claim = read_claim(text)
-        for other in index._neighbours(claim, _word_keys(claim)):
-            relation = relate(claim, index._claims[other])
-            if relation in ("duplicate", "contradiction"):
-                pairs.append((other, ref, relation))
-        index._add(ref, claim)
-    return sorted(pairs)
+    with _collector_paused():
+        index = ClaimIndex()
+        entries = {ref: _entry(text) for ref, text in sorted(claims.items())}
+        for ref, entry in entries.items():
+            index._add(ref, entry)
+        met = {
+            (ref, other) if ref < other else (other, ref)
+            for ref, entry in entries.items()
+            for other in index._neighbours(entry)
+            if other != ref
+        }
+        pairs = [(a, b, relate(entries[a].claim, entries[b].claim, index._is_common)) for a, b in met]
+        del index, entries, met
+    return sorted(pair for pair in pairs if pair[2] in ("duplicate", "contradiction"))
 
 
-def _frame(claim: Claim) -> Hashable:
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed claims hold no cycles, and scanning them again and again would make the time grow faster than they do."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _file(table: dict[Hashable, tuple[str, ...]], keys: list[Hashable], ref: str) -> None:
+    for key in keys:
+        refs = table.get(key)
+        if refs is None:
+            table[key] = (ref,)
+        elif len(refs) < _MOST_RELATED - _MOST_STANCES:  # leaves room for dissenters, however many agree
+            table[key] = (*refs, ref)
+
+
+def _entry(text: str) -> _Entry:
+    claim = read_claim(text)
     first = claim.statements[0]
-    if not first.topics:
-        return claim.topics or claim.key
-    return first.frame or frozenset(first.slots)
-
-
-def _stance(claim: Claim) -> Hashable:
-    first = claim.statements[0]
-    return claim.topics, first.force, sum(term.sign for term in first.terms), claim.unread
-
-
-def _word_keys(claim: Claim) -> list[str]:
-    first = claim.statements[0]
-    terms = first.terms + first.rejected
-    words = list(dict.fromkeys([term.topic for term in terms if term.token.kind != "value"]))
     # Differently numbered things are never related, so templated claims do not meet at all.
-    prefix = " ".join(sorted(first.labels))
-    keys = [f"{prefix} {word}" for word in words[:_SINGLE_WORDS]]
-    return keys + [f"{one} {other}" for one, other in combinations(sorted(keys[:_PAIRED_WORDS]), 2)]
+    prefix = "".join(f"{label} " for label in sorted(first.labels))
+    topics = dict.fromkeys([term.topic for term in first.terms + first.rejected if term.token.kind != "value"])
+    words = [prefix + topic for topic in islice(topics, _SINGLE_WORDS)]
+    pairs = [f"{one}+{other}" for one, other in combinations(sorted(words[:_PAIRED_WORDS]), 2)]
+    frame = (first.frame or frozenset(first.slots)) if first.topics else claim.key
+    return _Entry(claim, frame, (claim.topics, first.force, first.negatives, claim.unread), words, pairs)

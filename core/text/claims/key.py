@@ -14,7 +14,7 @@ _PLAIN = str.maketrans(
 )
 _PUNCTUATION = re.compile(
     r"(?<![.!?:/\s])[.!?:]++(?![\w/\\=*~.-])"  # closes a word; "1.5", ".env", "a:b" and "!=" do not
-    r"|(?<=\s)[!?:](?!\S)"
+    r"|(?<=\s)[!?:](?!\S)|(?<=\w/)\.(?!\S)"
     r"|(?<!\d),|,(?!\d)|;"
     r"|(?<=[^\W\d]\s)-(?=\s[^\W\d])"
 )
@@ -25,7 +25,9 @@ def claim_key(text: str) -> str:
 
     Symbols that carry meaning stay, so C++ is not C, 1.5 is not 15 and `a/b` is not `a b`.
     """
-    plain = unicodedata.normalize("NFKC", text.strip().removesuffix(" .").translate(_PLAIN)).casefold()
+    plain = unicodedata.normalize(
+        "NFKC", text.strip().removesuffix(" .").replace(".`.", ".`").translate(_PLAIN)
+    ).casefold()
     plain = _PUNCTUATION.sub(" ", " ".join(plain.split()))
     if not plain.isascii():
         plain = "".join(f" {char} " if _is_unspaced(char) else char for char in plain)

@@ -1,42 +1,18 @@
 """Reading a clause's tokens into a statement, by word order and function words alone."""
 
+from compound_memory.core.text.claims.clauses import AUXILIARY, CONTENT, DENYING, verb_position
 from compound_memory.core.text.claims.slots import assign_slots
 from compound_memory.core.text.claims.statement import Statement, Term
 from compound_memory.core.text.claims.tokens import Token
 from compound_memory.core.text.claims.vocabulary import VERBS
 
-_CONTENT = frozenset(("word", "value", "choice"))
-_AUXILIARY = frozenset(
-    ["be", "past", "must", "may", "use", "prefer", "change", "have", "need", "forbid", "optional", "enable", "disable"]
-)
 _SILENT = frozenset(("filler", "the", "a", "all"))
-_DENYING = frozenset(("not", "forbid", "disable"))
+# Function words whose kind alone would lose something.
+_NUANCES = {"i": "speaker", "my": "speaker", "you": "hearer", "your": "hearer"} | {
+    verb + ending: "refusal" for verb in ("reject", "refuse") for ending in ("", "s", "d", "ed")
+}
+_TO = Token("preposition", "to", "to")
 _DENIED_BOUND = {"<": ">=", ">": "<="}
-_END = Token("stop", ".", ".")
-
-
-def split_clauses(tokens: list[Token]) -> list[list[Token]]:
-    """Cut at sentence ends and reasons, and where a second instruction starts: "use A and never use B"."""
-    clauses: list[list[Token]] = [[]]
-    started = conditional = denied = False
-    for token, following in zip(tokens, [*tokens[1:], _END], strict=False):
-        kind = token.kind
-        joins = started and not conditional and kind in ("comma", "and")
-        if kind == "stop" or (joins and _starts_clause(following, denied)):
-            clauses.append([] if token.text in ".;,and—" else [token._replace(kind="word", topic=token.text)])
-            started = conditional = denied = False
-            continue
-        clauses[-1].append(token)
-        started = started or kind in _CONTENT
-        denied = denied or kind in _DENYING
-        conditional = (kind == "condition" and not started) or (conditional and kind != "comma")
-    return [clause for clause in clauses if any(token.kind != "filler" for token in clause)]
-
-
-def _starts_clause(token: Token, denied: bool) -> bool:
-    if token.kind == "not":
-        return token.text not in ("not", "never") or denied or token.text == "never"
-    return token.kind in ("use", "prefer", "forbid", "we", "must") or token.text in ("so", "since", "having", "always")
 
 
 def parse(tokens: list[Token]) -> Statement:
@@ -48,53 +24,15 @@ def parse(tokens: list[Token]) -> Statement:
     return statement
 
 
-def _verb_position(tokens: list[Token]) -> int:
-    """Return where the main clause's subject ends: 0 for an instruction, or if no verb is found."""
-    verb = -1
-    start = 0
-    aside = seen = False
-    for position, token in enumerate(tokens):
-        kind = token.kind
-        if kind in ("condition", "that"):
-            if verb >= 0:
-                break
-            aside = not seen
-        elif kind == "comma" and (aside or (tokens[start].kind == "preposition" and verb < 0)):
-            aside, seen, start = False, False, position + 1
-        elif aside:
-            continue
-        elif kind in _AUXILIARY or kind == "we" or (kind == "not" and token.text != "no" and verb < 0):
-            return position if verb < 0 or tokens[position - 1].kind in _CONTENT else verb
-        elif kind in _CONTENT:
-            if token.word in VERBS and not token.code:
-                inflected = token.text.endswith("s")
-                if (
-                    seen
-                    and inflected
-                    and (verb <= start or not tokens[verb].text.endswith("s") or verb == position - 1)
-                ):
-                    follows_noun = tokens[position - 1].kind in _CONTENT
-                    if verb < 0 or (
-                        follows_noun and position + 1 < len(tokens) and _is_one_phrase(tokens[verb:position])
-                    ):
-                        verb = position
-                elif verb < 0 and (seen or not inflected):
-                    verb = position
-            seen = True
-    return max(verb, 0)
-
-
-def _is_one_phrase(tokens: list[Token]) -> bool:
-    return all(token.kind in _CONTENT for token in tokens)
-
-
 class _Reader:
     """One pass over a clause, keeping track of which phrase each term falls in."""
 
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.statement = Statement()
-        self.verb = _verb_position(tokens)
+        self.verb = verb_position(tokens)
+        commas = [position for position in range(self.verb) if tokens[position].kind == "comma"]
+        self.start = commas[0] if commas and tokens[0].kind == "preposition" else 0
         self.role = self.clause = self.previous = self.bound = ""
         self.shape: list[str] = []
         self.phrase = self.denials = 0
@@ -106,15 +44,14 @@ class _Reader:
         if position == self.verb:
             self.role = ""
             self.phrase += 1
-        if token.text in ("on", "off", "over", "under", "within"):
-            token = self._disambiguate(position, token)
-            kind = token.kind
-        if kind in _CONTENT:
+        if kind in CONTENT:
             self._add(position, token)
-            if position == self.verb and token.word in VERBS:
+            if position == self.verb and (position or token.word in VERBS):
                 self.phrase += 1
             return
         self.phrase += 1
+        if token.text in _NUANCES:
+            self.statement.marks.add(_NUANCES[token.text])
         if kind in _SILENT:
             if kind == "the" and self.previous == "be":
                 self.statement.marks.add("is the")
@@ -123,20 +60,6 @@ class _Reader:
         self.statement.marks.add(kind)
         self.shape.append(token.word)
         self.previous = kind
-
-    def _disambiguate(self, position: int, token: Token) -> Token:
-        following = self.tokens[position + 1] if position + 1 < len(self.tokens) else _END
-        if token.code:
-            return token
-        if token.text in ("on", "off"):
-            is_state = following.kind in ("stop", "preposition", "condition")
-            if is_state and (self.previous in ("be", "not") or following is _END or token.text == "off"):
-                return Token("enable" if token.text == "on" else "disable", token.text, "enable")
-        elif following.kind == "value" and following.word[0].isdigit():
-            return Token("bound", token.text, {"over": ">", "under": "<", "within": "<="}[token.text])
-        elif token.text == "over" and not self.statement.marks.isdisjoint(("prefer", "use")):
-            return Token("instead", token.text, "instead")
-        return token
 
     def _function_word(self, position: int, token: Token) -> None:
         kind, marks = token.kind, self.statement.marks
@@ -152,12 +75,16 @@ class _Reader:
             self.rejecting = False
         elif kind == "instead" or (token.text == "not" and self._follows_choice()):
             self.rejecting = True
-        elif kind in _DENYING:
+        elif kind in DENYING:
             subordinate = self.clause or ("that" in marks and self.statement.terms)
             if subordinate or (kind == "not" and "not" in marks):
                 self._add(position, Token("word", token.text, kind, kind, code=True))
             else:
                 self.denials += 1
+                terms = self.statement.terms
+                infinitive = kind == "not" and self.tokens[position + 1 :][:1] == [_TO] and self.previous == "word"
+                if infinitive or (terms and not (terms[-1].subject or terms[-1].clause) and position > self.verb):
+                    self.statement.denied_after = terms[-1].topic if terms else ""
         elif kind == "without":
             self.role, self.lacking = "with", True
         elif kind == "bound":
@@ -165,9 +92,9 @@ class _Reader:
             terms = self.statement.terms
             if token.text.startswith(("or ", "and ", ">=")) and self.previous == "value" and terms:
                 terms[-1].bound, self.bound = token.word, ""
-        elif kind == "use" and token.text == "using" and self.previous in _CONTENT:
+        elif kind == "use" and token.text == "using" and self.previous in CONTENT:
             self.role = "with"
-        elif kind in _AUXILIARY:
+        elif kind in AUXILIARY:
             self.role = ""
 
     def _follows_choice(self) -> bool:
@@ -177,7 +104,7 @@ class _Reader:
         return self.previous == "comma" or (self.previous == "choice" and not self.statement.terms[-1].subject)
 
     def _add(self, position: int, token: Token) -> None:
-        subject = position < self.verb and not self.clause
+        subject = self.start <= position < self.verb and not self.clause
         term = Term(
             token, token.word, token.topic, token.sign, self.role, self.clause, subject, self.previous, self.phrase
         )
@@ -186,7 +113,7 @@ class _Reader:
         if self.bound and token.kind == "value":
             term.bound, self.bound = self.bound, ""
         (self.statement.rejected if self.rejecting else self.statement.terms).append(term)
-        if self.previous not in _CONTENT:
+        if self.previous not in CONTENT:
             self.shape.append(".")
         self.previous = token.kind
 
@@ -205,6 +132,7 @@ class _Reader:
             statement.force = "yes" if "without" in marks and self.denials else "may"
         if statement.force == "no" and "optional" in marks:
             statement.force = "yes"
+            marks.add("need")
         statement.shape = " ".join(self.shape)
         return statement
 

@@ -1,6 +1,8 @@
 """Finding the values on which two statements disagree."""
 
 from compound_memory.core.text.claims.statement import Statement, Term
+from compound_memory.core.text.claims.subjects import Sign
+from compound_memory.core.text.claims.vocabulary import ROLES
 
 Rivals = list[tuple[list[Term], list[Term]]]
 
@@ -11,23 +13,40 @@ _UPPER = ("<", "<=")
 def rival_values(a: Statement, b: Statement) -> Rivals:
     """Return, for each slot that the two fill differently, the terms of each."""
     rivals = [(terms, b.slots[slot]) for slot, terms in a.slots.items() if slot in b.slots]
-    rivals = [(left, right) for left, right in rivals if _disagree(left, right)]
-    if not rivals:
-        left, right = _picks(a, b), _picks(b, a)
-        if left and right and "name" in (left[0].slot, right[0].slot) and left[0].slot != right[0].slot:
-            rivals = [(left, right)]
-    picks = [sides for sides in rivals if _is_pick(sides[0][0])]
-    if picks and (len(picks) > 1 or any(left[0].slot != "version" for left, _ in rivals if not _is_pick(left[0]))):
+    rivals = [sides for sides in rivals if _disagree(*sides)] or _unlike_rivals(a, b)
+    firsts = [(left[0], right[0]) for left, right in rivals]
+    if any(_is_pick(x) for x, _ in firsts) and sum(x.slot != "version" for x, _ in firsts) > 1:
         return []  # one of the differences says what the other applies to: tabs in Go, spaces in Python
-    if any(
-        left[0].subject and right[0].subject and left[0].slot != "owner" for left, right in rivals if not left[0].bound
-    ):
-        if not ("passive" in a.marks and "passive" in b.marks and picks):
-            return []
+    named_agents = "passive" in a.marks or "passive" in b.marks
+    if any(x.subject and y.subject and not x.bound and not (named_agents and _is_pick(x)) for x, y in firsts):
+        return []
     several = a.additive or b.additive or "may" in (a.force, b.force)
-    if several and not all(_is_amount(left[0]) or left[0].bound for left, _ in rivals):
+    if several and not all(_is_amount(x) or x.bound or x.slot == "owner" for x, _ in firsts):
         return []
     return rivals
+
+
+def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
+    """Rivals that were read as different sorts: a known tool and an unknown name, a version and a bare number."""
+    left, right = _picks(a, b), _picks(b, a)
+    if left and right and left[0].slot != right[0].slot:
+        is_sole = _fills_role(a, left[0]) and _fills_role(b, right[0])
+        if is_sole or ("name" in (left[0].slot, right[0].slot) and a.frame == b.frame):
+            return [(left, right)]
+    for one, other in ((a, b), (b, a)):
+        for slot in ("version", "port"):
+            if slot in one.slots and slot not in other.slots and "number" not in one.slots:
+                numbers = other.slots.get("number")
+                if numbers and numbers[0] is other.terms[-1] and _disagree(one.slots[slot], numbers):
+                    return [(one.slots[slot], numbers)]
+    return []
+
+
+def _fills_role(statement: Statement, term: Term) -> bool:
+    """As in "uses X as its broker" and "the broker is X"."""
+    if term.previous == "be" or "is the" in statement.marks:
+        return any(other.word in ROLES for other in statement.terms)
+    return any(other.role == "as" and other is not term for other in statement.terms)
 
 
 def _is_pick(term: Term) -> bool:
@@ -46,6 +65,8 @@ def _disagree(left: list[Term], right: list[Term]) -> bool:
     if len(left) == 1 and len(right) == 1:
         return _incompatible(left[0], right[0])
     ours, theirs = {term.word for term in left}, {term.word for term in right}
+    if left[0].slot == "owner":
+        return not (ours <= theirs or theirs <= ours)
     if left[0].token.kind != "value" or left[0].slot == "path":
         return ours.isdisjoint(theirs)
     if len(left) == len(right):
@@ -86,3 +107,26 @@ def _magnitude(term: Term) -> tuple[float, ...]:
         return tuple(map(float, term.word.split("."))) if term.slot == "version" else (float(term.word),)
     except ValueError:
         return ()
+
+
+def sign_of(a: Statement, b: Statement, left: list[Term], right: list[Term]) -> Sign:
+    """How unlikely it is that two claims about different things would differ in just this way."""
+    x, y = left[0], right[0]
+    if "name" in (x.slot, y.slot):
+        return Sign.SOME if _fills_role(a, x) and _fills_role(b, y) else Sign.NONE
+    if x.slot == "number" and y.slot == "number":
+        ours, theirs = _counted(a, x), _counted(b, y)
+        if ours and theirs and ours.isdisjoint(theirs):
+            return Sign.SOME if x.bound and y.bound else Sign.NONE
+        return Sign.STRONG if (ours and theirs) or (x.bound and y.bound) else Sign.SOME
+    if x.slot in ("version", "port", "path"):
+        return Sign.SOME
+    first, second = _magnitude(x), _magnitude(y)
+    # A limit is seldom revised tenfold; seconds against days are more likely two different things.
+    if first and second and max(first[0], second[0]) > 10 * min(first[0], second[0]):
+        return Sign.NONE
+    return Sign.STRONG
+
+
+def _counted(statement: Statement, number: Term) -> set[str]:
+    return {term.topic for term in statement.terms if term.phrase == number.phrase and term.token.kind != "value"}

@@ -4,7 +4,8 @@ from compound_memory.core.text.claims.choices import PROJECT_WIDE
 from compound_memory.core.text.claims.statement import Statement, Term
 
 # Function words that change the meaning, so both statements must have them or neither.
-_TELLING = frozenset(("past", "or", "need", "only", "prefer"))
+_TELLING = frozenset(("past", "or", "need", "only", "prefer", "refusal"))
+_PERSONS = frozenset(("speaker", "hearer"))
 _DIRECTED = frozenset(("to", "from", "than", "per", "by"))
 
 
@@ -15,7 +16,10 @@ def same(a: Statement, b: Statement) -> bool:
         return a.shape == b.shape
     if len(a.terms) == 1 and a.terms[0].word == b.terms[0].word and _only_chooses(a) and _only_chooses(b):
         return a.force == b.force and a.terms[0].sign == b.terms[0].sign and a.terms[0].bound == b.terms[0].bound
-    if _telling_marks(a) != _telling_marks(b):
+    if _telling_marks(a) != _telling_marks(b) or a.denied_after != b.denied_after:
+        return False
+    ours, theirs = a.marks & _PERSONS, b.marks & _PERSONS
+    if ours and theirs and (ours != theirs or (len(ours) > 1 and a.shape != b.shape)):
         return False
     left, right = sorted(a.terms, key=_topic), sorted(b.terms, key=_topic)
     if not all(map(_same_part, left, right)):
@@ -38,7 +42,7 @@ def _topic(term: Term) -> str:
 def _only_chooses(statement: Statement) -> bool:
     """Whether it is a bare "use X", in which "only" and "prefer" add nothing worth keeping twice."""
     term = statement.terms[0]
-    if term.clause or not statement.marks.isdisjoint(("past", "enable", "disable", "have")):
+    if term.clause or not statement.marks.isdisjoint(("past", "enable", "disable", "refusal")):
         return False
     return term.slot in PROJECT_WIDE or (not term.role and not statement.marks.isdisjoint(("use", "prefer")))
 
@@ -74,12 +78,11 @@ def _same_part(x: Term, y: Term) -> bool:
 
 
 def _denial_cancels(a: Statement, b: Statement, x: Term, y: Term) -> bool:
-    """ "Is not private" is "is public", but "do not delete unused files" is not "delete used files"."""
+    """What is not private is public, but "do not delete unused files" is not "delete used files"."""
     denied, term = (a, x) if a.force == "no" else (b, y)
     if term.subject or term.clause or not term.token.either_or or not (x.token.either_or or y.token.either_or):
         return False
-    following = denied.terms[denied.terms.index(term) + 1 :][:1]
-    return not (following and following[0].phrase == term.phrase)
+    return denied.ends_phrase(term)
 
 
 def _same_order(a: Statement, b: Statement) -> bool:

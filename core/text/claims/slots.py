@@ -12,18 +12,14 @@ from compound_memory.core.text.claims.vocabulary import (
     MEASURES,
     OWNING,
     ROLES,
-    SYNONYMS,
     TEAM_WORDS,
     VERBS,
-    stem,
+    word_set,
 )
 
-_DESCRIBING = {
-    family: frozenset(
-        SYNONYMS.get(stem(word), stem(word)) for word in (*words, "tool", "standard", "choice", "default")
-    )
-    for family, words in PROJECT_WIDE.items()
-}
+_DESCRIBING = {family: word_set(f"{words} tool standard choice default") for family, words in PROJECT_WIDE.items()}
+_ARRANGING = word_set("sort key partition order group shard index")
+_OWNER_NOUNS = ("owner", "maintainer", "responsibility")
 _PORT_WORDS = frozenset(("port", "listen"))
 _PLACING = frozenset(("in", "to", "from", "with", "as", "by"))
 _CHOOSING = frozenset(("use", "prefer", "be", "change"))
@@ -58,6 +54,7 @@ def assign_slots(statement: Statement) -> None:
         if term.slot:
             statement.slots.setdefault(term.slot, []).append(term)
     statement.labels = frozenset(labels)
+    statement.negatives = frozenset([term.topic for term in terms if term.sign < 0])
     statement.topics = frozenset([term.topic for term in statement.terms])
     statement.frame = frozenset([term.topic for term in statement.terms if not term.slot or term.subject])
 
@@ -67,15 +64,13 @@ def _make_active(statement: Statement) -> None:
     terms = statement.terms
     subject = [term for term in terms if term.subject]
     agent = [term for term in terms if term.role == "by" and not term.clause]
-    if not subject or not agent or agent[0].token.kind == "value" or agent[0].word == "default":
+    if not subject or not agent or agent[-1].token.kind == "value" or agent[0].word == "default":
         return
     rest = [term for term in terms if not term.subject and (term.role != "by" or term.clause)]
-    if (
-        not rest
-        or rest[0].previous not in ("be", "have", "past", "not")
-        or rest[0].word in ("sort", "key", "partition")
-    ):
+    if not rest or rest[0].previous not in ("be", "have", "past", "not"):
         return
+    if rest[0].word in _ARRANGING and agent[0].token.kind != "choice":
+        return  # "sorted by date" names no agent
     for term in subject:
         term.subject = False
     for term in agent:
@@ -89,20 +84,24 @@ def _mark_owner(statement: Statement) -> None:
     position, verb = next((position, term) for position, term in enumerate(terms) if term.word in OWNING)
     if verb.token.text in ("own", "lead", "leads") and verb.previous != "word":
         return
-    if verb.word == "belong" or verb.token.text.startswith(("owner", "maintainer")) or verb.subject:
+    if verb.word == "belong" or verb.token.text.startswith(_OWNER_NOUNS) or verb.subject:
         owners = [term for term in terms[position + 1 :] if not term.subject and term.role in ("", "to")]
         if not verb.subject and verb.word != "belong":
-            owners = terms[:position]
+            owners = [term for term in terms[:position] if not term.subject] or terms[:position]
     else:
         owners = terms[:position]
-    if not 0 < len(owners) <= 4:
+    if not 0 < len(owners) <= 4 or any(term.clause for term in owners):
+        return
+    if verb.token.text.startswith(_OWNER_NOUNS) and "be" not in statement.marks:
         return
     verb.topic = "own"
     for term in terms:
         term.subject = False
     for term in owners:
         term.slot = "owner"
-    terms[:] = [term for term in terms if not (term.slot and term.word in TEAM_WORDS)]
+    former = [term for term in terms if term.role == "from"] if " over" in verb.token.text else []
+    statement.rejected += former
+    terms[:] = [term for term in terms if not (term.slot and term.word in TEAM_WORDS) and term not in former]
 
 
 def _value_slot(statement: Statement, position: int, words: set[str]) -> str:
@@ -139,7 +138,7 @@ def _number_slot(statement: Statement, position: int, words: set[str]) -> str:
         return "version"
     if before.word in MEASURES:
         return "number"
-    if before.token.name and before.previous in (*_CHOOSING, "preposition", "need") and not term.subject:
+    if before.token.name and not term.subject and (before.previous not in ("", "word") or terms[0].subject):
         return "version"
     if before.word in VERBS and before.word not in COUNTABLE_VERBS:
         return "number"
@@ -157,7 +156,9 @@ def _is_chosen(statement: Statement, position: int) -> bool:
     if term.subject:
         following = statement.terms[position + 1 : position + 2]
         return not (following and following[0].subject)
-    return term.token.slot in PROJECT_WIDE or term.previous in _CHOOSING or bool(term.role) or position == 0
+    if term.token.slot in PROJECT_WIDE or term.previous in _CHOOSING or term.role or position == 0:
+        return True
+    return statement.terms[0].subject and statement.ends_phrase(term)
 
 
 def _is_named(statement: Statement, position: int, words: set[str]) -> bool:

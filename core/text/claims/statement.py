@@ -7,8 +7,6 @@ from compound_memory.core.text.claims.tokens import Token
 
 Force = Literal["yes", "may", "optional", "no"]
 
-CONDITIONS = frozenset(("if", "unless", "before", "after", "until"))
-
 
 @dataclass(slots=True)
 class Term:
@@ -30,10 +28,15 @@ class Statement:
     terms: list[Term] = field(default_factory=list)
     rejected: list[Term] = field(default_factory=list)  # the Y of "X instead of Y"
     force: Force = "yes"
+    denied_after: str = ""  # the topic before a late "not", as in "tell users not to restart"
     marks: set[str] = field(default_factory=set)  # the kinds of function word met
     shape: str = ""  # the function words in order, with a dot for each run of terms
     topics: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()  # numbers that name a thing, as in "Service 12"
     frame: frozenset[str] = frozenset()  # the topics less the values claimed of them
     slots: dict[str, list[Term]] = field(default_factory=dict)
+    negatives: frozenset[str] = frozenset()  # the topics taken on their opposite side
     additive: bool = False  # it may hold of several values at once
+
+    def ends_phrase(self, term: Term) -> bool:
+        return next(other for other in reversed(self.terms) if other.phrase == term.phrase) is term

@@ -1,165 +1,168 @@
 """Whether two statements are about the same thing, judged by the words that only one of them has."""
 
+from collections.abc import Callable
+from enum import IntEnum
 from typing import NamedTuple
 
 from compound_memory.core.text.claims.choices import SCOPES
 from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.vocabulary import MEASURES, VERBS, stem
+from compound_memory.core.text.claims.vocabulary import MEASURES, VERBS, topic_set, word_set
 
-_SCOPES = frozenset(map(stem, SCOPES))
+_SCOPES = word_set(SCOPES)
+_LIGHT_VERBS = topic_set("run go come make set stay work done contain handle give")
 # Words too general to tell one subject from another.
-_VAGUE = frozenset(
-    map(
-        stem,
-        [
-            "run",
-            "go",
-            "come",
-            "make",
-            "set",
-            "it",
-            "them",
-            "this",
-            "these",
-            "those",
-            "there",
-            "same",
-            "new",
-            "whole",
-            "entire",
-            "default",
-            "value",
-            "time",
-            "standard",
-            "official",
-            "main",
-            "service",
-            "system",
-            "enough",
-            "total",
-            "instead",
-            "then",
-            "first",
-            "every",
-            "morning",
-            "evening",
-            "plain",
-            "regular",
-            "stay",
-            "put",
-            "work",
-            "get",
-            "long",
-            "current",
-            "usual",
-            "normal",
-            "actual",
-            "own",
-            "across",
-            "thing",
-            "way",
-            "column",
-            "field",
-            "data",
-            "entry",
-            "record",
-            "item",
-            "hold",
-            "contain",
-        ],
-    )
-)
+_VAGUE = _LIGHT_VERBS | topic_set("""
+    it them they this these those there same new whole entire default value time standard official service system
+    enough total instead then first morning evening plain regular current usual normal actual thing way column data
+    record item file anything everything something even again already off up down out code tool project own
+""")
+_GENERIC = _VAGUE | MEASURES | _SCOPES | topic_set("store write user take send create change number name")
+
+
+class Sign(IntEnum):
+    """How far the point of difference is itself a sign of a common subject."""
+
+    NONE = 0  # two unknown names
+    SOME = 1  # a denial; two amounts of one kind
+    STRONG = 2  # two weekdays, two owners, two rival tools
 
 
 class Leftovers(NamedTuple):
     shared: frozenset[str]
     left: list[Term]
     right: list[Term]
-    narrowed_left: bool  # a leftover qualifies a shared word, as "retry" does in "retry timeout"
-    narrowed_right: bool
 
 
 def leftovers(a: Statement, b: Statement, disputed: list[Term]) -> Leftovers:
     """Sort the terms, the disputed ones aside, into those shared and those that only one side has."""
     aside = set(map(id, disputed))
-    shared = frozenset([term.topic for term in a.terms if term.topic in b.topics and id(term) not in aside])
-    shared &= {term.topic for term in b.terms if id(term) not in aside}
-    left = [term for term in a.terms if term.topic not in b.topics and id(term) not in aside]
-    right = [term for term in b.terms if term.topic not in a.topics and id(term) not in aside]
-    return Leftovers(shared, left, right, _narrows(a, left, shared), _narrows(b, right, shared))
-
-
-def _narrows(statement: Statement, rest: list[Term], shared: frozenset[str]) -> bool:
-    phrases = {term.phrase for term in statement.terms if term.topic in shared}
-    return any(term.phrase in phrases and term.topic not in _VAGUE and term.token.kind != "value" for term in rest)
-
-
-def same_subject(a: Statement, b: Statement, rest: Leftovers, *, support: int) -> bool:
-    """`support` is 1 where the point of difference is itself a sign of a common subject, such as two weekdays."""
-    if any(map(_limits_scope, rest.left)) or any(map(_limits_scope, rest.right)):
-        return False
-    if rest.left and rest.right and _are_contrasted(a, b, rest):
-        return False
-    left = [term for term in rest.left if _is_telling(term)]
-    right = [term for term in rest.right if _is_telling(term)]
-    shared = len(rest.shared - _VAGUE)
-    if not left and not right:
-        return True
-    if not left or not right:
-        if _narrows_subject(a if left else b, left or right, rest.shared):
-            return False
-        return len(left or right) <= shared + support and shared + support > 1
-    if any(term.topic in MEASURES for term in left) and any(term.topic in MEASURES for term in right):
-        return False
-    return (
-        shared >= 2 and shared + support > min(len(left), len(right)) and len(left) + len(right) <= 2 * shared + support
+    ours = [term for term in a.terms if id(term) not in aside]
+    theirs = [term for term in b.terms if id(term) not in aside]
+    return Leftovers(
+        frozenset([term.topic for term in ours]).intersection([term.topic for term in theirs]),
+        [term for term in ours if term.topic not in b.topics],
+        [term for term in theirs if term.topic not in a.topics],
     )
 
 
-def _is_telling(term: Term) -> bool:
-    return term.topic not in _VAGUE and term.word not in _VAGUE and not (term.slot and term.token.kind == "value")
+def same_subject(a: Statement, b: Statement, rest: Leftovers, sign: Sign, is_common: Callable[[str], bool]) -> bool:
+    if not rest.left and not rest.right:
+        return not (_renames_subject(a, b) and _are_alike(a, b))
+    if any(map(_limits_scope, rest.left + rest.right)):
+        return False
+    left = [term for term in rest.left if term.topic not in _LIGHT_VERBS and not _is_extra_value(term)]
+    right = [term for term in rest.right if term.topic not in _LIGHT_VERBS and not _is_extra_value(term)]
+    if left and right and _are_contrasted(a, b, Leftovers(rest.shared, left, right)):
+        return False
+    left = [term for term in left if term.topic not in _VAGUE]
+    right = [term for term in right if term.topic not in _VAGUE]
+    shared = len(rest.shared - _VAGUE)
+    if not left and not right:
+        return shared > 0
+    if not left or not right:
+        longer, extra = (a, left) if left else (b, right)
+        if _is_special_case(longer, extra, rest.shared, alike=_are_alike(a, b)):
+            return False
+        if len(extra) <= shared + sign and shared + sign > 1 and rest.shared - _GENERIC:
+            return True
+    if sign == Sign.NONE or _differ_in_measure(left, right):
+        return False
+    return _is_rewording(left, right, rest.shared, sign, is_common)
+
+
+def _is_rewording(
+    left: list[Term], right: list[Term], shared: frozenset[str], sign: Sign, is_common: Callable[[str], bool]
+) -> bool:
+    """With words left over on both sides, what they share must be telling, and not be lost among the rest."""
+    telling = [topic for topic in shared - _GENERIC if "=" not in topic]
+    weight = len(shared - _VAGUE) + sign
+    if not telling or weight < 3 or min(len(left), len(right)) > weight or len(left) + len(right) > 2 * weight + 1:
+        return False
+    return len(shared - _VAGUE) > 2 or not all(map(is_common, telling))
+
+
+def _renames_subject(a: Statement, b: Statement) -> bool:
+    """In two claims worded alike, "client" for "user" is a choice and not a rewording."""
+    words = {term.topic: term.word for term in a.terms if term.sign > 0}
+    renamed = [term for term in b.terms if term.sign > 0 and words.get(term.topic, term.word) != term.word]
+    return any(term.subject or (term.role and term.token.kind == "word") for term in renamed)
+
+
+def _is_extra_value(term: Term) -> bool:
+    return bool(term.slot) and term.token.kind == "value" and not term.subject
 
 
 def _limits_scope(term: Term) -> bool:
-    """An environment, a condition or an identifier on one side makes it a special case."""
-    if term.word in _SCOPES or term.clause in ("if", "unless", "until"):
+    """An environment, an exception or an identifier on one side makes it a special case."""
+    if term.word in _SCOPES or term.clause in ("unless", "until"):
         return True
     return not term.slot and (term.token.code or term.token.kind == "value")
 
 
-def _narrows_subject(statement: Statement, rest: list[Term], shared: frozenset[str]) -> bool:
+def _differ_in_measure(left: list[Term], right: list[Term]) -> bool:
+    return any(term.topic in MEASURES for term in left) and any(term.topic in MEASURES for term in right)
+
+
+def _are_alike(a: Statement, b: Statement) -> bool:
+    """Whether they are built the same way, so that a difference in words is meant."""
+    ours, theirs = (one.shape.replace("must ", "").replace("not ", "") for one in (a, b))
+    return ours in theirs or theirs in ours
+
+
+def qualifies(statement: Statement, rest: list[Term], shared: frozenset[str]) -> bool:
+    """Whether a leftover stands in one phrase with a shared word, as "retry" does in "retry timeout"."""
     phrases = {term.phrase for term in statement.terms if term.topic in shared}
-    return any(
-        (term.phrase in phrases and (term.subject or term.word not in VERBS)) or term.role == "for" for term in rest
-    )
+    return any(term.phrase in phrases and term.token.kind != "value" for term in rest)
+
+
+def _is_special_case(statement: Statement, extra: list[Term], shared: frozenset[str], *, alike: bool) -> bool:
+    conditional = not any(term.clause and term.slot for term in statement.terms)
+    if any(
+        (term.clause == "if" and conditional) or (term.role == "for" and alike and not term.clause) for term in extra
+    ):
+        return True
+    nouns = [term for term in extra if term.subject or term.word not in VERBS]
+    return (alike or len(shared) < 2) and qualifies(statement, nouns, shared)
 
 
 def _are_contrasted(a: Statement, b: Statement, rest: Leftovers) -> bool:
     """Whether each side has its own word in the same place: "the read timeout", "the write timeout"."""
-    return not _places(a, rest.left, rest.shared).isdisjoint(_places(b, rest.right, rest.shared))
+    ours, theirs = _places(a, rest.left, rest.shared), _places(b, rest.right, rest.shared)
+    if not ours.beside.isdisjoint(theirs.beside):
+        return True
+    if _are_alike(a, b):
+        return not ours.gaps.isdisjoint(theirs.gaps)
+    return ours.gaps == theirs.gaps and len(rest.left) + len(rest.right) <= 4
 
 
-def _places(statement: Statement, rest: list[Term], shared: frozenset[str]) -> set[tuple[str, str]]:
+class _Places(NamedTuple):
+    beside: set[tuple[str, str]]  # next to a shared word, or in a condition
+    gaps: set[tuple[str, str]]  # between two shared words
+
+
+def _places(statement: Statement, rest: list[Term], shared: frozenset[str]) -> _Places:
     own = set(map(id, rest))
-    places: set[tuple[str, str]] = set()
-    terms = statement.terms
-    anchor, pending = "^", False
-    for position, term in enumerate(terms):
-        if id(term) not in own:
-            name = term.topic if term.topic in shared else "disputed"
+    places = _Places(set(), set())
+    anchor, pending = "start", False
+    before: Term | None = None
+    for term in statement.terms:
+        adjacent = before is not None and before.phrase == term.phrase
+        if id(term) in own:
+            pending = True
+            if term.clause:
+                places.beside.add(("condition", term.clause))
+            elif term.role in ("for", "in") and not term.slot:
+                places.gaps.add(("scope", ""))
+            if adjacent and before and before.topic in shared:
+                places.beside.add(("after", before.topic))
+        elif term.topic in shared or term.slot:
+            name = term.topic if term.topic in shared else "value"
             if pending:
-                places.add((anchor, name))
-                if terms[position - 1].phrase == term.phrase:
-                    places.add(("qualifies", name))
+                places.gaps.add((anchor, name))
+            if adjacent and id(before) in own and name != "value":
+                places.beside.add(("before", name))
             anchor, pending = name, False
-            continue
-        pending = True
-        if term.clause:
-            places.add(("clause", ""))
-        elif term.role in ("for", "in") and not term.slot:
-            places.add(("role", "for"))
-        if position and id(terms[position - 1]) not in own and terms[position - 1].phrase == term.phrase:
-            places.add(("follows", anchor))
+        before = term
     if pending:
-        places.add((anchor, "$"))
+        places.gaps.add((anchor, "end"))
     return places

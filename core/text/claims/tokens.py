@@ -16,7 +16,7 @@ from compound_memory.core.text.claims.values import (
     read_value,
     scaled,
 )
-from compound_memory.core.text.claims.vocabulary import OPPOSITES, SYNONYMS, TOPICS, stem
+from compound_memory.core.text.claims.vocabulary import OPPOSITES, SYNONYMS, TOPICS, canonical, stem, topic_of
 
 
 class Token(NamedTuple):
@@ -71,10 +71,22 @@ def _read_chunk(chunk: str) -> tuple[Token, ...]:
     elif body[-1] == "+" and body[0].isdigit():
         tokens = [_classify(body[:-1]), _classify(">=")]
     else:
-        tokens = [_classify(body)]
+        tokens = _split_compound(body)
     if body and (mark := marks.strip("\"'”»)*")):
         tokens.append(_classify(mark[-1] if mark[-1] in ",:" else "."))
     return tuple(tokens)
+
+
+def _split_compound(written: str) -> list[Token]:
+    """Read "build-number" as two words, unless it is known as one or would lose a part, like "plan-a"."""
+    whole = _classify(written)
+    if "-" not in written or whole.kind != "word" or whole.code or whole.sign < 0 or whole.either_or:
+        return [whole]
+    parts = [_classify(part) for part in written.split("-")]
+    if stem(whole.text) in SYNONYMS or whole.word in TOPICS or any(len(part.text) < 3 for part in parts):
+        return [whole]
+    is_duration = len(parts) == 2 and parts[0].slot == "number" and parts[1].text in UNITS
+    return parts if is_duration or all(part.kind == "word" for part in parts) else [whole]
 
 
 def _literal(written: str) -> Token:
@@ -83,7 +95,9 @@ def _literal(written: str) -> Token:
     if token.kind in ("value", "choice"):
         return token._replace(name=True, code=True)
     text = written.casefold()
-    return Token("word", text, text, token.topic if token.topic and token.sign > 0 else text, name=True, code=True)
+    if "/" in text and text.replace("/", "").isidentifier():
+        return _value(text, "path", text)._replace(name=True, code=True)
+    return Token("word", text, text, token.word if token.kind == "word" else text, name=True, code=True)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -94,7 +108,7 @@ def _classify(written: str) -> Token:
     text = {"we're": "we", "we'll": "we", "we'd": "we"}.get(text) or text.replace("'", "")
     if text in GRAMMAR and written not in ("US", "CAN"):
         kind, meaning = GRAMMAR[text]
-        return Token(kind, text, meaning)
+        return Token(kind, text, meaning, name=written == "A")
     if choice := CHOICES.get(text) or CHOICES.get(written):
         return Token("choice", text, choice[0], choice[0], choice[1], name=True)
     if text in NUMBER_WORDS:
@@ -107,19 +121,18 @@ def _classify(written: str) -> Token:
         if _PATH.search(text):
             return _value(text, "path", text.rstrip("/"))
         return Token("word", text, SYNONYMS.get(text, text), SYNONYMS.get(text, text), name=True, code=True)
-    return _word(text, name=written != text)
+    return plain_word(text, name=written != text)
 
 
-def _word(text: str, *, name: bool) -> Token:
-    word = stem(text)
-    word = SYNONYMS.get(word, word)
+def plain_word(text: str, *, name: bool = False) -> Token:
+    word = canonical(text)
     if word in OPPOSITES:
         axis, sign, either_or = OPPOSITES[word]
-        return Token("word", text, word, TOPICS.get(axis, axis), sign=sign, either_or=either_or)
+        return Token("word", text, word, axis, sign=sign, either_or=either_or)
     if negated := _NEGATED.fullmatch(text):
-        base = _word(negated[1] or negated[2], name=False)
+        base = plain_word(negated[1] or negated[2])
         return base._replace(text=text, word=word, sign=-base.sign, either_or=True)
-    return Token("word", text, word, TOPICS.get(word, word), name=name)
+    return Token("word", text, word, topic_of(text), name=name)
 
 
 def _value(text: str, slot: str, value: str) -> Token:
@@ -151,6 +164,10 @@ def _join(tokens: list[Token]) -> list[Token]:
 _COMPLETING = frozenset((*UNITS, *MONTHS, "am", "pm"))
 
 
+def _is_duration(token: Token) -> bool:
+    return token.text in UNITS and UNITS[token.text][0] == "duration"
+
+
 def _combine(first: Token, second: Token) -> Token | None:
     text = f"{first.text} {second.text}"
     if first.slot in ("number", "time") and second.text in ("am", "pm"):
@@ -158,15 +175,15 @@ def _combine(first: Token, second: Token) -> Token | None:
         return _value(text, "time", time) if time else None
     if first.slot == "number" and second.text in UNITS:
         return _value(text, *scaled(first.word, second.text))
-    if first.kind in ("a", "every") and UNITS.get(second.text, ("",))[0] == "duration" and second.text != "second":
+    if first.kind in ("a", "every") and second.text not in ("second", "quarter") and _is_duration(second):
         return _value(text, "period" if first.kind == "every" else "duration", scaled("1", second.text)[1])
-    if first.kind == "every" and second.text == "second":
-        return _value(text, "period", "1")
+    if first.kind == "every" and second.text in ("second", "quarter"):
+        return _value(text, "period", scaled("1", second.text)[1])
     for day, month in ((first, second), (second, first)):
         if month.text in MONTHS and day.slot in ("number", "ordinal") and day.word.isdigit():
             if len(day.word) == 4:
                 return _value(text, "date", f"{day.word}-{MONTHS[month.text]:02}")
-            if month.text != "may" or month is first or day.slot == "ordinal" or int(day.word) <= 31:
+            if int(day.word) <= 31:
                 return _value(text, "date", f"{MONTHS[month.text]:02}-{int(day.word):02}")
     if first.slot == "date" and second.slot == "number" and len(second.word) == 4:
         return _value(text, "date", f"{second.word}-{first.word}")

@@ -37,6 +37,7 @@ _UNITS = {
     "voltage": {"mv millivolt": "0.001", "v volt": "1"},
     "percent": {"% percent pct": "1"},
     "pixels": {"px pixel": "1"},
+    "points": {"pt dp": "1"},
     "characters": {"character char": "1"},
     "degrees": {"° degree °c": "1"},
     "dollars": {"$ dollar usd": "1", "cent": "0.01"},
@@ -52,52 +53,21 @@ UNITS = {
     for spelling in spellings.split()
     for plural in (("", "s") if len(spelling) > 2 or spelling == "hr" else ("",))
 }
-NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        [
-            "zero",
-            "one",
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-            "thirteen",
-            "fourteen",
-            "fifteen",
-            "sixteen",
-        ]
-    )
-} | {"twenty": "20", "thirty": "30", "forty": "40", "fifty": "50", "sixty": "60", "eighty": "80", "ninety": "90"}
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-MONTHS = {name: number for number, month in enumerate(_MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TEENS = "seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: str(number) for number, word in enumerate(f"{_SMALL} {_TEENS}".split())} | {
+    f"{ten}-{unit}".removesuffix("-zero"): f"{tens}{units}"
+    for tens, ten in enumerate(_TENS.split(), 2)
+    for units, unit in enumerate(_SMALL.split()[:10])
+}
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_FRACTIONS = {"half": "0.5", "quarter of": "0.25", "tenth of": "0.1"}
+MONTHS = {name: number for number, month in enumerate(_MONTHS.split(), 1) for name in (month, month[:3])} | {"sept": 9}
 
 # Spelling -> (slot, value), for values written as words.
-NAMED_VALUES = {
-    day + plural: ("weekday", day)
-    for day in ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-    for plural in ("", "s")
-} | {
+NAMED_VALUES = {day + plural: ("weekday", day) for day in _WEEKDAYS.split() for plural in ("", "s")} | {
     "hourly": ("period", "3600"),
     "daily": ("period", "86400"),
     "weekly": ("period", "604800"),
@@ -110,8 +80,8 @@ NAMED_VALUES = {
     "midnight": ("time", "00:00"),
     "noon": ("time", "12:00"),
     "twice": ("number", "2"),
-    "half an hour": ("duration", "1800"),
-    "half a second": ("duration", "0.5"),
+    "a single": ("number", "1"),
+    "half": ("percent", "50"),
     "forever": ("duration", "forever"),
     "indefinitely": ("duration", "forever"),
 }
@@ -133,6 +103,14 @@ def scaled(number: str, unit: str) -> tuple[str, str]:
     """Return the dimension and the amount in its base unit: `30000 ms` gives what `30 s` gives."""
     dimension, size = UNITS[unit]
     return dimension, f"{(Decimal(number) * size).normalize():f}"
+
+
+NAMED_VALUES |= {
+    f"{fraction} {article} {unit}": scaled(share, unit)
+    for fraction, share in _FRACTIONS.items()
+    for article in ("a", "an")
+    for unit in ("second", "minute", "hour", "day", "year", "kilobyte", "megabyte", "gigabyte", "million")
+}
 
 
 def clock_time(text: str) -> str | None:

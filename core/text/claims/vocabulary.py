@@ -1,49 +1,17 @@
 """General English and software words: their stems, synonyms, opposites and classes."""
 
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in [
-        "kept:keep",
-        "written:write",
-        "wrote:write",
-        "built:build",
-        "ran:run",
-        "sent:send",
-        "held:hold",
-        "taken:take",
-        "took:take",
-        "made:make",
-        "goes:go",
-        "went:go",
-        "gone:go",
-        "shown:show",
-        "hidden:hide",
-        "thrown:throw",
-        "given:give",
-        "paid:pay",
-        "drawn:draw",
-        "done:do",
-        "people:person",
-        "children:child",
-        "indices:index",
-        "caught:catch",
-        "told:tell",
-        "found:find",
-        "frozen:freeze",
-        "spent:spend",
-        "began:begin",
-        "begun:begin",
-        "driven:drive",
-        "bought:buy",
-        "sold:sell",
-        "led:lead",
-        "rebuilt:rebuild",
-        "retried:retry",
-    ]
-)
-_UNINFLECTED = frozenset(
-    ["https", "news", "ios", "aws", "dns", "tls", "cors", "string", "staging", "sms", "gps", "nfs", "always", "windows"]
-)
+from compound_memory.core.text.claims.thesaurus import NEAR, SAME
+
+_IRREGULAR_FORMS = """
+    kept:keep written:write wrote:write built:build ran:run sent:send held:hold taken:take took:take made:make goes:go
+    went:go gone:go shown:show hidden:hide thrown:throw given:give paid:pay drawn:draw people:person children:child
+    indices:index caught:catch told:tell found:find frozen:freeze spent:spend began:begin begun:begin driven:drive
+    bought:buy sold:sell rebuilt:rebuild rewritten:rewrite overwritten:overwrite
+"""
+_IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
+_UNINFLECTED = frozenset(("https", "news", "cors", "string", "staging", "windows"))
+_DERIVED = (("isation", "is"), ("ization", "is"), ("ication", "y"), ("ation", "at"), ("tion", "t"), ("sion", "s"))
+_SUFFIXES = (*_DERIVED, ("ment", ""), ("able", ""), ("ly", ""))
 
 
 def stem(word: str) -> str:
@@ -66,8 +34,11 @@ def stem(word: str) -> str:
     return word[:-1] if len(word) > 3 and word.endswith("e") else word
 
 
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
+def _root(word: str) -> str:
+    for suffix, ending in _SUFFIXES:
+        if word.endswith(suffix) and len(word) >= len(suffix) + 3 + (not ending):
+            return stem(word.removesuffix(suffix) + ending)
+    return word
 
 
 def _groups(table: str) -> dict[str, str]:
@@ -75,42 +46,41 @@ def _groups(table: str) -> dict[str, str]:
     return {word: group[0] for group in groups for word in group}
 
 
-# Interchangeable: a claim with one repeats the claim with another.
-SYNONYMS = _groups("""
-    repository repo, database db, configuration config, directory folder dir, documentation docs doc,
-    application app, environment env, dependency deps dep, production prod, development dev, delete remove,
-    pr pull_request pull_requests prs, large big, message msg, parameter param, argument arg args, colour color,
-    behaviour behavior, license licence, email e-mail, kubernetes k8s, administrator admin, specification spec,
-    run execute, start begin, notify inform, keep retain, indent indentation, id identifier ids, image img,
-    library lib, variable var vars, information info, timeout time_out times_out time-out, login log_in sign_in sign-in,
-    backup back_up backed_up backs_up, frontend front-end front_end, backend back-end back_end,
-    timezone time_zone, filename file_name file_names, manual manually by_hand, automatic automatically, cancel cancelled
-""")
+SYNONYMS = _groups(SAME)
+TOPICS = _groups(NEAR)
 
-# Near enough to be about the same thing, too loose to call a repeat.
-TOPICS = _groups("""
-    store keep live reside locate save persist hold sit put place stash retention,
-    delete drop purge erase wipe discard prune, run happen occur trigger kick_off kicks_off fire schedule,
-    deploy deployment ship release rollout roll_out rolls_out go_out goes_out publish,
-    expire expiry expiration ttl lifetime lifespan valid_for last lapse, listen serve bind bound expose,
-    approve approval sign-off signoff sign_off review reviewer approver, retry attempt reattempt try,
-    change edit modify modification update, create generate produce generation, check verify validate validation,
-    user customer client person, error failure fail exception, job task, send deliver emit dispatch,
-    encrypt encryption, compress compression, authenticate authentication auth login, rotate rotation,
-    timestamp datetime, image picture photo, block halt stop prevent, large huge, fetch pull download retrieve,
-    log logger, format formatter, lint linter, migrate migration, meeting meet, simulation sim simulate,
-    password passphrase, bill invoice, pay payment, host hosting, connect connection, build compile, sync synchronise,
-    refresh renew, write code implement, deadline due, freeze lock, machine server node instance box
-""")
+
+def canonical(text: str) -> str:
+    """Return what interchangeable words have in common."""
+    word = stem(text)
+    return SYNONYMS.get(word, word)
+
+
+def topic_of(text: str) -> str:
+    """Return what related words have in common: `validation`, `validates` and `checked`."""
+    word = canonical(text)
+    if word not in TOPICS and (root := _root(text.removesuffix("s"))) != text.removesuffix("s"):
+        word = SYNONYMS.get(root, root)
+    return TOPICS.get(word, word)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(canonical(word.replace("_", " ")) for word in words.split())
+
+
+def topic_set(words: str) -> frozenset[str]:
+    return frozenset(map(topic_of, words.split()))
+
 
 # Exactly one side holds, so denying one asserts the other.
 _EITHER_OR = """
     public/private, inclusive/exclusive, include/exclude, mutable/immutable, synchronous sync/asynchronous async,
     synchronously/asynchronously, stateful/stateless, online/offline, visible show/invisible hide, valid/invalid,
     true/false, ascending/descending, case-sensitive/case-insensitive, sensitive/insensitive, secure/insecure,
-    writable writeable read-write/read-only readonly, active/inactive, compatible/incompatible, explicit/implicit,
+    writable writeable read-write/read-only readonly, active/inactive,
+    compatible/incompatible, explicit/implicit,
     explicitly/implicitly, absolute/relative, automatic/manual, present/absent, open/closed, safe/unsafe,
-    stable/unstable, lossless/lossy, opt-in/opt-out, complete/incomplete, consistent/inconsistent, direct/indirect,
+    stable/unstable, lossless/lossy, opt-in/opt-out, consistent/inconsistent, direct/indirect,
     directly/indirectly, dependent/independent, possible/impossible, legal/illegal, reversible/irreversible,
     big-endian/little-endian, left-handed/right-handed, eager/lazy, eagerly/lazily, static/dynamic, publicly/privately,
     statically/dynamically, singular/plural, symmetric/asymmetric, clockwise/counterclockwise anticlockwise,
@@ -119,7 +89,7 @@ _EITHER_OR = """
 """
 # Opposed, with room in between.
 _OPPOSED = """
-    fast quick/slow, high/low, long/short, strict/lenient loose, light/dark, cheap/expensive,
+    fast quick/slow, high/low, strict/lenient loose, light/dark, cheap/expensive,
     internal/external, local locally/remote remotely, permanent persistent durable/temporary ephemeral transient,
     parallel concurrent concurrently/sequential sequentially serial serially, optimistic/pessimistic, hard/soft,
     shared/dedicated isolated, left/right, top/bottom, up/down, newest latest/oldest, horizontal/vertical,
@@ -130,14 +100,14 @@ _OPPOSED = """
 
 # Stem -> (the axis, the side, whether the two sides are all there is).
 OPPOSITES: dict[str, tuple[str, int, bool]] = {
-    stem(word): (stem(pair.split("/")[0].split()[0]), sign, table is _EITHER_OR)
+    canonical(word): (topic_of(pair.split("/")[0].split()[0]), sign, table is _EITHER_OR)
     for table in (_EITHER_OR, _OPPOSED)
     for pair in table.split(",")
     for sign, side in zip((1, -1), pair.split("/"), strict=True)
     for word in side.split()
 }
 
-VERBS = _stems("""
+VERBS = word_set("""
     accept add apply archive arrive ask assign authenticate begin belong bind block build bundle cache call charge
     check close come commit compile compress connect contain convert copy cost count cover create default define delete
     depend deploy display document download drop emit encode encrypt end exclude expect expire export expose fail fetch
@@ -147,34 +117,36 @@ VERBS = _stems("""
     raise reach read receive refresh release render renew report require reside respond restart retry return review
     rotate round route run sample save scale scan schedule see send serve set ship show sign sit sort speak start stop
     store support sync tag take talk target test throw track treat trigger try update upload validate verify wait work
-    wrap write
+    wrap write go_out goes_out kick_off kicks_off
+    allocate assume calculate carry clear collect compute consume deliver edit emit enforce execute flip
+    keep limit monitor produce purge refund register remove reset resize restore schedule scrape search stream submit
 """)
 # Verbs that as often name a thing, as in "Build 17".
-COUNTABLE_VERBS = _stems("test build release check log report process route query cache commit package document host")
+COUNTABLE_VERBS = word_set("test build release check log report process route query cache commit package document host")
 
 # Verbs that may hold of several things at once: supporting one does not rule out another.
-ADDITIVE = _stems("""
+ADDITIVE = word_set("""
     support accept depend include contain integrate work export import offer provide available see post notify ignore
     exclude mention cover handle understand compatible add tested know example like
 """)
 # Verbs that give a thing its one place, name or tool.
-ASSIGNING = _stems("""
+ASSIGNING = word_set("""
     store keep live reside locate save persist host write build name call sign encode encrypt compress hash format
     license manage render generate serve default package compile bundle base implement go put place track route
-    power handle process deploy run prefix indent sort key partition serialise mount define schedule send
+    power done handle process deploy run prefix indent sort key partition serialise mount define schedule send
     provision authenticate lint log cut merge target
 """)
-OWNING = _stems("own owner maintain maintainer responsible belong lead ownership")
-TEAM_WORDS = _stems("team squad group guild crew department folks")
+OWNING = word_set("own owner maintain maintainer responsible responsibility belong steward lead ownership")
+TEAM_WORDS = word_set("team squad group guild crew department folks")
 
 # What a number may measure. Two claims that measure different ones do not conflict.
-MEASURES = _stems("""
+MEASURES = word_set("""
     port version level size timeout length width height depth count ttl retry priority threshold interval delay
     budget quota coverage rate weight latency memory cpu disk concurrency capacity duration period age price fee cost
     expire store take wait backoff radius margin padding precision factor seed status sdk warn alert uptime
 """)
 # "Our X is foo" names a choice when X is one of these.
-ROLES = _stems("""
+ROLES = word_set("""
     controller engine format library framework provider backend manager tool branch database broker queue runner
     linter formatter bundler compiler language server proxy balancer gateway scheduler middleware vendor processor
     registry region algorithm protocol runtime platform system client driver orm license font theme locale currency
