@@ -13,6 +13,8 @@ from compound_memory.core.text.decoding import decode, is_binary
 from compound_memory.core.text.markdown_blocks import without_code
 from compound_memory.core.text.sentences import sentence_spans
 
+# Not "Human" and "Assistant": a model reads those as turns of its own conversation.
+SPEAKERS = {"human": "Person", "assistant": "Agent"}
 MAX_TASKS = 20
 TASK_CHARACTERS = range(15, 400)
 
@@ -41,7 +43,7 @@ def session_documents(snapshot: Snapshot, session_id: str) -> Iterator[Document]
         episodes[-1].append(event)
     for events in episodes:
         first = events[0]
-        text = "\n\n".join(f"{event.role.capitalize()}: {event.text}" for event in events)
+        text = "\n\n".join(f"{SPEAKERS[event.role]}: {event.text}" for event in events)
         yield _document("episode", first, first.event_id, text)
         if first.role == "human" and first.authored:
             for task in _tasks(first.text):

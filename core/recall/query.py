@@ -26,17 +26,22 @@ class Query:
             text = f"{text[: READ_CHARACTERS // 2]} {text[-READ_CHARACTERS // 2 :]}"
         analyzer = Analyzer()
         try:
-            words = analyzer.asked(text.encode("utf-8", "replace").decode())
+            clauses = analyzer.asked(_clauses(text.encode("utf-8", "replace").decode()))
             weak = set(analyzer.stems(set(WEAK_WORDS)).values())
         finally:
             analyzer.close()
         self.asks_when = text.lstrip().lower().startswith(("when ", "how long ", "since when "))
         self.emphasis: dict[str, float] = {}
-        for whole, *parts in words:
+        words = [word for clause in clauses for word in clause]
+        for whole, *parts in filter(None, words):
             for term, share in ((whole, 1.0), *((part, len(parts) ** -0.5) for part in parts)):
                 self.emphasis[term] = max(self.emphasis.get(term, 0), share * (WEAK_EMPHASIS if term in weak else 1))
         # The terms that can make a passage relevant by themselves.
         self.telling = set(self.emphasis) - weak or set(self.emphasis)
+        self.telling_words = len({word[0] for word in words if word} & self.telling)
+        # What the task asks for separately: each clause of a sentence, or each word of a list of keywords.
+        groups = [[word] for word in words] if all(words) else clauses
+        self.topics = [{term for word in group for term in word} & self.telling for group in groups]
 
     def weigh(self, db: sqlite3.Connection, shelves: tuple[str, ...]) -> dict[str, float]:
         """The weight of each term that these shelves hold: its emphasis times its rarity."""
@@ -49,6 +54,12 @@ class Query:
         total = sum(sizes.get(shelf, 0) for shelf in shelves) + UNSEEN_SECTIONS
         weights = {term: self.emphasis[term] * rarity(count, total) for term, count in holders.items()}
         return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:MAX_TERMS])
+
+
+def _clauses(text: str) -> list[str]:
+    for mark in (". ", ", ", "; ", "? ", "! ", " and ", " then ", " or "):
+        text = text.replace(mark, "\n")
+    return text.split("\n")
 
 
 def any_of(terms: "set[str] | dict[str, float]") -> str:

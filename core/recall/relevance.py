@@ -11,7 +11,8 @@ from compound_memory.core.recall.ranking import Hit, Section, best_sections, ord
 
 # Shares of the best match in the same tier.
 FLOORS = {"line": 0.6, "wiki": 0.45}
-NOVEL_FLOOR = 0.4
+NOVEL_FLOOR = 0.35
+GUESSES = 4
 # Shares of the task that the other tier's best covers. One word is much of a fact and little of a page.
 CROSS_FLOORS = {"line": 0.15, "wiki": 0.45}
 DISCOUNTS = {"stale": 0.5, "unreviewed": 0.8}
@@ -55,7 +56,7 @@ class Selection:
             for hit in hits:
                 hit.score = share * math.exp((hit.score - top) / SCORE_SCALE)
             if floor:
-                kept = _above_floor(hits, weights, FLOORS[shelf]) if share >= CROSS_FLOORS[shelf] else set()
+                kept = _above_floor(hits, query, weights, shelf) if share >= CROSS_FLOORS[shelf] else set()
                 self.weak += [hit for hit in hits if hit not in kept]
                 hits = [hit for hit in hits if hit in kept]
             self.hits[shelf] = self.discounted(hits)
@@ -117,17 +118,20 @@ def _cover(hit: Hit, weights: dict[str, float]) -> float:
     return sum(map(weights.__getitem__, hit.terms))
 
 
-def _above_floor(hits: list[Hit], weights: dict[str, float], floor: float) -> set[Hit]:
-    """Those nearly as good as the best, those that answer another part of the task, and those asked for by label."""
-    kept: set[Hit] = set()
-    answered: set[str] = set()
+def _above_floor(hits: list[Hit], query: Query, weights: dict[str, float], shelf: str) -> set[Hit]:
+    """Those nearly as good as the best, those that answer another topic of the task, and those asked for by label."""
+    kept: list[Hit] = []
+    unanswered, open_terms = query.topics, query.telling
     best = max((_cover(hit, weights) for hit in hits), default=0)
     for hit in hits:
-        if (
-            hit.match >= floor
-            or hit.named
-            or sum(weights[t] for t in hit.terms if t not in answered) >= NOVEL_FLOOR * best
-        ):
-            kept.add(hit)
-            answered.update(hit.terms)
-    return kept
+        novel = sum(weights[term] for term in hit.terms if term in open_terms)
+        if hit.match >= FLOORS[shelf] or hit.named or (novel and novel >= NOVEL_FLOOR * best):
+            kept.append(hit)
+            if novel:
+                unanswered = [topic for topic in unanswered if topic.isdisjoint(hit.terms)]
+                open_terms = set().union(*unanswered)
+    # Pages that share one word each with a longer task are guesses, and a few of those are enough.
+    guessing = query.telling_words >= 3 and all(len(query.telling.intersection(hit.terms)) < 2 for hit in kept)
+    if shelf == "wiki" and guessing:
+        return {hit for at, hit in enumerate(kept) if at < GUESSES or hit.named}
+    return set(kept)

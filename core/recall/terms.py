@@ -44,11 +44,11 @@ class Analyzer:
             self._known[word] = " ".join(stems[form] for form in forms)
         return [" ".join(filter(None, map(self._known.__getitem__, words))) for words in worded]
 
-    def asked(self, text: str) -> list[list[str]]:
-        """The terms of each word of a query. The first is the word itself; any others are its parts."""
-        worded = [forms for word in dict.fromkeys(_words(text)) if (forms := _forms(word, asked=True))]
-        stems = self.stems({form for forms in worded for form in forms})
-        return [[stems[form] for form in forms] for forms in worded]
+    def asked(self, texts: list[str]) -> list[list[list[str]]]:
+        """For each word of each text: the term for the word itself, then those for its parts. A stop word has none."""
+        worded = [[_forms(word, asked=True) for word in _words(text)] for text in texts]
+        stems = self.stems({form for words in worded for forms in words for form in forms})
+        return [[[stems[form] for form in forms] for forms in words] for words in worded]
 
     def stems(self, forms: set[str]) -> dict[str, str]:
         english = [form for form in forms if form.isascii() and form.isalpha()]

@@ -16,9 +16,10 @@ STOP_WORDS = _set(
 
 # Words that say how a task is put, not what it is about. They help to rank, but alone they match nothing.
 WEAK_WORDS = _set(
-    """add change check code create describe down explain file find fix get give go help implement kind know let like
-    likely look make many mention need new now off one out over project put run say see set show sort take tell thing
-    think try type up update use want way work write"""
+    """add anything change check code create describe down explain file find fix get give go happen hello help
+    implement keep kind know let like likely look make many maybe mention need new now off ok okay one out over project
+    put really run say see set show something sort still take tell thank thing think try type up update use want way
+    work write yes"""
 )
 
 # Irregular forms, which no suffix stemmer brings together.
