@@ -25,47 +25,40 @@ _ONE_A_PROJECT = {
 # Alternatives for one purpose: they conflict only where two claims name the same purpose.
 _ONE_A_PURPOSE = """
     postgres=postgresql mysql mariadb sqlite mongodb=mongo dynamodb cassandra oracle sql_server=mssql cockroachdb redis
-    memcached valkey s3 gcs=google_cloud_storage etcd consul firestore couchdb neo4j
-    clickhouse bigquery snowflake redshift duckdb minio,
-    elasticsearch opensearch solr meilisearch algolia typesense, kafka rabbitmq sqs nats pulsar activemq kinesis pubsub,
-    python java kotlin Go=golang rust ruby php typescript javascript c++ c# C Swift objective-c scala elixir erlang
-    haskell lua dart perl bash zig clojure groovy,
-    aws gcp=google_cloud azure heroku vercel netlify digitalocean hetzner fly.io cloudflare github_pages,
-    terraform pulumi cloudformation cdk opentofu, ansible Puppet Chef saltstack, helm kustomize, docker podman,
-    nginx Apache caddy traefik haproxy envoy, django flask fastapi Rails Express fastify nestjs laravel spring_boot,
-    json yaml toml xml csv tsv parquet avro protobuf=protocol_buffers msgpack=messagepack ini orc,
-    REST graphql grpc soap thrift, tcp udp quic, http https, websocket=websockets sse=server-sent_events mqtt amqp,
-    snake_case camelcase=camel_case pascalcase=pascal_case kebab-case screaming_snake_case=upper_snake_case
-    lowercase=lower_case=lower-case uppercase=upper_case=upper-case title_case sentence_case,
-    bcrypt argon2 argon2id scrypt pbkdf2 md5 sha-1=sha1 sha-256=sha256 sha-512=sha512 blake3,
-    rsa ed25519 ecdsa hs256 rs256 es256, gzip zstd=zstandard brotli lz4 snappy bzip2 xz,
-    utf-8=utf8 utf-16 latin-1 ascii, png jpeg=jpg webp avif svg gif tiff, h.264 h.265=hevc av1 vp9, mp3 aac opus flac,
-    utc=gmt local_time=local_timezone=local_time_zone pst cet est pacific_time eastern_time,
-    usd=dollars eur=euros gbp jpy, celsius fahrenheit kelvin, radians degrees, fifo lifo lru lfu,
-    integer=integers=int=ints float=floats=floating_point=floating-point decimal=decimals uuid=uuids ulid=ulids,
+    memcached valkey s3 gcs=google_cloud_storage etcd consul firestore couchdb neo4j clickhouse bigquery snowflake
+    redshift duckdb minio, kafka rabbitmq sqs nats pulsar activemq kinesis pubsub, python java kotlin Go=golang rust
+    ruby php typescript javascript c++ c# C Swift objective-c scala elixir erlang haskell lua dart perl bash zig clojure
+    groovy, aws gcp=google_cloud azure heroku vercel netlify digitalocean hetzner fly.io cloudflare github_pages,
+    ansible Puppet Chef saltstack, helm kustomize, docker podman, nginx Apache caddy traefik haproxy envoy, django flask
+    fastapi Rails Express fastify nestjs laravel spring_boot, json yaml toml xml csv tsv parquet avro
+    protobuf=protocol_buffers msgpack=messagepack ini orc, REST graphql grpc soap thrift, tcp udp quic, http https,
+    websocket=websockets sse=server-sent_events mqtt amqp, snake_case camelcase=camel_case pascalcase=pascal_case
+    kebab-case screaming_snake_case=upper_snake_case lowercase=lower_case=lower-case uppercase=upper_case=upper-case
+    title_case sentence_case, bcrypt argon2 argon2id scrypt pbkdf2 md5 sha-1=sha1 sha-256=sha256 sha-512=sha512 blake3,
+    rsa ed25519 ecdsa hs256 rs256 es256, gzip zstd=zstandard brotli lz4 snappy bzip2 xz, utf-8=utf8 utf-16 latin-1
+    ascii, png jpeg=jpg webp avif svg gif tiff, h.264 h.265=hevc av1 vp9, mp3 aac opus flac, utc=gmt
+    local_time=local_timezone=local_time_zone pst cet est pacific_time eastern_time, usd=dollars eur=euros gbp jpy,
+    celsius fahrenheit kelvin, radians degrees, fifo lifo lru lfu, integer=integers=int=ints
+    float=floats=floating_point=floating-point decimal=decimals uuid=uuids ulid=ulids,
     squash=squashed=squash-merge=squash-merged=squash_merge=squash_merges=squash_merged rebase=rebased
-    merge_commit=merge_commits, Black ruff yapf autopep8 flake8 pylint, prettier biome dprint,
-    stripe adyen paypal braintree, datadog prometheus new_relic cloudwatch splunk, sentry rollbar bugsnag crashlytics,
-    auth0 okta keycloak cognito, sendgrid mailgun postmark ses, pagerduty opsgenie, github gitlab bitbucket,
-    redux mobx zustand recoil jotai, tailwind Bootstrap css_modules styled-components sass, pandas polars,
-    pytorch tensorflow jax, airflow dagster prefect luigi, flutter react_native xamarin, swiftui uikit,
-    Unity unreal godot, vulkan opengl direct3d=directx Metal, gcc clang msvc, ubuntu debian alpine fedora centos rhel,
-    semver=semantic_versioning calver=calendar_versioning, markdown html restructuredtext asciidoc,
-    sphinx mkdocs docusaurus,
-    english german french spanish japanese chinese, freertos zephyr, i2c spi uart,
-    hilt dagger koin guice, retrofit ktor okhttp, axios ky superagent, httpx aiohttp, celery rq dramatiq,
-    sidekiq resque, flyway liquibase alembic, sqlalchemy peewee, hibernate jooq mybatis, log4j logback, zod yup joi,
-    date-fns dayjs luxon, mapbox leaflet maplibre google_maps, next.js nuxt gatsby astro sveltekit,
-    eslint oxlint tslint,
-    dependabot renovate, cocoapods carthage swiftpm=spm, mlflow wandb, onnx torchscript, argocd=argo_cd fluxcd,
-    twilio vonage, istio linkerd, calico cilium flannel, x11 wayland, ext4 xfs zfs btrfs, oauth=oauth2 saml ldap,
-    a4 us_letter, junit testng, rspec minitest, tokio async-std, gunicorn uwsgi uvicorn,
-    red green blue yellow orange purple grey=gray white, monorepo polyrepo=multirepo
+    merge_commit=merge_commits, Black ruff yapf autopep8 flake8 pylint, prettier biome dprint, datadog prometheus
+    new_relic cloudwatch splunk, github gitlab bitbucket, tailwind Bootstrap css_modules styled-components sass, pandas
+    polars, swiftui uikit, vulkan opengl direct3d=directx Metal, gcc clang msvc, ubuntu debian alpine fedora centos
+    rhel, markdown html restructuredtext asciidoc, sphinx mkdocs docusaurus, english german french spanish japanese
+    chinese, i2c spi uart, retrofit ktor okhttp, axios ky superagent, httpx aiohttp, sidekiq resque, sqlalchemy peewee,
+    hibernate jooq mybatis, log4j logback, next.js nuxt gatsby astro sveltekit, eslint oxlint tslint, cocoapods carthage
+    swiftpm=spm, onnx torchscript, x11 wayland, ext4 xfs zfs btrfs, oauth=oauth2 saml ldap, a4 us_letter, junit testng,
+    rspec minitest, tokio async-std, gunicorn uwsgi uvicorn, red green blue yellow orange purple grey=gray white
 """
-# Where a claim applies. Claims for different ones never conflict.
-SCOPES = """
-    production staging development sandbox qa preview canary debug ci linux windows macos mac ios android desktop arm64
-    amd64 x86 chrome firefox safari inbound outbound incoming outgoing frontend backend enterprise premium legacy eu uk
+# Made for one purpose only, so two claims that pick differently are likely to be about the same thing.
+_SINGLE_PURPOSE = """
+    stripe adyen paypal braintree, sentry rollbar bugsnag crashlytics, auth0 okta keycloak cognito, sendgrid mailgun
+    postmark ses, pagerduty opsgenie, redux mobx zustand recoil jotai, pytorch tensorflow jax, airflow dagster prefect
+    luigi, flutter react_native xamarin, Unity unreal godot, semver=semantic_versioning calver=calendar_versioning,
+    freertos zephyr, hilt dagger koin guice, flyway liquibase alembic, date-fns dayjs luxon, mapbox leaflet maplibre
+    google_maps, dependabot renovate, mlflow wandb, argocd=argo_cd fluxcd, istio linkerd, calico cilium flannel,
+    elasticsearch opensearch solr meilisearch algolia typesense, terraform pulumi cloudformation cdk opentofu, monorepo
+    polyrepo=multirepo, celery rq dramatiq, zod yup joi, twilio vonage
 """
 
 
@@ -80,9 +73,10 @@ def _members(spellings: str, family: str) -> dict[str, tuple[str, str]]:
 
 # Family -> the words that only describe it.
 PROJECT_WIDE = {f"choice:{members.split()[0]}": words for words, members in _ONE_A_PROJECT.items()}
+SINGLE_PURPOSE = frozenset(f"choice:{members.split()[0]}" for members in _SINGLE_PURPOSE.split(","))
 # Spelling -> (member, family).
 CHOICES = {
     spelling: choice
-    for members in (*_ONE_A_PURPOSE.split(","), *_ONE_A_PROJECT.values())
+    for members in (*_ONE_A_PURPOSE.split(","), *_SINGLE_PURPOSE.split(","), *_ONE_A_PROJECT.values())
     for spelling, choice in _members(members, f"choice:{members.split()[0]}").items()
 }

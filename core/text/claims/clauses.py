@@ -13,7 +13,7 @@ END = Token("stop", ".", ".")
 _OPENERS = frozenset(
     ("no", "yes", "ok", "okay", "so", "well", "hey", "note", "reminder", "remember", "important", "rule", "convention")
 )
-_AMBIGUOUS = frozenset(("on", "off", "over", "under", "within", "leave", "leaves", "left", "get", "a", "it"))
+_AMBIGUOUS = frozenset(("on", "off", "over", "under", "within", "leave", "leaves", "left", "keep", "get", "a", "it"))
 _BOUNDS = {"over": ">", "under": "<", "within": "<="}
 
 
@@ -68,6 +68,9 @@ def _settle(token: Token, before: list[Token], after: list[Token]) -> Token:
     elif text == "a":
         if token.name and before and before[-1].kind == "word":
             return Token("word", text, text, text, name=True, code=True)  # plan A
+    elif text == "keep":
+        if any(other.kind in ("enable", "disable") for other in after):
+            return Token("have", text, "have")
     elif text == "it":
         if not before and following.kind in ("be", "not"):
             return token._replace(kind="filler")

@@ -54,13 +54,18 @@ def relate(a: Claim, b: Claim, is_common: Callable[[str], bool] = lambda _: Fals
     # A later clause leans on the earlier ones, so only the first that differs is judged.
     for left, right in zip(a.statements, b.statements, strict=False):
         if not same(left, right):
-            if conflict(left, right, is_common):
+            if not _is_reason(left) and conflict(left, right, is_common):
                 return "contradiction"
             break
     else:
         if a.topics and len(a.statements) == len(b.statements) and a.unread == b.unread:
             return "duplicate"
     return "similar" if _resemble(a, b) else "unrelated"
+
+
+def _is_reason(statement: Statement) -> bool:
+    """One thing may be so for several reasons."""
+    return bool(statement.terms) and statement.terms[0].token.text == "because"
 
 
 def _resemble(a: Claim, b: Claim) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from compound_memory.core.text.claims.choices import PROJECT_WIDE
+from compound_memory.core.text.claims.choices import PROJECT_WIDE, SINGLE_PURPOSE
 from compound_memory.core.text.claims.rivals import Rivals, rival_values, sign_of
 from compound_memory.core.text.claims.statement import Statement, Term
 from compound_memory.core.text.claims.subjects import Leftovers, Sign, leftovers, qualifies, same_subject
@@ -67,7 +67,11 @@ def _rejection(a: Statement, b: Statement) -> _Dispute | bool:
     phrases = {term.phrase for term in chosen}
     rest = leftovers(a, b, [*picked, *(term for term in own if term.phrase in phrases)])
     if not rest.shared:
+        if not rest.left:  # a rule with no scope covers every use
+            return bool(picked[0].slot or picked[0].previous in _CHOOSING or not rest.right)
         return not rest.right and not picked[0].role and not any(term.clause for term in rest.left)
+    if picked[0].token.name and b.ends_phrase(picked[0]):
+        rest = rest._replace(shared=rest.shared | {picked[0].topic})
     return _Dispute(a, b, rest, Sign.STRONG if len(picked) >= len(words) else Sign.SOME)
 
 
@@ -87,7 +91,7 @@ def _opposites(a: Statement, b: Statement, x: Term, y: Term) -> _Dispute | bool:
 
 def _is_predicate(statement: Statement, term: Term) -> bool:
     """In "use absolute imports" a side is picked; in "delete unused files" it only says which files."""
-    if statement.ends_phrase(term):
+    if statement.ends_phrase(term) or statement.terms[-1].word == "first":
         return True
     if statement.force == "may" or any(other.word == "accept" for other in statement.terms):
         return True
@@ -151,9 +155,15 @@ def _swaps_roles(a: Statement, b: Statement) -> bool:
 def _values(a: Statement, b: Statement, rivals: Rivals) -> _Dispute | bool:
     disputed = [term for sides in rivals for side in sides for term in side]
     rest = leftovers(a, b, disputed)
+    slots = {term.slot for term in disputed}
+    if (
+        slots <= SINGLE_PURPOSE
+        and (rest.left or rest.right)
+        and not any(term.role == "for" for term in rest.left + rest.right)
+    ):
+        rest = rest._replace(shared=rest.shared | slots)
     if not rest.shared:
-        slots = {term.slot for term in disputed}
-        return not rest.left and not rest.right and (slots <= PROJECT_WIDE.keys() or slots == {"port"})
+        return not rest.left and not rest.right and slots <= {*PROJECT_WIDE, *SINGLE_PURPOSE, "port"}
     return not _swaps_roles(a, b) and _Dispute(a, b, rest, max(sign_of(a, b, *sides) for sides in rivals))
 
 

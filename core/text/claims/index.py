@@ -49,7 +49,7 @@ class ClaimIndex:
         entry = _entry(text)
         claim = entry.claim
         found = []
-        for ref in self._neighbours(entry):
+        for ref in self._neighbours(entry, reworded=True):
             other = self._claims[ref]
             if (relation := relate(claim, other, self._is_common)) != "unrelated":
                 found.append((_RANK[relation], claim.key != other.key, len(claim.topics ^ other.topics), ref, relation))
@@ -64,9 +64,11 @@ class ClaimIndex:
     def _is_common(self, word: str) -> bool:
         return len(self._refs.get(word, ())) > _CROWD
 
-    def _neighbours(self, entry: _Entry) -> set[str]:
+    def _neighbours(self, entry: _Entry, *, reworded: bool) -> set[str]:
         refs = self._refs
         near = {*refs.get(("key", entry.claim.key), ()), *refs.get(entry.claim.topics, ()), *self._same_frame(entry)}
+        if not reworded:
+            return near
         # "Never use X" bears on every claim that picks X, however many do.
         if entry.claim.statements[0].force == "no" and len(entry.words) == 1:
             near.update(refs.get(entry.words[0], ()))
@@ -102,12 +104,18 @@ def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
         met = {
             (ref, other) if ref < other else (other, ref)
             for ref, entry in entries.items()
-            for other in index._neighbours(entry)
+            for other in index._neighbours(entry, reworded=_takes_a_side(entry.claim))
             if other != ref
         }
         pairs = [(a, b, relate(entries[a].claim, entries[b].claim, index._is_common)) for a, b in met]
         del index, entries, met
     return sorted(pair for pair in pairs if pair[2] in ("duplicate", "contradiction"))
+
+
+def _takes_a_side(claim: Claim) -> bool:
+    """Of two claims in conflict, at least one has a value, a denial or an opposite, and it will find the other."""
+    first = claim.statements[0]
+    return bool(first.slots or first.negatives or first.rejected or first.force != "yes" or "only" in first.marks)
 
 
 @contextmanager
@@ -139,5 +147,6 @@ def _entry(text: str) -> _Entry:
     topics = dict.fromkeys([term.topic for term in first.terms + first.rejected if term.token.kind != "value"])
     words = [prefix + topic for topic in islice(topics, _SINGLE_WORDS)]
     pairs = [f"{one}+{other}" for one, other in combinations(sorted(words[:_PAIRED_WORDS]), 2)]
+    pairs += [prefix + slot for slot in first.slots if slot.startswith("choice:")]
     frame = (first.frame or frozenset(first.slots)) if first.topics else claim.key
     return _Entry(claim, frame, (claim.topics, first.force, first.negatives, claim.unread), words, pairs)

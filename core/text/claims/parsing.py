@@ -53,7 +53,7 @@ class _Reader:
         if token.text in _NUANCES:
             self.statement.marks.add(_NUANCES[token.text])
         if kind in _SILENT:
-            if kind == "the" and self.previous == "be":
+            if kind == "the" and self.previous == "be" and self.tokens[position - 1].text != ":":
                 self.statement.marks.add("is the")
             return
         self._function_word(position, token)

@@ -54,7 +54,7 @@ def _is_pick(term: Term) -> bool:
 
 
 def _is_amount(term: Term) -> bool:
-    return term.token.kind == "value" and term.slot not in ("version", "path", "region", "email", "weekday", "address")
+    return term.token.kind == "value" and term.slot not in ("version", "path", "region", "email", "address")
 
 
 def _picks(statement: Statement, other: Statement) -> list[Term]:
@@ -68,7 +68,8 @@ def _disagree(left: list[Term], right: list[Term]) -> bool:
     if left[0].slot == "owner":
         return not (ours <= theirs or theirs <= ours)
     if left[0].token.kind != "value" or left[0].slot == "path":
-        return ours.isdisjoint(theirs)
+        # With two apiece, one of each says where the other applies.
+        return ours.isdisjoint(theirs) and min(len({term.role for term in side}) for side in (left, right)) == 1
     if len(left) == len(right):
         return ours != theirs and any(map(_incompatible, left, right))
     return all(_incompatible(x, y) for x in left for y in right)
@@ -129,4 +130,5 @@ def sign_of(a: Statement, b: Statement, left: list[Term], right: list[Term]) -> 
 
 
 def _counted(statement: Statement, number: Term) -> set[str]:
-    return {term.topic for term in statement.terms if term.phrase == number.phrase and term.token.kind != "value"}
+    phrase = [term for term in statement.terms if term.phrase == number.phrase and term.token.kind != "value"]
+    return {term.topic for term in phrase if term.token.text != "times"}

@@ -12,6 +12,7 @@ from compound_memory.core.text.claims.vocabulary import (
     MEASURES,
     OWNING,
     ROLES,
+    SCOPE_WORDS,
     TEAM_WORDS,
     VERBS,
     word_set,
@@ -20,6 +21,8 @@ from compound_memory.core.text.claims.vocabulary import (
 _DESCRIBING = {family: word_set(f"{words} tool standard choice default") for family, words in PROJECT_WIDE.items()}
 _ARRANGING = word_set("sort key partition order group shard index")
 _OWNER_NOUNS = ("owner", "maintainer", "responsibility")
+_MEANS = word_set("default email post phone sms mail name design convention accident mistake")
+_VERSIONED = word_set("node nodejs android ios macos windows xcode jdk sdk dotnet chrome firefox safari")
 _PORT_WORDS = frozenset(("port", "listen"))
 _PLACING = frozenset(("in", "to", "from", "with", "as", "by"))
 _CHOOSING = frozenset(("use", "prefer", "be", "change"))
@@ -64,7 +67,7 @@ def _make_active(statement: Statement) -> None:
     terms = statement.terms
     subject = [term for term in terms if term.subject]
     agent = [term for term in terms if term.role == "by" and not term.clause]
-    if not subject or not agent or agent[-1].token.kind == "value" or agent[0].word == "default":
+    if not subject or not agent or agent[-1].token.kind == "value" or agent[0].word in _MEANS:
         return
     rest = [term for term in terms if not term.subject and (term.role != "by" or term.clause)]
     if not rest or rest[0].previous not in ("be", "have", "past", "not"):
@@ -75,6 +78,8 @@ def _make_active(statement: Statement) -> None:
         term.subject = False
     for term in agent:
         term.subject, term.role = True, ""
+        if all(other.token.name and other.token.kind == "word" for other in agent):
+            term.slot = "name"
     statement.terms[:] = [*agent, rest[0], *subject, *rest[1:]]
     statement.marks.add("passive")
 
@@ -83,6 +88,8 @@ def _mark_owner(statement: Statement) -> None:
     terms = statement.terms
     position, verb = next((position, term) for position, term in enumerate(terms) if term.word in OWNING)
     if verb.token.text in ("own", "lead", "leads") and verb.previous != "word":
+        return
+    if verb.token.text.endswith("ed") and verb.previous == "be" and "passive" not in statement.marks:
         return
     if verb.word == "belong" or verb.token.text.startswith(_OWNER_NOUNS) or verb.subject:
         owners = [term for term in terms[position + 1 :] if not term.subject and term.role in ("", "to")]
@@ -136,7 +143,9 @@ def _number_slot(statement: Statement, position: int, words: set[str]) -> str:
         return before.word
     if before.token.kind == "choice" or ("." in term.word and before.word not in VERBS and after is None):
         return "version"
-    if before.word in MEASURES:
+    if before.word in _VERSIONED and not term.subject and (before.token.name or before.word != "nod"):
+        return "version"
+    if before.word in MEASURES or (after and after.token.text.endswith("s") and "we" in marks):
         return "number"
     if before.token.name and not term.subject and (before.previous not in ("", "word") or terms[0].subject):
         return "version"
@@ -165,7 +174,7 @@ def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
     """Whether an unknown word is the one name that the statement gives to something."""
     terms, marks = statement.terms, statement.marks
     term = terms[position]
-    if term.clause or term.token.either_or or len(terms) < 2:
+    if term.clause or term.token.either_or or len(terms) < 2 or term.word in SCOPE_WORDS or "](" in term.word:
         return False
     if term.subject:
         if "is the" in marks and all(other.token.name for other in terms if other.subject):

@@ -4,11 +4,9 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
-from compound_memory.core.text.claims.choices import SCOPES
 from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.vocabulary import MEASURES, VERBS, topic_set, word_set
+from compound_memory.core.text.claims.vocabulary import MEASURES, SCOPE_WORDS, VERBS, topic_set
 
-_SCOPES = word_set(SCOPES)
 _LIGHT_VERBS = topic_set("run go come make set stay work done contain handle give")
 # Words too general to tell one subject from another.
 _VAGUE = _LIGHT_VERBS | topic_set("""
@@ -16,7 +14,7 @@ _VAGUE = _LIGHT_VERBS | topic_set("""
     enough total instead then first morning evening plain regular current usual normal actual thing way column data
     record item file anything everything something even again already off up down out code tool project own
 """)
-_GENERIC = _VAGUE | MEASURES | _SCOPES | topic_set("store write user take send create change number name")
+_GENERIC = _VAGUE | MEASURES | SCOPE_WORDS | topic_set("store write user take send create change number name")
 
 
 class Sign(IntEnum):
@@ -74,7 +72,7 @@ def _is_rewording(
     left: list[Term], right: list[Term], shared: frozenset[str], sign: Sign, is_common: Callable[[str], bool]
 ) -> bool:
     """With words left over on both sides, what they share must be telling, and not be lost among the rest."""
-    telling = [topic for topic in shared - _GENERIC if "=" not in topic]
+    telling = [topic for topic in shared - _GENERIC if "=" not in topic or topic.startswith("choice:")]
     weight = len(shared - _VAGUE) + sign
     if not telling or weight < 3 or min(len(left), len(right)) > weight or len(left) + len(right) > 2 * weight + 1:
         return False
@@ -94,7 +92,7 @@ def _is_extra_value(term: Term) -> bool:
 
 def _limits_scope(term: Term) -> bool:
     """An environment, an exception or an identifier on one side makes it a special case."""
-    if term.word in _SCOPES or term.clause in ("unless", "until"):
+    if term.word in SCOPE_WORDS or term.clause in ("unless", "until"):
         return True
     return not term.slot and (term.token.code or term.token.kind == "value")
 

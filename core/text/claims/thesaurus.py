@@ -12,7 +12,7 @@ SAME = """
     timezone time_zone, filename file_name, manual manually by_hand, automatic automatically, cancel cancelled,
     finish complete, buy purchase, feature_flag feature_toggle, regenerate re-generate, verify double-check,
     rollback roll_back rolled_back, on-call oncall on_call, live reside, happen occur, sum add_up, picture photo,
-    maintain look_after looks_after looked_after, responsible in_charge accountable,
+    maintain look_after looks_after looked_after, responsible in_charge accountable on_the_hook,
     own took_over taken_over takes_over
 """
 

@@ -118,7 +118,7 @@ def _classify(written: str) -> Token:
     if _IDENTIFIER.search(text):
         if value := read_value(text):
             return _value(text, *value)
-        if _PATH.search(text):
+        if _PATH.search(text) and "](" not in text:
             return _value(text, "path", text.rstrip("/"))
         return Token("word", text, SYNONYMS.get(text, text), SYNONYMS.get(text, text), name=True, code=True)
     return plain_word(text, name=written != text)

@@ -127,13 +127,14 @@ COUNTABLE_VERBS = word_set("test build release check log report process route qu
 # Verbs that may hold of several things at once: supporting one does not rule out another.
 ADDITIVE = word_set("""
     support accept depend include contain integrate work export import offer provide available see post notify ignore
-    exclude mention cover handle understand compatible add tested know example like
+    exclude mention cover handle understand compatible add tested know example like translate
+    localise announce mirror send push publish forward report alert show list
 """)
 # Verbs that give a thing its one place, name or tool.
 ASSIGNING = word_set("""
     store keep live reside locate save persist host write build name call sign encode encrypt compress hash format
     license manage render generate serve default package compile bundle base implement go put place track route
-    power done handle process deploy run prefix indent sort key partition serialise mount define schedule send
+    power done handle process deploy run prefix indent sort key partition serialise mount define schedule
     provision authenticate lint log cut merge target
 """)
 OWNING = word_set("own owner maintain maintainer responsible responsibility belong steward lead ownership")
@@ -151,4 +152,9 @@ ROLES = word_set("""
     linter formatter bundler compiler language server proxy balancer gateway scheduler middleware vendor processor
     registry region algorithm protocol runtime platform system client driver orm license font theme locale currency
     timezone shell editor tracker name prefix host store cache encoding codec distribution contact channel model
+""")
+# Where a claim applies. Claims for different ones never conflict.
+SCOPE_WORDS = word_set("""
+    production staging development sandbox qa preview canary debug ci linux windows macos mac ios android desktop arm64
+    amd64 x86 chrome firefox safari inbound outbound incoming outgoing frontend backend enterprise premium legacy eu uk
 """)
