@@ -23,8 +23,8 @@ def load_links(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:
 
     def load() -> dict[str, dict[str, list[str]]]:
         stored = [(row[0], row[1], row[2]) for row in snapshot.rows("SELECT * FROM links")]
-        query = "SELECT candidate_id, state FROM candidates WHERE candidate_id IN (SELECT target FROM links) ORDER BY version"
-        states = {row[0]: row[1] for row in snapshot.rows(query)}
+        query = "SELECT candidate_id, state FROM candidates WHERE candidate_id IN (SELECT target FROM links)"
+        states = {row[0]: row[1] for row in snapshot.rows(f"{query} ORDER BY version")}
         links: dict[str, dict[str, list[str]]] = {}
         for candidate_id, relation, target in sorted({*stored, *_links_to_new_memory(snapshot)[0]}):
             state = states.get(target) or snapshot.ledger.state_of(target)

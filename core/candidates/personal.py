@@ -9,6 +9,8 @@ FILES = {"self": "memory/self.md", "operator": "memory/operator.md"}
 
 def remember(draft: Draft, destination: str, candidate_id: str, text: str) -> str:
     path = FILES[destination]
+    # Promoting again after an undo is a new operation.
+    draft.basis.append(draft.rows("SELECT count(*) FROM receipts WHERE instr(body, ?)", [candidate_id])[0][0])
     before = draft.read_area("user", path) or f"# {destination.capitalize()}\n\n".encode()
     draft.write(path, with_bullet(before, text, short(candidate_id, 12), path), area="user")
     draft.show("add to your file", path, after=text, note="agent scope: every project of yours")

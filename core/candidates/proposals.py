@@ -44,7 +44,7 @@ def propose(
         if value not in allowed:
             raise CompoundMemoryError("INVALID_PROPOSAL", f"The {name} is one of: {', '.join(allowed)}.")
     assertion, said_by = _assertion(text), "agent" if by_agent else "human"
-    words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote or (by_agent and quote is not None) else assertion
+    words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote else assertion
     evidence = Quote(source=PROPOSAL, role=said_by, quote=words, end=len(words), verified=False)
     with workspace.writing_catalog() as (snapshot, connection):
         if by_agent:
@@ -83,15 +83,13 @@ def reword(workspace: Workspace, wanted: str, text: str) -> Candidate:
         connection.execute(
             "DELETE FROM links WHERE relation != 'supersedes' AND ? IN (candidate_id, target)", [old.candidate_id]
         )
-        wording = {
+        wording: Json = {
             "assertion": assertion,
             "claim": digest(claim_key(assertion)),
             "digest": assertion_digest(assertion),
             "warning_names": " ".join(warnings_for(assertion)),
         }
-        collector.insert(
-            Candidate(**old._asdict() | wording | {"version": old.version + 1, "state": "pending", "turns": 0})
-        )
+        collector.insert(old._replace(version=old.version + 1, state="pending", turns=0, **wording))
         return find_candidate(snapshot, old.candidate_id)
 
 

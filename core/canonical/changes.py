@@ -72,7 +72,7 @@ def set_entry(
         return entry_id
     for rival in rivals:
         draft.restate(rival.entry_id, "superseded", replaced_by=entry_id)
-    replaced = rivals[0].entry_id if rivals else current and current.terms.supersedes
+    replaced = rivals[0].entry_id if rivals else current.terms.supersedes if current else None
     kept = Terms(review_at=terms.review_at, expires_at=terms.expires_at, supersedes=replaced)
     put_entry(draft, statement, entry_id, kept, evidence=evidence, meta=meta)
     notes = [statement.field, "workspace scope", *(f"supersedes {rival.entry_id}" for rival in rivals)]
@@ -104,7 +104,7 @@ def retire_entry(draft: Draft, entry_id: str, state: State, *, by: str | None = 
     entry = load_entry(draft, entry_id)
     draft.restate(entry_id, state, replaced_by=by)
     action = "supersede entry" if state == "superseded" else "revoke entry"
-    draft.show(action, entry_id, before=entry and entry.value, note=entry and entry.record.field)
+    draft.show(action, entry_id, before=entry.value if entry else None, note=entry.record.field if entry else None)
     return entry
 
 

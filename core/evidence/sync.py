@@ -59,7 +59,7 @@ def plan_rebuild(draft: Draft, derive: Derive) -> None:
     """Import again the raw copies that the catalog does not know."""
     job = _Job()
     _stage_unclaimed(draft, job)
-    if draft.statements:
+    if unclaimed_copies(draft):
         draft.work = lambda connection, progress: _run(draft, connection, job, None, derive, progress)
 
 

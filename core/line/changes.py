@@ -68,7 +68,9 @@ def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:
     fact = load_fact(draft, handle)
     new_state: State = "superseded" if by else "archived"
     draft.restate(handle, new_state, replaced_by=by)
-    draft.show("supersede fact" if by else "archive fact", handle, before=fact and fact.value, note=by and f"by {by}")
+    draft.show(
+        "supersede fact" if by else "archive fact", handle, before=fact.value if fact else None, note=by and f"by {by}"
+    )
     return handle
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +35,9 @@ class Step:
     before: str | None = None
     after: str | None = None
     note: str | None = None
+
+    def to_json(self) -> Json:
+        return dict(vars(self))
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ class Draft(Snapshot):
         self.steps.append(Step(action, ref, before and redact(before), after and redact(after), note))
 
     def shown_steps(self) -> list[Json]:
-        return [asdict(step) for step in self.steps]
+        return [step.to_json() for step in self.steps]
 
     def change(
         self,
@@ -183,7 +186,6 @@ class Draft(Snapshot):
             path = event.change.path
             if path and path.startswith(RECORD_FOLDERS) and self.read(path) is not None:
                 self.write(path, json_bytes(ERASED))
-                self._records.pop(path, None)
 
     def write(self, path: str, content: bytes | None, *, area: Area = "project", identity: str | None = None) -> None:
         """Create, replace or (with None) delete a file. Writing what is already there stages nothing."""
@@ -193,6 +195,7 @@ class Draft(Snapshot):
             self.writes[area, path] = Write(area, path, before, content, identity)
         if area == "project":
             self._overlay[path] = content
+            self._records.pop(path, None)
 
     def copy(self, path: str, source: Copy, *, area: Area) -> None:
         """Keep a byte-identical copy at a digest-addressed path."""

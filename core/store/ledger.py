@@ -6,7 +6,8 @@ from typing import Any
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import PREFIX, short
-from compound_memory.core.store.models import Change, Kind, Receipt, State
+from compound_memory.core.store.models import Change, Kind, Receipt, State, receipt_file_name
+from compound_memory.core.store.paths import RECEIPTS
 
 # Where merged branches disagree, the state further right wins.
 PRECEDENCE: tuple[State, ...] = (
@@ -21,6 +22,10 @@ class Event:
     receipt_id: str
     receipt: Receipt
     change: Change
+
+    @property
+    def receipt_path(self) -> str:
+        return f"{RECEIPTS}/{receipt_file_name(self.receipt.operation_id, self.receipt_id)}"
 
 
 @dataclass

@@ -52,7 +52,7 @@ class Operation:
             "phrase": operation_id and f"apply {count} {short(operation_id, 4)}",
             "steps": draft.shown_steps(),
             "notes": draft.notes,
-            "undoable": _is_undoable(draft.is_shared, draft.operation, draft.details),
+            "undoable": is_undoable(draft.is_shared, draft.operation, draft.details),
         } | draft.preview_keys
 
     def confirm_typed(self, preview: Json, typed: str, *, progress: Progress | None = None) -> Json:
@@ -159,15 +159,16 @@ def _result(receipt_id: str, receipt: Receipt, shared: bool, *, duplicate: bool)
         "operationId": receipt.operation_id,
         "completedAt": receipt.completed_at,
         "duplicate": duplicate,
-        "undoable": _is_undoable(shared, receipt.operation, receipt.details),
+        "undoable": is_undoable(shared, receipt.operation, receipt.details),
         "receipt": {"receiptId": receipt_id, "path": where, "duplicate": duplicate} | body | keys,
     }
     extra: Json = receipt.details.get("result", {})
     return result | extra
 
 
-def _is_undoable(shared: bool, operation: str, details: Json) -> bool:
-    return operation not in ("purge", "use") and (shared or "decisions" in details)
+def is_undoable(shared: bool, operation: str, details: Json) -> bool:
+    reversible = shared or "decisions" in details or "promotions" in details or operation == "undo"
+    return reversible and operation not in ("purge", "use", "discard", "wiki-redact")
 
 
 def _stale() -> CompoundMemoryError:

@@ -62,10 +62,10 @@ def write_page(draft: Draft, locator: str, text: str, *, meta: Json | None = Non
         draft.show("add page", locator, after=None if origin else text[:SHOWN_CHARACTERS], note=note)
 
 
-def vouch_page(draft: Draft, page: Page, *, meta: Json | None = None) -> None:
+def vouch_page(draft: Draft, page: Page) -> None:
     if page.verified and page.standing and page.standing.state == "active":
         return
-    draft.change(page.locator, "page", "active", path=page.locator, digest=page.digest, meta=meta)
+    draft.change(page.locator, "page", "active", path=page.locator, digest=page.digest, meta={"existed": True})
     draft.show("vouch for page", page.locator, note=f"{len(page.text):,} characters, as they are now")
 
 
@@ -79,7 +79,7 @@ def retire_page(draft: Draft, wanted: str, state: State = "archived") -> str:
     if standing:
         draft.restate(locator, state)
     else:
-        draft.change(locator, "page", state, path=locator, digest=page and page.digest, meta={"unreviewed": True})
+        draft.change(locator, "page", state, path=locator, digest=page.digest if page else None, meta={"existed": True})
     draft.show("retire page", locator, note="the file stays")
     return locator
 
@@ -99,6 +99,19 @@ def plan_page_edit(draft: Draft, wanted: str, text: str, opened_digest: str) -> 
         raise CompoundMemoryError("STALE_VERSION", f"{wanted} changed while you edited it. Open it again.")
     screen(text, "The page", acknowledged=True)
     write_page(draft, page.locator, text)
+
+
+def plan_redaction(draft: Draft, wanted: str) -> None:
+    """Take the secrets out of a page."""
+    draft.operation = "wiki-redact"
+    page = load_page(draft, resolve_page(draft, wanted))
+    if page is None or (clean := redact(page.text)) == page.text:
+        return
+    draft.write(page.locator, clean.encode())
+    if page.verified and page.state == "active":
+        draft.change(page.locator, "page", "active", path=page.locator, digest=digest(clean))
+    draft.show("redact page", page.locator, note="each secret becomes a [REDACTED] marker")
+    draft.notes.append("Git history keeps what was committed. Revoke the secret where it was issued.")
 
 
 def _page_of(draft: Draft, origin: str) -> Page | None:

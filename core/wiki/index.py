@@ -69,6 +69,7 @@ def plan_index(draft: Draft) -> None:
     after = render_index(draft)
     if before is None or decode(before) != after:
         draft.write(WIKI_INDEX, after.encode())
+        draft.details["pagesIndexed"] = state.pages
         note = "replaces an index that a person wrote" if state.present and not state.generated else None
         draft.show("write index", WIKI_INDEX, before=(before and decode(before)) or None, after=after, note=note)
 

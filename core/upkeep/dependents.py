@@ -1,0 +1,71 @@
+"""What a purge erases, and the memory that rests on it."""
+
+from dataclasses import dataclass, field
+
+from compound_memory.core.candidates import personal
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.model import promotions
+from compound_memory.core.candidates.proposals import PROPOSAL
+from compound_memory.core.evidence.sources import Source, load_sources
+from compound_memory.core.outputs.lineage import outputs_carrying
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.upkeep.selection import select_evidence, sessions_in
+from compound_memory.core.wiki.pages import load_pages
+
+
+@dataclass(frozen=True)
+class Doomed:
+    sessions: list[str]
+    sources: list[Source]
+    names: set[str]  # every way in which a record can cite them
+    candidates: set[str]  # those that have no other evidence
+
+
+@dataclass
+class Dependent:
+    ref: str
+    kind: str  # fact, entry, page, output or personal
+    locator: str
+    # On a topic page or in a user's file, only these statements or candidates depend on the source.
+    parts: list[str] = field(default_factory=list)
+
+
+def find_doomed(snapshot: Snapshot, wanted: str) -> Doomed:
+    selection = select_evidence(snapshot, wanted)
+    sessions = list(dict.fromkeys([*selection.sessions, *sessions_in(snapshot, selection.sources)]))
+    query = "SELECT raw FROM source_sessions WHERE session_id = ?"
+    holders = {row[0] for session_id in sessions for row in snapshot.rows(query, [session_id])}
+    sources = [s for s in load_sources(snapshot) if s in selection.sources or s.private_path in holders]
+    names = {*sessions, *(f"session:{session_id}" for session_id in sessions)}
+    names |= {name for source in selection.sources for name in (source.ref, source.origin, f"file:{source.origin}")}
+    cited: dict[str, set[str]] = {}
+    for candidate_id, source in snapshot.rows("SELECT DISTINCT candidate_id, source FROM quotes"):
+        cited.setdefault(candidate_id, set()).add(source)
+    candidates = {name for name, own in cited.items() if own & names and own <= names | {PROPOSAL}}
+    return Doomed(sessions, sources, names, candidates)
+
+
+def find_dependents(snapshot: Snapshot, doomed: Doomed) -> list[Dependent]:
+    found: dict[str, Dependent] = {}
+    for ref, claim in known_claims(snapshot).items():
+        cited = {*(source.partition("#")[0] for source in claim.sources), *(quote.source for quote in claim.evidence)}
+        promoted_from = {str(event.change.meta.get("candidate")).partition("@")[0] for event in claim.standing.history}
+        if not (cited & doomed.names or promoted_from & doomed.candidates):
+            continue
+        if claim.standing.kind == "statement":
+            found.setdefault(claim.locator, Dependent(claim.locator, "page", claim.locator)).parts.append(ref)
+        else:
+            found[ref] = Dependent(ref, claim.standing.kind, claim.locator)
+    for page in load_pages(snapshot)[0]:
+        made_from = {event.change.meta.get("source") for event in page.standing.history} if page.standing else set()
+        if (made_from | set(page.document.sources)) & doomed.names:
+            found[page.locator] = Dependent(page.locator, "page", page.locator)
+    for key, places in promotions(snapshot).items():
+        for destination in places.keys() & personal.FILES.keys():
+            if (candidate_id := key.partition("@")[0]) in doomed.candidates:
+                found.setdefault(destination, Dependent(destination, "personal", places[destination])).parts.append(
+                    candidate_id
+                )
+    for output in outputs_carrying(snapshot, doomed.names | {dependent.locator for dependent in found.values()}):
+        found[output.ref] = Dependent(output.ref, "output", output.locator)
+    return list(found.values())

@@ -1,0 +1,93 @@
+"""Findings about what memory claims: contradictions, repeats, due entries and code that is gone."""
+
+from collections.abc import Iterator
+
+from compound_memory.core.candidates.disputes import rivalries
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.links import load_links
+from compound_memory.core.candidates.queue import in_states
+from compound_memory.core.canonical.entries import load_entries
+from compound_memory.core.line.anchors import missing_anchors
+from compound_memory.core.line.facts import load_facts
+from compound_memory.core.outputs.registrations import load_outputs
+from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.upkeep.findings.model import Finding, Remedy, Severity, confirm_again, retire
+
+_RIVALRIES: dict[str, tuple[Severity, str]] = {
+    "canonical-conflict": ("error", "One key has several active values. Packs mark them disputed."),
+    "contradiction": ("warning", "These seem to contradict each other. Packs mark them disputed."),
+    "duplicate": ("note", "These say the same thing."),
+}
+
+
+def rival_claims(snapshot: Snapshot) -> Iterator[Finding]:
+    claims = known_claims(snapshot)
+    for rivalry in rivalries(snapshot):
+        newest_first = sorted(
+            rivalry.refs, key=lambda ref: claims[ref].standing.latest.receipt.completed_at, reverse=True
+        )
+        keeps = tuple(
+            Remedy("Keep this one", "retire", tuple(other for other in rivalry.refs if other != ref), by=ref)
+            for ref in newest_first
+        )
+        severity, detail = _RIVALRIES[rivalry.kind]
+        yield Finding(rivalry.kind, severity, rivalry.refs, detail, keeps)
+
+
+def rival_candidates(snapshot: Snapshot) -> Iterator[Finding]:
+    """Notes only: candidates are private, and must not fail a gate that a clone would pass."""
+    links, seen = load_links(snapshot), set[frozenset[str]]()
+    for candidate in reversed(in_states(snapshot, "pending", "deferred")):
+        reject = (Remedy("Reject the candidate", "candidates reject", (candidate.key,)),)
+        if candidate.invalid:
+            yield Finding("invalid-record", "note", (candidate.candidate_id,), "This candidate is damaged.", reject)
+        for rival in links.get(candidate.candidate_id, {}).get("conflicts", ()):
+            if (pair := frozenset((candidate.candidate_id, rival))) not in seen:
+                seen.add(pair)
+                detail = "A waiting candidate contradicts another claim."
+                yield Finding(
+                    "contradiction", "note", (candidate.candidate_id, rival), detail, reject, candidate.digest
+                )
+
+
+def rival_outputs(snapshot: Snapshot) -> Iterator[Finding]:
+    outputs = [output for output in load_outputs(snapshot) if output.state == "active"]
+    names = {name: output.ref for output in outputs for name in (output.locator, output.record.registration_id)}
+    for output in outputs:
+        for declared in output.record.conflicts_with:
+            rival = names.get(declared, declared.removeprefix("line-memory:").removeprefix("canonical:"))
+            if snapshot.ledger.state_of(rival) in ("active", None):
+                detail = "This output was registered as conflicting with the other."
+                yield Finding("contradiction", "warning", (output.ref, rival), detail, (retire(output.ref),))
+
+
+def due_entries(snapshot: Snapshot) -> Iterator[Finding]:
+    for entry in load_entries(snapshot):
+        expired = entry.is_expired(snapshot.now)
+        if entry.state == "active" and (expired or entry.is_due(snapshot.now)):
+            date = entry.terms.expires_at if expired else entry.terms.review_at
+            detail = f"{'Expired, and not served, since' if expired else 'Due for review since'} {str(date)[:10]}."
+            fixes = (confirm_again(entry.entry_id), retire(entry.entry_id))
+            yield Finding("canonical-due", "warning", (entry.entry_id,), detail, fixes, [expired, date])
+
+
+def stale_code(snapshot: Snapshot) -> Iterator[Finding]:
+    anchored = {
+        fact.handle: fact.anchors for fact in load_facts(snapshot) if fact.state == "active" and fact.records[0].anchors
+    }
+    distinct = {digest_json(anchor): anchor for anchors in anchored.values() for anchor in anchors}
+    gone = {digest_json(anchor) for anchor in missing_anchors(snapshot.root, distinct.values())}
+    for handle, anchors in anchored.items() if gone else ():
+        if missing := [anchor for anchor in anchors if digest_json(anchor) in gone]:
+            detail = f"It names a {missing[0]['kind']} that the project no longer has."
+            paths = tuple(anchor["path"] for anchor in missing)
+            yield Finding(
+                "stale-code",
+                "warning",
+                (handle,),
+                detail,
+                (retire(handle), confirm_again(handle)),
+                missing,
+                paths=paths,
+            )

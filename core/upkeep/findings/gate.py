@@ -1,0 +1,58 @@
+"""`check`: the scan as a gate for CI. It is offline and read-only, and needs no private store."""
+
+from collections import Counter
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.models import Json
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.upkeep.findings.model import SEVERITIES, Finding
+from compound_memory.core.upkeep.findings.scan import scan
+
+
+def check(snapshot: Snapshot, *, strict: bool = False, since: str | None = None, limit: int | None = None) -> Json:
+    snapshot.require_set_up()
+    findings = scan(snapshot)
+    if since is not None:
+        changed = _changed_since(snapshot, since)
+        findings = [finding for finding in findings if not changed.isdisjoint(_files_of(snapshot, finding))]
+    counts = Counter(finding.severity for finding in findings)
+    failed = bool(counts["error"] or (strict and counts["warning"]))
+    prefix = (ask_git(snapshot.root, "rev-parse", "--show-prefix") or "").strip("\r\n") if findings else ""
+    return {
+        "schemaVersion": "compound-memory.check.v1",
+        "status": "failed" if failed else "passed",
+        "counts": {severity: counts[severity] for severity in SEVERITIES},
+        "findings": [
+            finding.to_json() | {"file": next((prefix + name for name in _files_of(snapshot, finding)), None)}
+            for finding in findings[:limit]
+        ],
+        "total": len(findings),
+    }
+
+
+def _files_of(snapshot: Snapshot, finding: Finding) -> list[str]:
+    """The files that a finding rests on, the one to annotate first."""
+    files, receipts = [], []
+    for ref in finding.refs:
+        if standing := snapshot.ledger.standings.get(ref):
+            files += [event.change.path for event in reversed(standing.history) if event.change.path]
+            receipts += [event.receipt_path for event in standing.history]
+        elif ":" not in ref:
+            files.append(ref)
+    return [*files, *finding.paths, *receipts]
+
+
+def _changed_since(snapshot: Snapshot, since: str) -> set[str]:
+    """What this branch and its work tree changed since they left `since`, with the folders that hold it."""
+    root = snapshot.root
+    commit = (ask_git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}") or "").strip()
+    if not commit:
+        raise CompoundMemoryError("UNKNOWN_REF", f"Git does not know {since} here. Fetch it, or name another commit.")
+    base = (ask_git(root, "merge-base", commit, "HEAD") or commit).strip()  # A shallow clone may have no common one.
+    edited = ask_git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--")
+    added = ask_git(root, "ls-files", "-z", "--others", "--exclude-standard")
+    if edited is None or added is None:
+        raise CompoundMemoryError("GIT_FAILED", f"Git could not list the changes since {since}. Run without --since.")
+    files = set(filter(None, f"{edited}\0{added}".split("\0")))
+    return files | {name[:at] for name in files for at, letter in enumerate(name) if letter == "/"}

@@ -1,0 +1,74 @@
+"""A finding and its remedies. Neither holds claim text."""
+
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from compound_memory.core.candidates.disputes import finding_id
+from compound_memory.core.store.models import Json
+from compound_memory.core.text.secrets import redact
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+Action = Literal["retire", "vouch", "discard", "wiki redact", "candidates reject", "dismiss"]
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One operation. `action` is its command, and `refs` that command's arguments."""
+
+    label: str
+    action: Action
+    refs: tuple[str, ...]
+    by: str | None = None
+
+    @property
+    def command(self) -> str:
+        return shlex.join(
+            ["compound-memory", *self.action.split(), *self.refs, *(["--by", self.by] if self.by else [])]
+        )
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    severity: Severity
+    refs: tuple[str, ...]
+    detail: str
+    fixes: tuple[Remedy, ...] = ()
+    inputs: object = None  # what else it rests on; a dismissal ends when this changes
+    line: int | None = None  # in the first ref's file
+    paths: tuple[str, ...] = ()  # other files whose change can bring it about
+
+    @cached_property
+    def finding_id(self) -> str:
+        return finding_id(self.kind, self.refs, self.inputs)
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return (*self.fixes, Remedy("Dismiss", "dismiss", (self.finding_id,)))
+
+    def to_json(self) -> Json:
+        return {
+            "findingId": self.finding_id,
+            "kind": self.kind,
+            "severity": self.severity,
+            "refs": [redact(ref) for ref in self.refs],
+            "detail": redact(self.detail),
+            "line": self.line,
+            "remedy": self.remedies[0].command,
+            "remedies": [{"label": remedy.label, "command": remedy.command} for remedy in self.remedies],
+        }
+
+
+def retire(ref: str) -> Remedy:
+    return Remedy("Retire it", "retire", (ref,))
+
+
+def confirm_again(ref: str) -> Remedy:
+    return Remedy("Confirm it again", "vouch", (ref,))
+
+
+def discard(locator: str) -> Remedy:
+    return Remedy("Discard the file", "discard", (locator,))

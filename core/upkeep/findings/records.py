@@ -1,0 +1,116 @@
+"""Findings about the files themselves: records with no receipt, unreadable ones, and secrets."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from compound_memory.core.canonical.entries import EntryRecord
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.facts import FactRecord
+from compound_memory.core.outputs.registrations import OutputRecord
+from compound_memory.core.store.digests import digest
+from compound_memory.core.store.models import ERASED, Model
+from compound_memory.core.store.paths import ENTRIES, FACTS, OUTPUTS, RAW, RECEIPTS, SETTINGS, STATEMENTS
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.decoding import decode, is_binary
+from compound_memory.core.text.secrets import holds_secret
+from compound_memory.core.upkeep.findings.model import Finding, Remedy, discard, retire
+from compound_memory.core.wiki.statements import StatementRecord
+
+_MODELS: dict[str, type[Model]] = {
+    FACTS: FactRecord,
+    ENTRIES: EntryRecord,
+    OUTPUTS: OutputRecord,
+    STATEMENTS: StatementRecord,
+}
+SECRET = "It holds what looks like a secret. Revoke the secret: git history keeps it."
+
+
+def record_files(snapshot: Snapshot) -> Iterator[Finding]:
+    vouched: dict[str | None, tuple[str, set[str | None]]] = {}
+    for standing in snapshot.ledger.standings.values():
+        for event in standing.history:
+            vouched.setdefault(event.change.path, (standing.ref, set()))[1].add(event.change.digest)
+    for folder, model in _MODELS.items():
+        for locator in snapshot.walk(folder):
+            found, content = snapshot.parsed(locator)
+            ref, digests = vouched.get(locator, (None, set()))
+            refs = (locator, ref) if ref else (locator,)
+            if content == ERASED:
+                continue
+            if not _is_valid(snapshot, model, found, content):
+                yield _unreadable(snapshot, refs)
+            elif found not in digests:
+                detail = "It was edited after it was approved" if ref else "No receipt vouches for it"
+                vouch = (Remedy("Approve it as it is", "vouch", (locator,)),) * (folder in (FACTS, ENTRIES))
+                fixes = (discard(locator), *vouch)
+                yield Finding("unvouched-record", "error", refs, f"{detail}, so it is not served.", fixes, found)
+            if holds_secret("\n".join(_strings(content))):
+                yield Finding("secret", "error", refs, SECRET, (discard(locator),), found)
+
+
+def missing_records(snapshot: Snapshot) -> Iterator[Finding]:
+    for standing in snapshot.ledger.standings.values():
+        if standing.state != "active" or standing.kind in ("page", "dismissal", "source"):
+            continue
+        paths = [event.change.path or "" for event in standing.heads]
+        if all(snapshot.parsed(path)[1] == ERASED or _content(snapshot, path) is None for path in paths):
+            detail = f"A receipt points at this {standing.kind}, and its record is missing."
+            yield Finding("stale-handle", "warning", (standing.ref,), detail, (retire(standing.ref),))
+
+
+def receipts_and_settings(snapshot: Snapshot) -> Iterator[Finding]:
+    for locator in snapshot.ledger.unreadable:
+        yield _unreadable(snapshot, (locator,))
+    for receipt in snapshot.ledger.receipts.values():
+        if holds_secret(f"{receipt.reviewer}\n{receipt.reason}"):
+            yield Finding("secret", "error", (f"{RECEIPTS}/{receipt.file_name()}",), SECRET)
+    if holds_secret(text := decode(snapshot.read(SETTINGS) or b"")):
+        yield Finding("secret", "error", (SETTINGS,), SECRET, inputs=digest(text))
+
+
+def raw_copies(snapshot: Snapshot) -> Iterator[Finding]:
+    present = set(snapshot.walk(RAW))
+    for standing in snapshot.ledger.of_kind("source"):
+        if standing.state == "active" and standing.ref not in present:
+            detail = "A receipt points at this raw copy, and it is missing."
+            yield Finding("orphan-locator", "warning", (standing.ref,), detail, (retire(standing.ref),))
+    for locator in sorted(present):
+        content, source = _content(snapshot, locator) or b"", snapshot.ledger.standings.get(locator)
+        if source and source.state == "active" and digest(content) != source.latest.change.digest:
+            detail = "This raw copy was changed after it was preserved."
+            yield Finding("unvouched-record", "error", (locator,), detail, (discard(locator),), digest(content))
+        if not is_binary(content) and holds_secret(decode(content)):
+            yield Finding("secret", "error", (locator,), SECRET, (discard(locator),), digest(content))
+
+
+def _is_valid(snapshot: Snapshot, model: type[Model], found: str | None, content: object) -> bool:
+    try:
+        return found is not None and bool(snapshot.memo((found, model), lambda: model.parse(content, "record")))
+    except CompoundMemoryError:
+        return False
+
+
+def _unreadable(snapshot: Snapshot, refs: tuple[str, ...]) -> Finding:
+    content = _content(snapshot, refs[0])
+    detail = "It cannot be read, or is not what its name says, so it is ignored. Git may have a good copy."
+    return Finding(
+        "invalid-record", "error", refs, detail, (discard(refs[0]),) if content else (), digest(content or b"")
+    )
+
+
+def _content(snapshot: Snapshot, locator: str) -> bytes | None:
+    """Empty for a link or an oversized file, which exists and cannot be used."""
+    try:
+        return snapshot.read(locator)
+    except CompoundMemoryError:
+        return b""
+
+
+def _strings(value: Any) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, dict | list):
+            waiting += item.values() if isinstance(item, dict) else item

@@ -1,0 +1,40 @@
+"""Carrying out a finding's remedies."""
+
+from collections.abc import Sequence
+
+from compound_memory.core.candidates.decisions import Decision, plan_decisions
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.ledger import resolve
+from compound_memory.core.upkeep.curation import plan_discard, plan_retire, plan_vouch
+from compound_memory.core.upkeep.findings.model import Remedy
+from compound_memory.core.upkeep.findings.scan import scan
+from compound_memory.core.wiki.changes import plan_redaction
+
+
+def plan_dismiss(draft: Draft, wanted: Sequence[str]) -> None:
+    """A dismissal is shared, so that CI honours it. It ends by itself: new inputs make a new finding id."""
+    draft.operation = "dismiss"
+    findings = {finding.finding_id: finding for finding in scan(draft, dismissed=True)}
+    for name in dict.fromkeys(resolve(name, findings, "finding", "See `compound-memory check`.") for name in wanted):
+        if draft.ledger.state_of(name) == "active":
+            draft.notes.append(f"{name} is already dismissed.")
+        else:
+            draft.change(name, "dismissal", "active", meta={"kind": findings[name].kind})
+            draft.show("dismiss", name, note=f"{findings[name].kind}: {', '.join(findings[name].refs)}")
+
+
+def plan_remedy(draft: Draft, remedy: Remedy) -> None:
+    """What the remedy's printed command plans."""
+    match remedy.action:
+        case "retire":
+            plan_retire(draft, remedy.refs, remedy.by)
+        case "vouch":
+            plan_vouch(draft, remedy.refs[0])
+        case "discard":
+            plan_discard(draft, remedy.refs[0])
+        case "wiki redact":
+            plan_redaction(draft, remedy.refs[0])
+        case "candidates reject":
+            plan_decisions(draft, [Decision(candidate=key, action="reject") for key in remedy.refs])
+        case "dismiss":
+            plan_dismiss(draft, remedy.refs)

@@ -1,0 +1,27 @@
+"""The scan that `review`, `check` and the console share."""
+
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.upkeep.findings import claims, records, references
+from compound_memory.core.upkeep.findings.model import SEVERITIES, Finding
+
+_CHECKS = (
+    claims.rival_claims,
+    claims.rival_candidates,
+    claims.rival_outputs,
+    claims.due_entries,
+    claims.stale_code,
+    records.record_files,
+    records.missing_records,
+    records.receipts_and_settings,
+    records.raw_copies,
+    references.pages,
+    references.claim_origins,
+    references.outputs,
+)
+
+
+def scan(snapshot: Snapshot, *, dismissed: bool = False) -> list[Finding]:
+    """The open findings, the gravest first; with `dismissed`, those too."""
+    found = {finding.finding_id: finding for check in _CHECKS for finding in check(snapshot)}
+    kept = [finding for name, finding in found.items() if dismissed or snapshot.ledger.state_of(name) != "active"]
+    return sorted(kept, key=lambda finding: (SEVERITIES.index(finding.severity), finding.kind, finding.refs))

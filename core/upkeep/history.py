@@ -1,0 +1,54 @@
+"""The history of memory, from receipts. It holds no claim text."""
+
+from collections import Counter
+
+from compound_memory.core.store.ledger import undone_operations
+from compound_memory.core.store.models import Json, Receipt
+from compound_memory.core.store.operation import is_undoable
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.secrets import redact
+
+
+def all_receipts(snapshot: Snapshot) -> dict[str, Receipt]:
+    """Shared and private, by receipt id, oldest first."""
+    receipts = snapshot.ledger.receipts | snapshot.private_receipts()
+    return dict(sorted(receipts.items(), key=lambda item: item[1].completed_at))
+
+
+def log(snapshot: Snapshot, limit: int | None = None) -> Json:
+    """Newest first."""
+    receipts = all_receipts(snapshot)
+    undone = undone_operations(receipts.values())
+    items = [
+        {
+            "operationId": receipt.operation_id,
+            "receiptId": receipt_id,
+            "operation": receipt.operation,
+            "reviewer": receipt.reviewer,
+            "reason": receipt.reason and redact(receipt.reason),
+            "completedAt": receipt.completed_at,
+            "shared": shared,
+            "summary": _summary(receipt),
+            "changes": [
+                {"ref": change.ref, "kind": change.kind, "state": change.state, "replacedBy": change.replaced_by}
+                for change in receipt.changes
+            ],
+            "decisions": receipt.details.get("decisions", []),
+            "promotions": receipt.details.get("promotions", []),
+            "pagesIndexed": receipt.details.get("pagesIndexed"),
+            "undoes": receipt.undoes,
+            "undone": receipt.operation_id in undone,
+            "undoable": is_undoable(shared, receipt.operation, receipt.details) and receipt.operation_id not in undone,
+        }
+        for receipt_id, receipt in list(reversed(receipts.items()))[:limit]
+        for shared in [receipt_id in snapshot.ledger.receipts]
+    ]
+    return {"schemaVersion": "compound-memory.log.v1", "items": items, "total": len(receipts)}
+
+
+def _summary(receipt: Receipt) -> str:
+    counts = Counter(f"{decision['to']}" for decision in receipt.details.get("decisions", ()))
+    counts.update(f"{change.kind} {change.state}" for change in receipt.changes)
+    result = receipt.details.get("result", {})
+    counts.update({name: result[name] for name in ("messages", "candidates") if result.get(name)})
+    return ", ".join(f"{number:,} {what}" for what, number in counts.items())

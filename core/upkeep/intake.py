@@ -1,0 +1,142 @@
+"""Taking material in: transcripts, documents and lists of facts."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from compound_memory.core.candidates.harvest import derive_from_import
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.intake import preserve_document
+from compound_memory.core.evidence.sync import plan_sync
+from compound_memory.core.evidence.transcripts.reading import detect
+from compound_memory.core.line.changes import NewFact, add_facts, check_bound
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.intake_paths import checked_file, files_under, locator_of, read_whole
+from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.claims.index import ClaimIndex
+from compound_memory.core.text.decoding import decode, is_binary
+from compound_memory.core.text.locators import minimize
+from compound_memory.core.text.markdown import fact_lines
+from compound_memory.core.wiki.changes import LOOSE_PAGES, add_document, vouch_page
+from compound_memory.core.wiki.pages import SUFFIXES, load_page
+
+TEXT_SUFFIXES = (*SUFFIXES, ".mdx", ".mdc", ".txt", ".rst")
+INSTRUCTION_FILES = ("claude.md", "agents.md", "gemini.md", "memory.md")
+DECISION_FOLDERS = ("adr", "adrs", "decisions", "architecture-decisions", "decision-records")
+SEARCHED_DEPTH = 4
+COMPARED_IN_PREVIEW = 50
+SHOWN_SKIPS = 10
+
+
+def plan_session_sync(draft: Draft, paths: Sequence[Path] = ()) -> None:
+    plan_sync(draft, paths, derive_from_import)
+
+
+def plan_line_add(
+    draft: Draft, texts: Sequence[str] = (), source_ref: str | None = None, file: Path | None = None
+) -> None:
+    """Facts that the reviewer vouches for directly: these texts, or the lines of `file`."""
+    draft.operation = "line-add"
+    sources = (minimize(source_ref),) if source_ref else ()
+    facts = [NewFact(text, sources=sources) for text in texts]
+    if file:
+        lines = fact_lines(_text_of(file, read_whole(checked_file(draft.root, file, outside=True))))
+        facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
+    if len(facts) <= COMPARED_IN_PREVIEW:
+        _warn_of_rivals(draft, facts)
+    handles = add_facts(draft, facts)
+    check_bound(draft)
+    draft.preview_keys |= {"handles": handles, "duplicate": bool(facts) and not draft.changes}
+    draft.result_keys["handles"] = handles
+
+
+def plan_wiki_add(draft: Draft, paths: Sequence[Path]) -> None:
+    """Documents and folders become pages with provenance; pages already in the wiki are vouched for."""
+    draft.operation = "wiki-add"
+    pages, skipped = [], []
+    for path, folder in files_under(draft.root, paths):
+        try:
+            if locator := _add_to_wiki(draft, path, folder):
+                pages.append(locator)
+        except CompoundMemoryError as error:
+            if folder is None:
+                raise
+            skipped.append({"path": str(path), "reason": error.message})
+    draft.notes += [f"Skipped: {skip['reason']}" for skip in skipped[:SHOWN_SKIPS]]
+    if len(skipped) > SHOWN_SKIPS:
+        draft.notes.append(f"{len(skipped) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
+    draft.count = len(draft.steps) if draft.steps else None
+    draft.preview_keys |= {"pages": pages, "skipped": skipped}
+    draft.result_keys["pages"] = pages
+
+
+def find_documents(snapshot: Snapshot) -> dict[str, list[Path]]:
+    """What this project already wrote down: `instructions` files, `decisions` folders and Obsidian `vaults`."""
+    found: dict[str, list[Path]] = {"instructions": [], "decisions": [], "vaults": []}
+    for parent, folders, names in os.walk(snapshot.root):
+        here = Path(parent)
+        found["instructions"] += [
+            here / name
+            for name in sorted(names)
+            if name.lower() in INSTRUCTION_FILES and not (here / name).is_symlink()
+        ]
+        kind = "vaults" if ".obsidian" in folders else "decisions" if here.name.lower() in DECISION_FOLDERS else None
+        if kind and here != snapshot.root and (folders or any(name.lower().endswith(SUFFIXES) for name in names)):
+            found[kind].append(here)
+            folders.clear()
+        deep = len(here.relative_to(snapshot.root).parts) >= SEARCHED_DEPTH
+        folders[:] = sorted(
+            name for name in folders if not (deep or name[0] == "." or name in ("node_modules", "vendor"))
+        )
+    return found
+
+
+def _add_to_wiki(draft: Draft, path: Path, folder: Path | None) -> str | None:
+    locator = locator_of(draft.root, path) or ""
+    if locator.startswith(f"{WIKI}/"):
+        page = load_page(draft, locator)
+        if page is None and folder is None:
+            raise CompoundMemoryError("NOT_A_PAGE", f"{locator} is a raw copy, the index or not Markdown. Name a page.")
+        # A retired page comes back only when it is named.
+        if page and (folder is None or page.standing is None or page.standing.state == "active"):
+            vouch_page(draft, page)
+            return locator
+        return None
+    if path.suffix.lower() not in TEXT_SUFFIXES and (folder or path.suffix):
+        checked_file(draft.root, path, outside=True)
+        raise CompoundMemoryError("NOT_A_DOCUMENT", f"{path} is not Markdown or text. `ingest` can preserve it.")
+    file = checked_file(draft.root, path, outside=True)
+    if folder and not file.is_relative_to(folder):
+        raise CompoundMemoryError("UNSAFE_PATH", f"{path} is a link that leads out of {folder}. Name the real file.")
+    content = read_whole(file)
+    text = _text_of(path, content)
+    if detect(file):
+        raise CompoundMemoryError("IS_TRANSCRIPT", f"{path} is a transcript, which stays private. Use `sessions sync`.")
+    intake = preserve_document(draft, file, content)
+    place = f"{folder.name}/{path.relative_to(folder).as_posix()}" if folder else f"{LOOSE_PAGES}/{path.name}"
+    cited = intake.origin if intake.is_private else intake.ref
+    page_locator = add_document(draft, place, text, origin=intake.origin, source=intake.ref, cited=cited)
+    if (page := load_page(draft, page_locator)) and page.state != "active":
+        draft.notes.append(f"{intake.origin} says that it is {page.document.status}, so it is kept and not served.")
+    return page_locator
+
+
+def _text_of(path: Path, content: bytes) -> str:
+    if is_binary(content):
+        raise CompoundMemoryError("NOT_A_DOCUMENT", f"{path} is not text. Save it as Markdown or plain text.")
+    return decode(content)
+
+
+def _warn_of_rivals(draft: Draft, facts: Sequence[NewFact]) -> None:
+    """A detected conflict only warns."""
+    index = ClaimIndex()
+    for ref, claim in known_claims(draft).items():
+        if claim.active:
+            index.add(ref, claim.comparable)
+    for fact in facts:
+        rivals = [ref for ref, relation in index.related(fact.text[:1000]) if relation == "contradiction"]
+        draft.notes += [
+            f"{fact.what} seems to contradict {ref}. Both will stand until you retire one." for ref in rivals[:3]
+        ]

@@ -1,0 +1,57 @@
+"""Finding the evidence that a person means by an id, a locator or a path."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sessions import PREFIX
+from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, load_sources
+from compound_memory.core.store.digests import digest_file
+from compound_memory.core.store.intake_paths import locator_of
+from compound_memory.core.store.ledger import resolve
+from compound_memory.core.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Selection:
+    sources: list[Source]
+    sessions: list[str]
+
+
+def select_evidence(snapshot: Snapshot, wanted: str) -> Selection:
+    """A session by its id, or every preserved copy of a file by its path, raw locator or digest."""
+    sources = load_sources(snapshot)
+    if named := _named_sources(snapshot, wanted, sources):
+        return Selection(named, [])
+    sessions = {row[0] for row in snapshot.rows("SELECT session_id FROM sessions")}
+    # A clone has no sessions, only the approved quotes from them.
+    sessions |= {quote.source for claim in known_claims(snapshot).values() for quote in claim.evidence}
+    names = {name for name in sessions if name.startswith(PREFIX)} | {source.digest for source in sources}
+    hint = "See `compound-memory sessions list`. A file is preserved by `ingest`, and an output by `capture-output`."
+    found = resolve(wanted.removeprefix("session:"), names, "session or preserved source", hint)
+    return Selection([source for source in sources if source.digest == found], [found] if found in sessions else [])
+
+
+def sessions_in(snapshot: Snapshot, sources: Iterable[Source]) -> list[str]:
+    query = "SELECT session_id FROM source_sessions WHERE raw = ? ORDER BY rowid"
+    return list(dict.fromkeys(row[0] for source in sources for row in snapshot.rows(query, [source.private_path])))
+
+
+def _named_sources(snapshot: Snapshot, wanted: str, sources: list[Source]) -> list[Source]:
+    if not wanted or "\0" in wanted:
+        raise CompoundMemoryError("NOT_FOUND", "Name a session or a file.")
+    path = Path(wanted).resolve()
+    names = {wanted, locator_of(snapshot.root, path)}
+    names |= {
+        f"{PRIVATE_PREFIX}{row[0]}" for row in snapshot.rows("SELECT raw FROM origins WHERE path = ?", [str(path)])
+    }
+    if private := locator_of(snapshot.paths.private, path):
+        names.add(PRIVATE_PREFIX + private)
+    named = [source for source in sources if source.ref in names or source.origin in names]
+    if named or not os.path.isfile(path):
+        return named
+    content_digest = digest_file(path)
+    return [source for source in sources if source.digest == content_digest]

@@ -1,0 +1,80 @@
+"""`status`: health and next steps. It is read-only, and reads no transcript, page or claim."""
+
+from compound_memory.core.activation.hook_log import skipped_hooks
+from compound_memory.core.activation.use import dependencies
+from compound_memory.core.aiwg.views import view_health
+from compound_memory.core.candidates.queue import state_counts
+from compound_memory.core.evidence.sources import unclaimed_copies
+from compound_memory.core.outputs.lineage import pending_outputs
+from compound_memory.core.store.layout import git_warnings
+from compound_memory.core.store.models import Json, Kind
+from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, SETTINGS, WIKI, WIKI_INDEX
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.wiki.index import SCAN_LIMIT, index_state
+
+
+def status(snapshot: Snapshot, limit: int = 50) -> Json:
+    required, views, index = dependencies(snapshot), view_health(snapshot), index_state(snapshot)
+    counts, waiting_outputs = state_counts(snapshot), len(pending_outputs(snapshot))
+    sessions = snapshot.rows("SELECT count(*) FROM sessions")[0][0]
+    failures = {
+        "workspace": not snapshot.is_set_up and f"{SETTINGS} does not exist.",
+        "line-memory": views.integrity == "invalid" and views.detail,
+        "catalog": snapshot.catalog_damaged and "The private catalog is corrupt.",
+    }
+    missing = not all(dependency["available"] for dependency in required)
+    steps = {
+        "repair": views.integrity != "ok" or snapshot.catalog_damaged or unclaimed_copies(snapshot),
+        "check": snapshot.ledger.unreadable,
+        "review": counts["pending"],
+        "candidates list --state accepted": counts["accepted"],
+        "wiki index": index.stale,
+        "maintain": waiting_outputs,
+        "sessions sync": not sessions,
+    }
+    next_actions = [command for command, wanted in steps.items() if wanted] if snapshot.is_set_up else ["use"]
+    return {
+        "schemaVersion": "aiwg.compound-memory.status.v1",
+        "status": "degraded" if missing or any(failures.values()) else "ready",
+        "root": str(snapshot.root),
+        "initialized": snapshot.is_set_up,
+        "dependencies": required,
+        "lineMemory": {
+            "path": LINE_VIEW,
+            "metadataPath": LINE_SIDECAR,
+            "facts": _active(snapshot, "fact"),
+            "maxFacts": snapshot.settings.line.max_active,
+            "initialized": snapshot.is_set_up,
+            "integrity": views.integrity,
+            "detail": views.detail,
+        },
+        "wiki": {
+            "root": WIKI,
+            "initialized": snapshot.paths.wiki.is_dir(),
+            "indexPath": WIKI_INDEX,
+            "indexPresent": index.present,
+            "stale": index.stale,
+            "pages": index.pages,
+            "scan": {"filesVisited": min(index.pages, SCAN_LIMIT), "bounded": index.pages > SCAN_LIMIT},
+        },
+        "canonical": {"entries": _active(snapshot, "entry")},
+        "outputs": {"registered": _active(snapshot, "output"), "pending": waiting_outputs},
+        "sessions": sessions,
+        "review": {
+            "pending": counts["pending"],
+            "deferred": counts["deferred"],
+            "acceptedNotPromoted": counts["accepted"],
+            "invalid": counts["invalid"],
+            "status": "unavailable" if snapshot.catalog_damaged else "ready",
+            "bounded": counts["pending"] <= limit,
+            "command": "compound-memory review",
+        },
+        "hooks": {"skipped": skipped_hooks(snapshot.paths)},
+        "integrityFailures": [{"component": name, "detail": detail} for name, detail in failures.items() if detail],
+        "warnings": git_warnings(snapshot) if snapshot.is_set_up else [],
+        "nextActions": [f"compound-memory {command}" for command in next_actions],
+    }
+
+
+def _active(snapshot: Snapshot, kind: Kind) -> int:
+    return sum(standing.state == "active" for standing in snapshot.ledger.of_kind(kind))
