@@ -73,6 +73,9 @@ def test_duplicates(a, b):
     The API listens on 8080 | The API listens on 9090
     Service 12 listens on port 8012 | Service 12 listens on port 9012
     Use pnpm | Use npm
+    We target Node 20 | We target Node 22
+    The gateway binds to port 4100 | The gateway is reachable on port 4200
+    The platform team owns billing | Billing is the growth team's job now
     Never use npm | Use npm for publishing
     Indent with tabs | Indent with spaces
     We require Python 3.11 | We require Python 3.12
@@ -104,6 +107,10 @@ def test_contradictions(a, b):
     ("a", "b"),
     rows("""
     The API listens on 8080 | Metrics listens on 9090
+    metrics port 9090 | logs port 3100
+    The API exposes metrics on port 9090 | The API listens on port 8080
+    Upload timeout 30 s | Upload retry timeout 5 s
+    On iOS, tokens are stored in the Keychain | On Android, tokens are stored in the Keystore
     The read timeout is 5 s | The write timeout is 30 s
     The upload timeout is 30 s | The upload retry timeout is 5 s
     The timeout is 30 s | The timeout is 60 s in staging

@@ -26,6 +26,8 @@ def split_clauses(tokens: list[Token]) -> list[list[Token]]:
     for position, token in enumerate(tokens):
         if (token.text in _AMBIGUOUS and not token.code) or token.kind == "change":
             token = _settle(token, clauses[-1], tokens[position + 1 : position + 9] or [END])
+        elif token.kind == "bound" and not any(other.kind == "value" for other in tokens):
+            token = plain_word(token.text)  # a floor plan, a rate limit
         kind = token.kind
         joins = started and not conditional and kind in ("comma", "and") and position + 1 < len(tokens)
         if kind == "stop" or (joins and _starts_clause(tokens[position + 1], denied)):

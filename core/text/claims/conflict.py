@@ -162,9 +162,16 @@ def _values(a: Statement, b: Statement, rivals: Rivals) -> _Dispute | bool:
         and not any(term.role == "for" for term in rest.left + rest.right)
     ):
         rest = rest._replace(shared=rest.shared | slots)
+    if slots == {"port"}:  # listens on, binds to or is reached at: the verb does not matter
+        rest = rest._replace(left=_less_verb(a, rest.left), right=_less_verb(b, rest.right))
     if not rest.shared:
         return not rest.left and not rest.right and slots <= {*PROJECT_WIDE, *SINGLE_PURPOSE, "port"}
     return not _swaps_roles(a, b) and _Dispute(a, b, rest, max(sign_of(a, b, *sides) for sides in rivals))
+
+
+def _less_verb(statement: Statement, terms: list[Term]) -> list[Term]:
+    verb = next((term for term in statement.terms if not term.subject), None)
+    return [term for term in terms if term is not verb] if statement.terms[0].subject else terms
 
 
 def _excludes(a: Statement, b: Statement) -> bool:

@@ -120,7 +120,7 @@ def sign_of(a: Statement, b: Statement, left: list[Term], right: list[Term]) -> 
         if ours and theirs and ours.isdisjoint(theirs):
             return Sign.SOME if x.bound and y.bound else Sign.NONE
         return Sign.STRONG if (ours and theirs) or (x.bound and y.bound) else Sign.SOME
-    if x.slot in ("version", "port", "path"):
+    if x.slot in ("version", "port") or (x.slot == "path" and x.role != y.role):
         return Sign.SOME
     first, second = _magnitude(x), _magnitude(y)
     # A limit is seldom revised tenfold; seconds against days are more likely two different things.

@@ -104,7 +104,8 @@ def _differ_in_measure(left: list[Term], right: list[Term]) -> bool:
 def _are_alike(a: Statement, b: Statement) -> bool:
     """Whether they are built the same way, so that a difference in words is meant."""
     ours, theirs = (one.shape.replace("must ", "").replace("not ", "") for one in (a, b))
-    return ours in theirs or theirs in ours
+    shorter, longer = sorted((ours, theirs), key=len)
+    return shorter == longer or (shorter in longer and (shorter != "." or a.terms[0].topic == b.terms[0].topic))
 
 
 def qualifies(statement: Statement, rest: list[Term], shared: frozenset[str]) -> bool:
@@ -119,7 +120,10 @@ def _is_special_case(statement: Statement, extra: list[Term], shared: frozenset[
         (term.clause == "if" and conditional) or (term.role == "for" and alike and not term.clause) for term in extra
     ):
         return True
-    nouns = [term for term in extra if term.subject or term.word not in VERBS]
+    objects = [term for term in extra if term.previous == "word" and not (term.subject or term.role or term.clause)]
+    if alike and any(term.token.text.endswith("s") and term.word not in VERBS for term in objects):
+        return True  # "exposes metrics on 9090" is not about where it listens
+    nouns = [term for term in extra if term.subject or term.word not in VERBS or not statement.ends_phrase(term)]
     return (alike or len(shared) < 2) and qualifies(statement, nouns, shared)
 
 
@@ -130,7 +134,11 @@ def _are_contrasted(a: Statement, b: Statement, rest: Leftovers) -> bool:
         return True
     if _are_alike(a, b):
         return not ours.gaps.isdisjoint(theirs.gaps)
-    return ours.gaps == theirs.gaps and len(rest.left) + len(rest.right) <= 4
+    return (
+        any("choice:" not in topic for topic in rest.shared)
+        and ours.gaps == theirs.gaps
+        and len(rest.left) + len(rest.right) <= 4
+    )
 
 
 class _Places(NamedTuple):

@@ -32,6 +32,7 @@ class Token(NamedTuple):
 
 
 _CODE_SPAN = re.compile(r"`[^`]+`")
+_POSSESSION = re.compile(r"\b(?:is|are) ((?:[\w-]+ ){0,3}[\w-]+)'s(?: job| problem| now){0,2}(?=[,.;]|$)")
 _JOINER = "\0"
 _IDENTIFIER = re.compile(r"[\d_./\\:=@#+*<>()\[\]{}$]|^-")
 _PATH = re.compile(r"[/\\].*[/\\.]|^[/~.]+\w|\w/$|\w\.(?:json|ya?ml|toml|ini|cfg|conf|md|txt|env|xml|lock|log|db)$")
@@ -45,6 +46,8 @@ _OPENINGS = {" ".join(words[:end]) for words in map(str.split, _PHRASES) for end
 def tokenize(text: str) -> list[Token]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("’", "'").replace("—", " — ")
+    if "'s" in text:
+        text = _POSSESSION.sub(r"belongs to \1", text)
     if "`" in text:
         text = _CODE_SPAN.sub(lambda span: _JOINER.join(span[0].split()), text)
     return _join([token for chunk in text.split() for token in _read_chunk(chunk)])
