@@ -102,8 +102,6 @@ def standing_pack(
         selection.ranked = {section.about["locator"] for section in sections if not section.reason}
         served = selection.unexpired([section for section in sections if not section.reason])
         hits = [Hit(section, at) for section in served for at in range(len(section.passages))]
-        for hit in hits:
-            hit.score = 1.0
         selection.hits = {"line": selection.discounted(hits)}
         return Found(db, selection)
 

@@ -16,7 +16,7 @@ from compound_memory.core.recall.budget import in_range
 from compound_memory.core.recall.document import Document
 from compound_memory.core.recall.profile import PROFILE_REF, profile_document
 from compound_memory.core.recall.refreshing import snapshot_of
-from compound_memory.core.recall.relevance import described, has_passed, marks_of
+from compound_memory.core.recall.relevance import add_marks, described, has_passed
 from compound_memory.core.recall.scan import USER_FILES
 from compound_memory.core.recall.screening import servable_text
 from compound_memory.core.store.ledger import resolve
@@ -59,13 +59,14 @@ def get(
     if reason := document.withheld or ("expired" if has_passed(about.get("expiresAt"), now) else None):
         raise CompoundMemoryError("WITHHELD", f"{source_ref} is {reason}, so it is not served. {_HINT}")
 
+    add_marks([about], paths.root, now)
     text, withheld = servable_text(document)
     lines = text.split("\n", line - 1)
     start = min(len(text), max(offset, len(text) - (len(lines[-1]) if len(lines) == line else 0)))
     end = min(len(text), start + max_characters)
     return {
         "schemaVersion": SCHEMA,
-        **described(about | {"marks": marks_of(about, paths.root, now)}, text[start:end]),
+        **described(about, text[start:end]),
         "content": text[start:end],
         "truncated": end < len(text),
         "offset": start,

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,6 +52,9 @@ def consult(
     paths: Paths, file: Path, signature: str, refresher: Callable[[], Step], ask: Callable[[sqlite3.Connection], T]
 ) -> T:
     """Call `ask` on an index that matches `signature`: the file, a rebuilt file, or failing those one in memory."""
+    refresher = cache(refresher)
+    if not os.path.exists(file):
+        refresher()  # A store of a newer format is refused here, before anything is created.
     # Outside git the private store is in the project, and a folder that has no memory is not given one by a read.
     for _ in range(2 if paths.in_git or paths.private.parent.is_dir() else 0):
         try:

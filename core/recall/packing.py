@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from compound_memory.core.recall.ranking import Hit, Section
+from compound_memory.core.recall.ranking import Hit
 from compound_memory.core.recall.relevance import described
 from compound_memory.core.recall.render import render_instruction, render_items, render_pack
+from compound_memory.core.recall.tally import Section
 from compound_memory.core.store.digests import digest
 from compound_memory.core.text.claims.key import claim_key
 

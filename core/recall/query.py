@@ -3,6 +3,7 @@
 import json
 import math
 import sqlite3
+from collections.abc import Container, Iterable
 
 from compound_memory.core.recall.index import note
 from compound_memory.core.recall.terms import Analyzer
@@ -12,8 +13,9 @@ from compound_memory.core.recall.vocabulary import WEAK_WORDS
 READ_CHARACTERS = 4000
 MAX_TERMS = 40
 WEAK_EMPHASIS = 0.4
+KNOWN_PART = 0.4
 # Imagined sections that hold no term. Without them, a word in two facts out of three would count for nothing.
-UNSEEN_SECTIONS = 10
+UNSEEN = 10
 
 
 def rarity(holders: int, total: int) -> float:
@@ -36,12 +38,19 @@ class Query:
         for whole, *parts in filter(None, words):
             for term, share in ((whole, 1.0), *((part, len(parts) ** -0.5) for part in parts)):
                 self.emphasis[term] = max(self.emphasis.get(term, 0), share * (WEAK_EMPHASIS if term in weak else 1))
+        wholes = {word[0] for word in words if word}
+        compounds = [word for word in words if word and word[0].isascii()]
+        self._whole_of = {part: word[0] for word in compounds for part in word[1:] if part not in wholes}
         # The terms that can make a passage relevant by themselves.
         self.telling = set(self.emphasis) - weak or set(self.emphasis)
-        self.telling_words = len({word[0] for word in words if word} & self.telling)
+        self.telling_words = len(wholes & self.telling)
         # What the task asks for separately: each clause of a sentence, or each word of a list of keywords.
         groups = [[word] for word in words] if all(words) else clauses
         self.topics = [{term for word in group for term in word} & self.telling for group in groups]
+
+    def share(self, term: str, known: Container[str]) -> float:
+        """Where "SageMaker" itself is known, "sage" and "maker" would count the same word three times."""
+        return self.emphasis[term] * (KNOWN_PART if self._whole_of.get(term, "") in known else 1)
 
     def weigh(self, db: sqlite3.Connection, shelves: tuple[str, ...]) -> dict[str, float]:
         """The weight of each term that these shelves hold: its emphasis times its rarity."""
@@ -51,8 +60,8 @@ class Query:
             for term in self.emphasis:
                 for (count,) in db.execute(f"SELECT doc FROM {shelf}_terms WHERE term = ?", (term,)):
                     holders[term] = holders.get(term, 0) + count
-        total = sum(sizes.get(shelf, 0) for shelf in shelves) + UNSEEN_SECTIONS
-        weights = {term: self.emphasis[term] * rarity(count, total) for term, count in holders.items()}
+        total = sum(sizes.get(shelf, 0) for shelf in shelves) + UNSEEN
+        weights = {term: self.share(term, holders) * rarity(count, total) for term, count in holders.items()}
         return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:MAX_TERMS])
 
 
@@ -62,6 +71,6 @@ def _clauses(text: str) -> list[str]:
     return text.split("\n")
 
 
-def any_of(terms: "set[str] | dict[str, float]") -> str:
+def any_of(terms: Iterable[str]) -> str:
     """An FTS5 expression. Terms hold no quotes, so quoting them leaves nothing to be read as syntax."""
     return " OR ".join(f'"{term}"' for term in sorted(terms))

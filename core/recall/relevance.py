@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from compound_memory.core.recall.query import Query
-from compound_memory.core.recall.ranking import Hit, Section, best_sections, order, rank
+from compound_memory.core.recall.ranking import Hit, best_sections, order, rank
+from compound_memory.core.recall.tally import Section
 
 # Shares of the best match in the same tier.
-FLOORS = {"line": 0.6, "wiki": 0.45}
+FLOORS = {"line": 0.6, "wiki": 0.42}
 NOVEL_FLOOR = 0.35
+LEADING = 0.8
 GUESSES = 4
 # Shares of the task that the other tier's best covers. One word is much of a fact and little of a page.
 CROSS_FLOORS = {"line": 0.15, "wiki": 0.45}
@@ -72,24 +74,26 @@ class Selection:
         return [section for section in sections if section not in expired]
 
     def discounted(self, hits: list[Hit]) -> list[Hit]:
+        add_marks([section.about for section in {hit.section for hit in hits}], self.root, self.now)
         for hit in hits:
-            about = hit.section.about
-            if "marks" not in about:
-                about["marks"] = marks_of(about, self.root, self.now)
-            for mark in about["marks"]:
+            for mark in hit.section.about["marks"]:
                 hit.score *= DISCOUNTS[mark]
         return sorted(hits, key=order)
 
 
-def marks_of(about: dict[str, Any], root: Path, now: datetime) -> list[str]:
-    """What a reader should know before relying on this. Time and code move without a receipt, so it is judged now."""
-    stale = about["state"] == "stale" or has_passed(about.get("reviewAt"), now)
-    if not stale and about.get("anchors"):
+def add_marks(abouts: list[dict[str, Any]], root: Path, now: datetime) -> None:
+    """What a reader should know before relying on each. Time and code move without a receipt, so it is judged now."""
+    anchors = [anchor for about in abouts for anchor in about.get("anchors", ())]
+    gone = []
+    if anchors:
         from compound_memory.core.line.anchors import missing_anchors
 
-        stale = bool(missing_anchors(root, about["anchors"]))
-    unreviewed = about["trustClass"] == "curated" and not about["verified"]
-    return [mark for mark, holds in (("stale", stale), ("unreviewed", unreviewed)) if holds]
+        gone = missing_anchors(root, anchors)
+    for about in abouts:
+        due = about["state"] == "stale" or has_passed(about.get("reviewAt"), now)
+        stale = due or any(anchor in gone for anchor in about.get("anchors", ()))
+        unreviewed = about["trustClass"] == "curated" and not about["verified"]
+        about["marks"] = [mark for mark, holds in (("stale", stale), ("unreviewed", unreviewed)) if holds]
 
 
 def described(about: dict[str, Any], excerpt: str) -> dict[str, Any]:
@@ -123,9 +127,14 @@ def _above_floor(hits: list[Hit], query: Query, weights: dict[str, float], shelf
     kept: list[Hit] = []
     unanswered, open_terms = query.topics, query.telling
     best = max((_cover(hit, weights) for hit in hits), default=0)
+    strongest = max((hit.section.strength for hit in hits), default=0)
+    # A page can match well as a whole while no one passage of it does, as a table and its caption do.
+    leading = {hit.section for hit in hits if shelf == "wiki" and hit.section.strength >= LEADING * strongest}
     for hit in hits:
+        leads = hit.section in leading
+        leading.discard(hit.section)
         novel = sum(weights[term] for term in hit.terms if term in open_terms)
-        if hit.match >= FLOORS[shelf] or hit.named or (novel and novel >= NOVEL_FLOOR * best):
+        if hit.match >= FLOORS[shelf] or hit.named or leads or (novel and novel >= NOVEL_FLOOR * best):
             kept.append(hit)
             if novel:
                 unanswered = [topic for topic in unanswered if topic.isdisjoint(hit.terms)]

@@ -7,7 +7,6 @@ turns, so a busy machine slows both and the ratios hold.
 """
 
 import argparse
-import compileall
 import itertools
 import json
 import os
@@ -22,7 +21,6 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from compound_memory import app, core
 from compound_memory.core.store.paths import WIKI, locate
 
 CHUNK = 600
@@ -76,10 +74,16 @@ class Corpus:
             chunks = ([text[at : at + CHUNK]] for text in texts for at in range(0, len(text), CHUNK))
             db.executemany("INSERT INTO chunks VALUES (?)", chunks)
         self.first_call = self.run(OURS, self.questions[0])
+        self.run(BARE, self.questions[0])
 
     def run(self, program, question):
         arguments = ["context", question] if program == OURS else [question]
-        environment = os.environ | {"COMPOUND_MEMORY_HOME": str(self.root / "home")}
+        # Both run from compiled bytecode, as installed programs do.
+        environment = os.environ | {
+            "COMPOUND_MEMORY_HOME": str(self.root / "home"),
+            "PYTHONPYCACHEPREFIX": str(self.root.parent / "bytecode"),
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
         started = time.perf_counter()
         command = [sys.executable, "-c", program, *arguments]
         subprocess.run(command, cwd=self.root, env=environment, check=True, stdout=subprocess.DEVNULL)
@@ -113,8 +117,6 @@ def main():
     parser.add_argument("--files", type=int, nargs="+", help="default: 1000, and with DATA_FOLDER also 10000")
     parser.add_argument("--runs", type=int, default=60)
     arguments = parser.parse_args()
-    for package in (app, core):  # As an installed copy is.
-        compileall.compile_dir(package.__path__[0], quiet=2)
     sizes = arguments.files or ([1000, 10000] if arguments.data else [1000])
     with tempfile.TemporaryDirectory() as folder:
         corpora = [Corpus(Path(folder, str(files)), arguments.data, files) for files in sizes]

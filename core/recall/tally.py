@@ -1,0 +1,83 @@
+"""A section as the index returns it, and how well each of its passages matches a query's terms."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+SATURATION = 0.8
+# Where this share of the passages is labelled, the labels say who speaks, and a name in passing counts for little.
+DIALOGUE = 0.7
+PASSING_MENTION = 0.25
+# How much of a term counts for the passages around it. A reply rarely repeats the words of its question.
+SPREAD = ((1, 0.5), (-1, 0.25), (2, 0.25), (-2, 0.25))
+
+
+class Section:
+    def __init__(self, strength: float, about: str, terms: str, layout: str, text: str) -> None:
+        parsed = json.loads(layout)
+        self.strength = strength
+        self.about: dict[str, Any] = json.loads(about)
+        self.terms = terms
+        self.text = text
+        self.reason: str | None = parsed["reason"]
+        self.headings: list[list[str]] = parsed["headings"]
+        # Each is: start, start of body, end, line, heading, label, whether it names a time, worth, is listed.
+        self.passages: list[list[Any]] = parsed["passages"]
+
+
+class Tally:
+    """Where the terms stand in one section. Stored terms have a space on either side, so `in` finds whole ones."""
+
+    def __init__(self, section: Section, terms: Iterable[str], *, prose: bool) -> None:
+        self._passages, self._prose = section.passages, prose
+        self._lines = section.terms.split("\n")
+        self._counts: dict[str, dict[int, int]] = {}
+        self._headed: dict[str, list[int]] = {}
+        self._labelled: dict[str, set[int]] = {}
+        self.in_headings = [[term for term in terms if f" {term} " in held] for _, held in section.headings]
+        labels = [(at, passage[5].split()) for at, passage in enumerate(self._passages) if prose and passage[5]]
+        if len(labels) < DIALOGUE * len(self._passages):
+            labels = []
+        for term in terms:
+            needle = f" {term} "
+            if needle in section.terms:
+                self._counts[term] = {at: line.count(needle) for at, line in enumerate(self._lines) if needle in line}
+                if labelled := {at for at, label in labels if term in label}:
+                    self._labelled[term] = labelled
+            if headings := {number for number, held in enumerate(self.in_headings) if term in held}:
+                self._headed[term] = [at for at, passage in enumerate(self._passages) if passage[4] in headings]
+        # The passages whose label, such as a speaker, the query names.
+        self.named: set[int] = set().union(*self._labelled.values())
+
+    def holders(self, term: str) -> int:
+        return len({*self._counts.get(term, ()), *self._headed.get(term, ())})
+
+    def terms_of(self, at: int) -> list[str]:
+        headed = self.in_headings[self._passages[at][4]]
+        return headed + [term for term, counts in self._counts.items() if at in counts and term not in headed]
+
+    def matches(self, weights: dict[str, float], usual_length: float, telling: set[str]) -> dict[int, float]:
+        """BM25F over text, heading and neighbours, for each passage that a telling term reaches."""
+        totals = [0.0] * len(self._passages)
+        reached: set[int] = set()
+        for term, weight in weights.items():
+            frequencies = self._frequencies(term, usual_length)
+            for at, frequency in frequencies.items():
+                totals[at] += weight * frequency / (frequency + SATURATION)
+            if term in telling:
+                reached.update(frequencies)
+        return {at: totals[at] for at in reached}
+
+    def _frequencies(self, term: str, usual_length: float) -> dict[int, float]:
+        passages, size, labelled = self._passages, len(self._passages), self._labelled.get(term)
+        frequencies = dict.fromkeys(self._headed.get(term, ()), 1.0)
+        for at, count in self._counts.get(term, {}).items():
+            own = count / (0.7 + 0.3 * self._lines[at].count(" ") / usual_length)
+            if labelled:
+                own *= 1 if at in labelled else PASSING_MENTION
+            elif self._prose and not passages[at][8]:
+                for step, share in SPREAD:
+                    if 0 <= (near := at + step) < size and passages[near][4] == passages[at][4]:
+                        frequencies[near] = frequencies.get(near, 0) + share * own
+            frequencies[at] = frequencies.get(at, 0) + own
+        return frequencies
