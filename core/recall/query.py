@@ -4,6 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Container, Iterable
+from itertools import pairwise
 
 from compound_memory.core.recall.index import note
 from compound_memory.core.recall.terms import Analyzer
@@ -12,6 +13,7 @@ from compound_memory.core.recall.vocabulary import WEAK_WORDS
 # A pasted log can be any length; the request is at its start or its end.
 READ_CHARACTERS = 4000
 MAX_TERMS = 40
+PAIRED_WORDS = 60
 WEAK_EMPHASIS = 0.4
 KNOWN_PART = 0.4
 # Imagined sections that hold no term. Without them, a word in two facts out of three would count for nothing.
@@ -41,6 +43,7 @@ class Query:
         wholes = {word[0] for word in words if word}
         compounds = [word for word in words if word and word[0].isascii()]
         self._whole_of = {part: word[0] for word in compounds for part in word[1:] if part not in wholes}
+        self.pairs = {f" {' '.join(one)} {other[0]} " for one, other in pairwise(filter(None, words[:PAIRED_WORDS]))}
         # The terms that can make a passage relevant by themselves.
         self.telling = set(self.emphasis) - weak or set(self.emphasis)
         self.telling_words = len(wholes & self.telling)

@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from compound_memory.core.recall.query import UNSEEN, Query, any_of, rarity
 from compound_memory.core.recall.tally import Section, Tally
 
-MATCH, SECTION, HEADING, LABEL, DATED, BREVITY = 5.6, 2.4, 1.6, 2.3, 1.7, 0.6
-VARIETY = 1.8
+MATCH, SECTION, HEADING, LABEL, DATED, BREVITY = 5.6, 2.1, 1.6, 2.3, 1.7, 0.6
+PHRASE, VARIETY = 0.7, 1.8
 SHORT = 60
 NEGLIGIBLE = 0.25
 
@@ -87,12 +87,13 @@ def rank(sections: list[Section], query: Query, weights: dict[str, float], *, pr
         headed = [HEADING * sum(map(weights.__getitem__, terms)) / total for terms in tally.in_headings]
         # Far below the best, a passage would not be served. Each section's own best is kept, to be reported.
         least = min(NEGLIGIBLE * best, max(found.values(), default=0.0)) if prose else 0.0
+        paired = tally.paired(query.pairs)
         for at, match in found.items():
             named = at in tally.named
             if match < least and not named:
                 continue
             start, _, end, _, heading, _, dated, worth, _ = section.passages[at]
-            score = MATCH * match / best + headed[heading]
+            score = MATCH * match / best + headed[heading] + PHRASE * min(paired[at], 2)
             if prose:
                 score += SECTION * section.strength / strongest + LABEL * named + worth
                 score += DATED * dated * query.asks_when - BREVITY * math.log(max(end - start, SHORT) / SHORT)

@@ -30,7 +30,7 @@ class Tally:
 
     def __init__(self, section: Section, terms: Iterable[str], *, prose: bool) -> None:
         self._passages, self._prose = section.passages, prose
-        self._lines = section.terms.split("\n")
+        self._terms, self._lines = section.terms, section.terms.split("\n")
         self._counts: dict[str, dict[int, int]] = {}
         self._headed: dict[str, list[int]] = {}
         self._labelled: dict[str, set[int]] = {}
@@ -55,6 +55,11 @@ class Tally:
     def terms_of(self, at: int) -> list[str]:
         headed = self.in_headings[self._passages[at][4]]
         return headed + [term for term, counts in self._counts.items() if at in counts and term not in headed]
+
+    def paired(self, pairs: Iterable[str]) -> list[int]:
+        """For each passage, how many of the query's neighbouring words are neighbours in it too."""
+        present = [pair for pair in pairs if pair in self._terms]
+        return [sum(map(line.__contains__, present)) for line in self._lines]
 
     def matches(self, weights: dict[str, float], usual_length: float, telling: set[str]) -> dict[int, float]:
         """BM25F over text, heading and neighbours, for each passage that a telling term reaches."""
