@@ -24,7 +24,16 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("COMPOUND_MEMORY_HOME", str(folder / "compound-memory"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("COMPOUND_MEMORY_DEBUG", "1")  # An unexpected error fails with its traceback.
     (folder / ".gitconfig").write_text(
         "[user]\nname = tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
     )
     return folder
+
+
+@pytest.fixture
+def project(tmp_path, home):
+    """A git repository with memory set up."""
+    from support import Project
+
+    return Project(tmp_path / "project")

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import TRANSITIONS, Candidate, find_candidate
 from compound_memory.core.candidates.promotion import Destination, Placement, promote
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import check_bound
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model
 
 Action = Literal["accept", "reject", "defer", "reopen", "supersede", "promote"]
+_LISTS_OF_REFS = ("replaces", "conflicts_with")
 _STATE_AFTER = {
     "accept": "accepted",
     "reject": "rejected",
@@ -39,7 +42,8 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
     chosen: dict[str, tuple[Candidate, Decision]] = {}
     for decision in decisions:
         candidate = find_candidate(draft, decision.candidate, exact=True)
-        chosen[candidate.candidate_id] = (candidate, decision)
+        named = {name: tuple(_resolved(draft, ref) for ref in getattr(decision, name)) for name in _LISTS_OF_REFS}
+        chosen[candidate.candidate_id] = (candidate, decision.model_copy(update=named))
     draft.count = len(chosen)
     for candidate, decision in list(chosen.values()):
         _decide(draft, candidate, decision)
@@ -93,6 +97,13 @@ def check_decision(candidate: Candidate, decision: Decision) -> None:
             f"{candidate.label} has security warnings ({', '.join(candidate.warnings)}). "
             "Read it, then acknowledge them with --acknowledge-security-risk.",
         )
+
+
+def _resolved(draft: Draft, wanted: str) -> str:
+    if wanted in draft.ledger.standings:
+        return wanted
+    names = [*known_claims(draft), *(row[0] for row in draft.rows("SELECT candidate_id FROM candidates"))]
+    return resolve(wanted.partition("@")[0], names, "fact, entry or candidate", "`candidates show` names the rivals.")
 
 
 def _decide(draft: Draft, candidate: Candidate, decision: Decision) -> None:

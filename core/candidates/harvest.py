@@ -17,6 +17,7 @@ from compound_memory.core.store.draft import Progress
 from compound_memory.core.store.models import Json, Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.workspace import Workspace
+from compound_memory.core.text.secrets import redact
 
 CONTEXT_TURNS = 60
 OUTPUT_DISCOUNT = 0.6
@@ -90,6 +91,12 @@ def _offer_claim(collector: Collector, session_id: str, claim: Claim) -> None:
             )
     if quotes:
         offer = Offer(
-            claim.assertion, claim.type, claim.confidence, claim.said_by, claim.method, quotes, reverses=claim.reverses
+            redact(claim.assertion),  # A model's wording is free text.
+            claim.type,
+            claim.confidence,
+            claim.said_by,
+            claim.method,
+            quotes,
+            reverses=claim.reverses,
         )
         collector.offer(offer)

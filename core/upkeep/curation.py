@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from posixpath import basename
 
 from compound_memory.core.candidates.promotion import retire_claim
-from compound_memory.core.canonical.changes import plan_renew, set_entry
-from compound_memory.core.canonical.entries import EntryRecord, Terms
+from compound_memory.core.canonical.changes import plan_renew, plan_revoke, set_entry
+from compound_memory.core.canonical.entries import EntryRecord, Terms, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound, confirm_fact
 from compound_memory.core.line.facts import FactRecord, resolve_handle
@@ -39,6 +39,11 @@ def plan_retire(draft: Draft, wanted: Sequence[str], by: str | None = None) -> N
 def plan_line_retire(draft: Draft, handles: Sequence[str], by: str | None = None) -> None:
     plan_retire(draft, [resolve_handle(draft, handle) for handle in handles], by)
     draft.operation = "line-retire"
+
+
+def plan_entry_revoke(draft: Draft, wanted: str) -> None:
+    plan_revoke(draft, wanted)
+    show_reach(draft, resolve_entry(draft, wanted))
 
 
 def show_reach(draft: Draft, ref: str) -> None:

@@ -38,7 +38,7 @@ _CANDIDATE_TABLES = ("candidates", "quotes", "links", "marks", "shown")
 
 
 def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mapping[str, str] | None = None) -> None:
-    """`fates` names the fate of single dependents, and `fate` that of the rest. Until all have one, nothing is planned."""
+    """`fates` is for single dependents, and `fate` for the rest. Until each has one, nothing is planned."""
     draft.operation = "purge"
     doomed = find_doomed(draft, wanted)
     dependents = find_dependents(draft, doomed)

@@ -1,0 +1,47 @@
+"""`capture-output`."""
+
+import argparse
+
+from compound_memory.app.cli.listing import path_of
+from compound_memory.app.cli.operating import add_confirmation, operate
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.outputs.capture import Capture, plan_capture
+from compound_memory.core.outputs.lineage import plan_replay
+
+_REPEATED = {
+    "--source-ref": "a source behind it; a pack served here supplies its own",
+    "--source-digest": "the digest of the source in the same position",
+    "--supersedes": "an output that this one replaces",
+    "--conflicts-with": "something that this output disputes",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE")
+    parser.add_argument("--context-pack-id", metavar="ID", help="the pack that the output was made from")
+    parser.add_argument("--context-pack-digest", metavar="DIGEST", help="needed if the pack was served elsewhere")
+    parser.add_argument("--media-type", help="default: by the file's extension")
+    parser.add_argument("--digest", help="refuse the file unless it has this digest")
+    for flag, text in _REPEATED.items():
+        parser.add_argument(flag, action="append", default=[], help=f"{text}; may be repeated")
+    parser.add_argument("--replay", action="store_true", help="index the registrations that are pending")
+    add_confirmation(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.replay and not args.file:
+        return operate(args, plan_replay)
+    if args.replay or not (args.file and args.context_pack_id):
+        raise CompoundMemoryError("USAGE", "Give FILE and --context-pack-id, or --replay alone.")
+    capture = Capture(
+        path=path_of(args, args.file),
+        pack_id=args.context_pack_id,
+        pack_digest=args.context_pack_digest,
+        media_type=args.media_type,
+        expected_digest=args.digest,
+        source_refs=tuple(args.source_ref),
+        source_digests=tuple(args.source_digest),
+        supersedes=tuple(args.supersedes),
+        conflicts_with=tuple(args.conflicts_with),
+    )
+    return operate(args, plan_capture, capture)

@@ -1,0 +1,142 @@
+"""Running an operation from the command line: preview it, ask on a terminal, or confirm a given id."""
+
+import argparse
+import difflib
+import sys
+import time
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+from compound_memory.app.cli.listing import brief, workspace_of
+from compound_memory.app.cli.output import note, print_json, say
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json
+from compound_memory.core.upkeep.operations import operation
+
+P = ParamSpec("P")
+
+QUIET_SECONDS = 0.5
+LOG_SECONDS = 2.0
+_COUNTS = {
+    "files": "file(s) read",
+    "messages": "new message(s)",
+    "candidates": "new candidate(s)",
+    "repeats": "repeat(s) of waiting candidates",
+    "alreadyKnown": "claim(s) already known or decided",
+    "badLines": "bad line(s) skipped",
+}
+
+
+def add_confirmation(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("every operation")
+    group.add_argument("--reason", help="why, for the receipt")
+    group.add_argument("--dry-run", action="store_true", help="only preview, even beside --confirm")
+    group.add_argument("--confirm", action="store_true", help="apply the preview that has the id in --operation-id")
+    group.add_argument("--operation-id", metavar="ID")
+
+
+def operate(
+    args: argparse.Namespace, planner: Callable[Concatenate[Draft, P], object], /, *values: P.args, **options: P.kwargs
+) -> int:
+    if args.confirm and args.operation_id is None and not args.dry_run:
+        raise CompoundMemoryError("USAGE", "--confirm needs --operation-id. Run without --confirm to see the id.")
+    pending = operation(workspace_of(args), args.reason, planner, *values, **options)
+    command = {"command": f"compound-memory.{args.command.replace(' ', '.')}"}
+    if args.confirm and not args.dry_run:
+        with ProgressLine() as progress:
+            result = pending.confirm(args.operation_id, progress=progress)
+    else:
+        preview = pending.preview()
+        if args.json:
+            print_json(preview | command)
+            return 0
+        _print_preview(preview)
+        if not preview["operationId"]:
+            return 0
+        if args.dry_run or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+            say(f"\nNothing has changed. To apply, add: --confirm --operation-id {preview['operationId']}")
+            return 0
+        typed = _ask(f"\nType `{preview['phrase']}` to apply, or press Enter to leave it: ")
+        if not typed:
+            raise CompoundMemoryError("CANCELLED", "Nothing was typed, so nothing changed.")
+        with ProgressLine() as progress:
+            result = pending.confirm_typed(preview, typed, progress=progress)
+    if args.json:
+        print_json(result | command)
+    else:
+        _print_result(result)
+    return 0
+
+
+def print_counts(result: Json) -> None:
+    counts = [
+        f"{result[name]:,} {label}"
+        for name, label in _COUNTS.items()
+        if result.get(name) or (name == "candidates" and name in result)
+    ]
+    if counts:
+        say(", ".join(counts) + ".")
+    for failure in result.get("failed", ()):
+        note(f"warning: {failure['source']} was not read. {failure['message']}")
+    if result.get("candidates"):
+        say("Review them with `compound-memory console`.")
+
+
+class ProgressLine:
+    """Progress on stderr, for work that takes a while: one line on a terminal, an occasional one in a log."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + QUIET_SECONDS
+        self._drawn = False
+
+    def __call__(self, done: int, total: int, label: str) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._drawn = sys.stderr.isatty()
+        sys.stderr.write(
+            f"\r{label}: {done:,} of {total:,}\x1b[K" if self._drawn else f"{label}: {done:,} of {total:,}\n"
+        )
+        sys.stderr.flush()
+        self._due = time.monotonic() + (0.1 if self._drawn else LOG_SECONDS)
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._drawn:
+            sys.stderr.write("\r\x1b[K")
+
+
+def _ask(question: str) -> str:
+    try:
+        return input(question).strip()
+    except EOFError:
+        return ""
+
+
+def _print_preview(preview: Json) -> None:
+    for step in preview["steps"]:
+        say(f"{step['action']}  {brief(step['ref'])}" + (f"  ({step['note']})" if step["note"] else ""))
+        before, after = ((step[side] or "").splitlines() for side in ("before", "after"))
+        changed = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
+        for line in changed or [f" {line}" for line in after]:
+            say("    …" if line.startswith("@@") else f"    {line[0]} {line[1:]}")
+    if preview.get("order"):
+        say(f"add-ons, in order: {', '.join(preview['order'])}")
+    if not (preview["steps"] or preview["operationId"]):
+        say("Nothing to do.")
+    sys.stdout.flush()
+    for text in preview["notes"]:
+        note(f"note: {text}")
+
+
+def _print_result(result: Json) -> None:
+    name = brief(result["operationId"])
+    where = result["receipt"]["path"] or "kept in the private store"
+    say(f"{'Already applied' if result['duplicate'] else 'Applied'} {name}. Receipt: {where}")
+    print_counts(result)
+    if result["undoable"]:
+        say(f"`compound-memory undo {name}` reverses it.")
+    for text in result["notes"]:
+        note(f"note: {text}")
