@@ -22,7 +22,7 @@ from compound_memory.core.store.served import keep_pack
 
 SCHEMA = "aiwg.compound-memory.context-pack.v1"
 MAX_FILES = 1_000_000
-WITHHELD_SECTIONS = 100
+WITHHELD_SECTIONS = 500
 
 
 class Found:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from compound_memory.core.recall.query import Query
-from compound_memory.core.recall.ranking import Hit, best_sections, order, rank
+from compound_memory.core.recall.query import Query, any_of
+from compound_memory.core.recall.ranking import Hit, best_sections, order, rank, read_section
 from compound_memory.core.recall.tally import Section
 
 # Shares of the best match in the same tier.
@@ -15,6 +15,7 @@ FLOORS = {"line": 0.6, "wiki": 0.42}
 NOVEL_FLOOR = 0.35
 LEADING = 0.8
 GUESSES = 4
+WITHHELD_FLOOR = 0.45
 # Shares of the task that the other tier's best covers. One word is much of a fact and little of a page.
 CROSS_FLOORS = {"line": 0.15, "wiki": 0.45}
 DISCOUNTS = {"stale": 0.5, "unreviewed": 0.8}
@@ -32,6 +33,8 @@ class Selection:
         self.weak: list[Hit] = []
         self.ranked: set[str] = set()
         self.exhaustive = True
+        self._weights: dict[str, float] = {}
+        self._best_cover = 0.0
 
     def gather(
         self,
@@ -51,9 +54,10 @@ class Selection:
             self.ranked.update(section.about["locator"] for section in sections)
             ranked[shelf] = rank(self.unexpired(sections), query, weights, prose=shelf != "line")
         cover = {shelf: max((_cover(hit, weights) for hit in hits), default=0) for shelf, hits in ranked.items()}
+        self._weights, self._best_cover = weights, max(cover.values())
         for shelf, hits in ranked.items():
             # Raw scores mean nothing across shelves. How much of the task each shelf's best covers does.
-            share = cover[shelf] / (max(cover.values()) or 1)
+            share = cover[shelf] / (self._best_cover or 1)
             top = hits[0].score if hits else 0.0
             for hit in hits:
                 hit.score = share * math.exp((hit.score - top) / SCORE_SCALE)
@@ -64,8 +68,17 @@ class Selection:
             self.hits[shelf] = self.discounted(hits)
 
     def gather_withheld(self, db: sqlite3.Connection, query: Query, limit: int) -> None:
-        """What the task would have found, had it not been retired or stopped by a guard."""
-        for section in best_sections(db, "withheld", query.weigh(db, ("withheld",)).keys() & query.telling, limit):
+        """After `gather`: what might have been served, had it not been retired or stopped by a guard."""
+        covers: dict[tuple[int, int], float] = {}
+        holders = "SELECT id, document FROM withheld JOIN sections ON id = withheld.rowid WHERE withheld MATCH ?"
+        for term in query.weigh(db, ("withheld",)).keys() & query.telling:
+            # A term that nothing served holds is enough by itself.
+            weight = self._weights.get(term, self._best_cover)
+            for place in db.execute(holders, (any_of([term]),)):
+                covers[place] = covers.get(place, 0) + weight
+        close = [place for place in covers if covers[place] >= WITHHELD_FLOOR * self._best_cover]
+        for place in sorted(close, key=lambda place: (-covers[place], place))[:limit]:
+            section = read_section(db, "withheld", *place)
             self.withheld.append((Hit(section, 0), section.reason or "withheld"))
 
     def unexpired(self, sections: list[Section]) -> list[Section]:

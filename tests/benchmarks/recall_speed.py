@@ -86,7 +86,7 @@ class Corpus:
         }
         started = time.perf_counter()
         command = [sys.executable, "-c", program, *arguments]
-        subprocess.run(command, cwd=self.root, env=environment, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=self.root, env=environment, check=True, capture_output=True)
         return (time.perf_counter() - started) * 1000
 
     def indexed(self):

@@ -27,7 +27,5 @@ def run(args: argparse.Namespace) -> int:
     note(f"{found['locator']}  [{', '.join(labels)}]")
     say(found["content"].removesuffix("\n"))
     if found["truncated"]:
-        note(
-            f"Cut at {found['nextOffset']} of {found['totalCharacters']} characters. Go on with --offset {found['nextOffset']}."
-        )
+        note(f"Cut short of {found['totalCharacters']} characters. Go on with --offset {found['nextOffset']}.")
     return 0
