@@ -1,24 +1,61 @@
 """What the hooks had to skip, for `status`. It holds no prompt text. Standard library only: hooks import this.
 
-One small file for each event, provider and reason, so that the log is bounded and no writer waits for another.
+There is one small file for each job, event and provider, so the log is bounded and no writer waits for another.
 """
 
 import json
+import os
 from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
 
+from compound_memory.core.store.digests import timestamp
 from compound_memory.core.store.paths import Paths
 
-FOLDER = "skipped-hooks"
+# A hook gives the agent a pack, and starts the intake of transcripts.
+Job = Literal["pack", "intake"]
+
 KEYS = ("event", "provider", "reason", "at")
 MAX_SHOWN = 20
+MAX_VALUE = 300
 
 
 def skipped_hooks(paths: Paths) -> list[dict[str, str]]:
-    """The latest skips, newest first."""
+    """The skips that have not been made good, newest first."""
     skips = []
     with suppress(OSError):
-        for file in (paths.private / FOLDER).glob("*.json"):
+        for file in _folder(paths).glob("*.json"):
             with suppress(OSError, ValueError, LookupError, TypeError):
                 skip = json.loads(file.read_bytes())
-                skips.append({key: str(skip[key])[:300] for key in KEYS})
+                skips.append({key: str(skip[key])[:MAX_VALUE] for key in KEYS})
     return sorted(skips, key=lambda skip: (skip["at"], skip["event"]), reverse=True)[:MAX_SHOWN]
+
+
+def record_skip(paths: Paths, job: Job, event: str, provider: str, reason: str, at: datetime) -> None:
+    """Does nothing where nothing can be written."""
+    skip = {"event": event, "provider": provider, "reason": reason, "at": timestamp(at)}
+    with suppress(OSError):
+        put_private(paths, _folder(paths) / f"{job}-{event}-{provider}.json", skip)
+
+
+def clear_skips(paths: Paths, job: Job, event: str = "*") -> None:
+    with suppress(OSError):
+        for file in _folder(paths).glob(f"{job}-{event}-*.json"):
+            file.unlink(missing_ok=True)
+
+
+def put_private(paths: Paths, file: Path, value: object) -> None:
+    """Write a small JSON file in a folder of the private store, whole or not at all, without the lock."""
+    paths.make_private()
+    file.parent.mkdir(exist_ok=True)
+    temporary = file.with_suffix(f".{os.urandom(4).hex()}.tmp")
+    try:
+        temporary.write_bytes(json.dumps(value).encode())
+        os.replace(temporary, file)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _folder(paths: Paths) -> Path:
+    return paths.private / f"skipped-hooks-{paths.checkout}"

@@ -25,7 +25,6 @@ class Dependencies(Model):
 
 class Manifest(Model):
     id: str
-    description: str = ""
     dependencies: Dependencies = Field(default_factory=Dependencies)
 
 

@@ -2,26 +2,30 @@
 
 from collections.abc import Sequence
 
-import tomlkit
-
 from compound_memory.core.activation.manifests import PRODUCT, is_shipped, load_manifest, resolve
+from compound_memory.core.activation.providers import PROVIDERS
+from compound_memory.core.activation.saved_text import SavedText
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Json
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.decoding import decode
 
 
 def plan_activation(draft: Draft, addon: str | None, providers: Sequence[str], remove: bool) -> None:
-    order = [] if remove else [manifest.id for manifest in resolve(draft, addon or PRODUCT)]
-    if new := [name for name in order if name not in draft.settings.addons]:
-        document = tomlkit.parse(decode(draft.read(SETTINGS) or b""))
-        document["addons"] = [*draft.settings.addons, *new]
-        identity = None if draft.is_set_up else f"a new workspace id, with {new}"
-        draft.write(SETTINGS, document.as_string().encode(), identity=identity)
-        for name in new:
-            draft.show("activate", name)
+    """Activate `addon` and wire `providers` up. With `remove`, unwire them, or deactivate a project's own add-on."""
+    from compound_memory.core.activation.wiring import named_providers, unwire, wire  # `status` needs none of it.
+
+    chosen, order = named_providers(providers), []
+    if not remove:
+        order = _activate(draft, PRODUCT if addon is None else addon)
+        if chosen:
+            wire(draft, chosen)
+    elif addon in (None, PRODUCT):
+        unwire(draft, chosen or list(PROVIDERS.values()))
+    else:
+        _deactivate(draft, str(addon))
+        unwire(draft, chosen)
     draft.preview_keys["order"] = draft.result_keys["order"] = order
 
 
@@ -29,12 +33,52 @@ def dependencies(snapshot: Snapshot) -> list[Json]:
     """What the product requires, then the project's own active add-ons."""
     own = [addon for addon in snapshot.settings.addons if not is_shipped(addon)]
     required = load_manifest(snapshot, PRODUCT).dependencies.required
-    return [{"id": addon, "available": _resolves(snapshot, addon)} for addon in dict.fromkeys([*required, *own])]
+    return [{"id": addon, "available": bool(_order(snapshot, addon))} for addon in dict.fromkeys([*required, *own])]
 
 
-def _resolves(snapshot: Snapshot, addon: str) -> bool:
+def _order(snapshot: Snapshot, addon: str) -> list[str]:
+    """Empty if the add-on does not resolve."""
     try:
-        resolve(snapshot, addon)
+        return [manifest.id for manifest in resolve(snapshot, addon)]
     except CompoundMemoryError:
-        return False
-    return True
+        return []
+
+
+def _activate(draft: Draft, addon: str) -> list[str]:
+    order = [manifest.id for manifest in resolve(draft, addon)]
+    new = [name for name in order if name not in draft.settings.addons]
+    for name in new:
+        draft.show("activate", name, note=None if is_shipped(name) else "this project's add-on; none of it is run")
+    if new:
+        _record(draft, added=new)
+    return order
+
+
+def _deactivate(draft: Draft, addon: str) -> None:
+    if is_shipped(addon):
+        message = f"{addon} is part of {PRODUCT} and stays active. Leave its name out to unwire the agents."
+        raise CompoundMemoryError("ADDON_REQUIRED", message)
+    if addon not in draft.settings.addons:
+        draft.notes.append(f"{addon[:60]!r} is not active.")
+        return
+    if needing := [other for other in draft.settings.addons if other != addon and addon in _order(draft, other)]:
+        raise CompoundMemoryError("ADDON_REQUIRED", f"{needing[-1]} requires {addon}. Remove {needing[-1]} first.")
+    draft.show("deactivate", addon)
+    _record(draft, removed=addon)
+
+
+def _record(draft: Draft, added: Sequence[str] = (), removed: str | None = None) -> None:
+    import tomlkit
+
+    saved = SavedText(draft.read(SETTINGS) or b"")
+    document = tomlkit.parse(saved.text)
+    if "addons" not in document:
+        document["addons"] = []
+    # The list is edited in place, which keeps the comments inside it.
+    addons = document["addons"]
+    assert isinstance(addons, list)
+    while removed in addons:
+        addons.remove(removed)
+    addons.extend(added)
+    identity = None if draft.is_set_up else f"a new workspace id, with {' '.join(added)}"
+    draft.write(SETTINGS, saved.encode(document.as_string()), identity=identity)

@@ -1,0 +1,97 @@
+"""The detached process that hooks start. It builds the indexes, then makes evidence and pending candidates only."""
+
+import os
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from compound_memory.app.agent.requests import STORE_BUSY, Request, Requests
+from compound_memory.core.activation.hook_log import clear_skips, record_skip
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.transcripts.discovery import discover
+from compound_memory.core.recall.libraries import ask_curated, ask_standing
+from compound_memory.core.store.git import project_folders
+from compound_memory.core.store.paths import login_home
+from compound_memory.core.store.workspace import Workspace
+from compound_memory.core.upkeep.intake import plan_session_sync
+from compound_memory.core.upkeep.operations import operation
+
+LOCK_SECONDS = 2.0
+ATTEMPTS = 3
+# A changed database is copied whole and may be gigabytes, so importing one is left to a person.
+DATABASES = (".db", ".vscdb")
+SEE_WHY = "Run `compound-memory sessions sync` to see why."
+
+
+def catch_up(root: Path) -> None:
+    workspace = replace(Workspace.open(root, actor="hook"), lock_seconds=LOCK_SECONDS)
+    requests = Requests(workspace.paths)
+    # Looking again after each release finds a request whose hook saw the lock held and started nothing.
+    while requests.waiting():
+        try:
+            with FileLock(requests.lock, timeout=0.5):
+                if not _serve(workspace, requests):
+                    return
+        except Timeout:
+            return
+
+
+def _serve(workspace: Workspace, requests: Requests) -> bool:
+    """False if the requests must wait for another hook."""
+    with suppress(CompoundMemoryError):  # The hook that wants a pack reports this.
+        for ask in (ask_standing, ask_curated):
+            ask(workspace.paths, workspace.home, workspace.clock(), lambda index: None)
+    taken = requests.take()
+    try:
+        unread = _sync(workspace, taken)
+    except Exception as error:
+        code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
+        reason = STORE_BUSY if code == "BUSY" else f"Transcripts were not read ({code}). {SEE_WHY}"
+        for request in taken:
+            requests.add(request)
+            record_skip(workspace.paths, "intake", request.event, request.provider, reason, workspace.clock())
+        return False
+    clear_skips(workspace.paths, "intake")
+    for event, provider, _ in unread:
+        reason = f"A transcript could not be read. {SEE_WHY}"
+        record_skip(workspace.paths, "intake", event, provider, reason, workspace.clock())
+    return True
+
+
+def _sync(workspace: Workspace, taken: list[Request]) -> list[Request]:
+    """Import the named transcripts and the project's others. Returns the requests that were not met in full."""
+    environ = workspace.environ
+    # A session that has only just begun has no file yet, or an empty one.
+    named = {Path(path): request for request in taken if (path := request.transcript) and _has_content(path)}
+    found = discover(project_folders(workspace.root), login_home(environ), environ)
+    files = [path for path in dict.fromkeys([*named, *found]) if path.suffix not in DATABASES]
+    ended = {str(path): request for path, request in named.items() if request.event == "end"}
+    if not files:
+        return []
+    sync = operation(workspace, None, plan_session_sync, files)
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            preview = sync.preview()
+            if preview["operationId"] and sync.confirm(preview["operationId"]).get("failed"):
+                return taken
+            return [ended[skip["path"]] for skip in preview["skipped"] if skip["path"] in ended]
+        except CompoundMemoryError as error:
+            if error.code == "NOT_A_TRANSCRIPT":
+                break
+            if error.code != "STALE_PREVIEW" or not attempts_left:
+                raise
+    return list(ended.values())
+
+
+def _has_content(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.nice(10)
+    catch_up(Path(sys.argv[1]))

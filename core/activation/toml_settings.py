@@ -1,0 +1,77 @@
+"""Our server in Codex's TOML settings."""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from compound_memory.core.activation.providers import PROGRAM
+from compound_memory.core.errors import CompoundMemoryError
+
+SERVERS = "mcp_servers"
+
+
+class TomlSettings:
+    def __init__(self, locator: str, text: str) -> None:
+        self.locator = locator
+        self.text = text
+        try:
+            servers = _parse(text)[SERVERS]
+        except (ValueError, RecursionError) as error:
+            message = f"{locator} is not valid TOML ({error}). Correct it; nothing was changed."
+            raise CompoundMemoryError("INVALID_FORMAT", message) from None
+        if not isinstance(servers, dict):
+            message = f"In {locator}, `{SERVERS}` is not a table. Correct it; nothing was changed."
+            raise CompoundMemoryError("INVALID_FORMAT", message)
+
+    def is_bare(self) -> bool:
+        return not self.text
+
+    def server(self) -> Any:
+        return _parse(self.text)[SERVERS].get(PROGRAM)
+
+    def add_server(self, entry: dict[str, Any]) -> None:
+        def edits() -> Iterator[str]:
+            yield self.text + "\n" * bool(self.text) + _table(entry)
+            inline = tomlkit.inline_table()
+            inline.update(entry)
+            yield self._edited(lambda servers: servers.add(PROGRAM, inline))
+
+        self._take(edits(), _parse(self.text)[SERVERS] | {PROGRAM: entry})
+
+    def remove_server(self) -> None:
+        def edits() -> Iterator[str]:
+            table = _table(self.server())
+            yield self.text.replace(f"\n{table}", "", 1)
+            yield self.text.replace(table, "", 1)
+            yield self._edited(lambda servers: servers.pop(PROGRAM))
+
+        self._take(edits(), {name: entry for name, entry in _parse(self.text)[SERVERS].items() if name != PROGRAM})
+
+    def _edited(self, edit: Callable[[Any], object]) -> str:
+        document = tomlkit.parse(self.text)
+        edit(document[SERVERS])
+        return document.as_string()
+
+    def _take(self, edits: Iterator[str], servers: dict[str, Any]) -> None:
+        """Keep the first edit that changes the servers alone and loses no comment."""
+        wanted = _parse(self.text) | {SERVERS: servers}
+        with suppress(TOMLKitError, KeyError):
+            for text in edits:
+                with suppress(ValueError):
+                    if _parse(text) == wanted and text.count("#") == self.text.count("#"):
+                        self.text = text
+                        return
+        message = f"{self.locator} cannot be edited without losing part of it. Edit `{SERVERS}.{PROGRAM}` by hand."
+        raise CompoundMemoryError("INVALID_FORMAT", message)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    return {SERVERS: {}} | tomllib.loads(text, parse_float=lambda written: written)  # As text, nan equals itself.
+
+
+def _table(entry: dict[str, Any]) -> str:
+    return f"[{SERVERS}.{PROGRAM}]\n{tomlkit.dumps(entry)}"
