@@ -6,7 +6,7 @@ operation is rolled back, and after it rolled forward; both can be repeated.
 
 import base64
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -105,7 +105,16 @@ class Transaction:
         for path in doomed:
             path.unlink(missing_ok=True)
         flush_folders(doomed)
+        self._prune_agent_folders()
         self._end()
+
+    def _prune_agent_folders(self) -> None:
+        """Unwiring an agent leaves no empty folder behind."""
+        for file in self.journal.files:
+            if file.area == "project" and file.after is None and not file.path.startswith(".aiwg/"):
+                with suppress(OSError):
+                    for folder in self.path_of(file).parents[: file.path.count("/")]:
+                        folder.rmdir()
 
     def _update_catalog(self) -> None:
         with catalog.transaction(self.paths) as connection:
