@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_REASON = 1024
 EXTENT_DIGITS = 12
+# The identity of a file that follows from the rest of the store. It is no part of the id, so other changes void nothing.
+DERIVED = "derived"
 
 Progress = Callable[[int, int, str], None]
 Work = Callable[[sqlite3.Connection, Progress], Json]
@@ -116,7 +118,8 @@ class Draft(Snapshot):
         """The plan's digest; None when there is nothing to do. The clock is no part of it."""
         if not (self.has_effect or self.count):
             return None
-        writes = [(w.area, w.path, w.before and digest(w.before), w.identity or w.after) for w in self.writes.values()]
+        planned = [write for write in self.writes.values() if write.identity != DERIVED]
+        writes = [(w.area, w.path, w.before and digest(w.before), w.identity or w.after) for w in planned]
         changes = [change.to_json() for change in self.changes]
         who = [self.settings.workspace_id, self.workspace.actor, self.reason]
         whole = digest_json([self.operation, who, changes, writes, self.statements, self.basis, self.details])
