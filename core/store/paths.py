@@ -17,6 +17,7 @@ OUTPUTS = ".aiwg/memory/compound-memory/outputs"
 STATEMENTS = ".aiwg/memory/compound-memory/statements"
 RECORD_FOLDERS = (FACTS, ENTRIES, OUTPUTS, STATEMENTS)
 LOCAL_PRIVATE = ".aiwg/private"
+DISCARDED = "discarded"  # in the private store
 
 LINE_VIEW = ".aiwg/memory/line-memory.txt"
 LINE_SIDECAR = ".aiwg/memory/line-memory.meta.json"

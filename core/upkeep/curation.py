@@ -11,12 +11,10 @@ from compound_memory.core.line.changes import NewFact, add_facts, check_bound, c
 from compound_memory.core.line.facts import FactRecord, resolve_handle
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.paths import ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
+from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
 from compound_memory.core.upkeep.lineage import reach, resolve_ref
 from compound_memory.core.wiki.changes import retire_page, vouch_page
 from compound_memory.core.wiki.pages import is_page, load_page
-
-DISCARDED = "discarded"
 
 
 def plan_retire(draft: Draft, wanted: Sequence[str], by: str | None = None) -> None:

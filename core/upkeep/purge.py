@@ -13,8 +13,8 @@ from compound_memory.core.store.catalog import SET_ASIDE_PATTERN
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model, State
-from compound_memory.core.store.paths import ENTRIES, FACTS, STATEMENTS, WIKI_INDEX
-from compound_memory.core.upkeep.curation import DISCARDED, show_reach
+from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, STATEMENTS, WIKI_INDEX
+from compound_memory.core.upkeep.curation import show_reach
 from compound_memory.core.upkeep.dependents import Dependent, Doomed, find_dependents, find_doomed
 from compound_memory.core.upkeep.selection import sessions_in
 from compound_memory.core.wiki.index import index_state
