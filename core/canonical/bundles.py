@@ -126,7 +126,7 @@ def plan_import(draft: Draft, path: Path, allow_cross_workspace: bool = False) -
     describe(draft, diff, rivals, imported=len(diff))
 
 
-def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None) -> None:
+def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None, replaced_by: str | None = None) -> None:
     """Stage an entry that was approved elsewhere, keeping its id, state, reviewer and dates."""
     terms = Terms(
         review_at=incoming.review_at,
@@ -140,7 +140,7 @@ def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None) -> N
     meta: Json = {"updatedAt": incoming.updated_at}
     if incoming.disposition:
         meta["disposition"] = {name: value and redact(value) for name, value in incoming.disposition.to_json().items()}
-    put_entry(draft, incoming, incoming.entry_id, terms, state=incoming.status, meta=meta)
+    put_entry(draft, incoming, incoming.entry_id, terms, state=incoming.status, replaced_by=replaced_by, meta=meta)
 
 
 def _is_news(draft: Draft, incoming: BundledEntry) -> bool:

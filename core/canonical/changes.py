@@ -89,12 +89,14 @@ def put_entry(
     terms: Terms,
     *,
     state: State = "active",
+    replaced_by: str | None = None,
     evidence: tuple[Quote, ...] = (),
     meta: Json | None = None,
 ) -> None:
     record = EntryRecord.model_validate(statement.statement_json() | {"entryId": entry_id, "evidence": evidence})
     given = {name: value for name, value in terms.to_json().items() if value is not None}
-    draft.put_record(ENTRIES, entry_id, "entry", record, state=state, meta={"terms": given} | (meta or {}))
+    meta = {"terms": given} | (meta or {})
+    draft.put_record(ENTRIES, entry_id, "entry", record, state=state, replaced_by=replaced_by, meta=meta)
 
 
 def retire_entry(draft: Draft, entry_id: str, state: State, *, by: str | None = None) -> Entry | None:

@@ -153,9 +153,10 @@ def active_by_field(snapshot: Snapshot) -> dict[str, list[Entry]]:
 
 
 def revision(snapshot: Snapshot) -> int:
-    """The number of this checkout's receipts that changed an entry."""
+    """The number of this checkout's receipts that changed an entry. An adoption counts for AIWG's revisions."""
     receipts = snapshot.ledger.receipts.values()
-    return sum(any(change.kind == "entry" for change in receipt.changes) for receipt in receipts)
+    counts = (r.details.get("revisions") for r in receipts if any(change.kind == "entry" for change in r.changes))
+    return sum(count if isinstance(count, int) else 1 for count in counts)
 
 
 def resolve_entry(snapshot: Snapshot, wanted: str) -> str:
