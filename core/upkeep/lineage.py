@@ -81,6 +81,8 @@ def why(snapshot: Snapshot, wanted: str) -> Json:
         "evidence": [],
         "replaced": replaced,
         "replacedBy": standing.latest.change.replaced_by if standing else None,
+        # Who retired it, when and why, if that happened in AIWG or another workspace.
+        "disposition": standing.latest.change.meta.get("disposition") if standing else None,
     }
     if standing and (original := standing.last_meta("approval")):
         answer |= {

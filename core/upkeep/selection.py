@@ -29,6 +29,7 @@ def select_evidence(snapshot: Snapshot, wanted: str) -> Selection:
     sessions = {row[0] for row in snapshot.rows("SELECT session_id FROM sessions")}
     # A clone has no sessions, only the approved quotes from them.
     sessions |= {quote.source for claim in known_claims(snapshot).values() for quote in claim.evidence}
+    sessions |= {row[0] for row in snapshot.rows("SELECT DISTINCT source FROM quotes")}  # Adopted from AIWG.
     names = {name for name in sessions if name.startswith(PREFIX)} | {source.digest for source in sources}
     hint = "See `compound-memory sessions list`. A file is preserved by `ingest`, and an output by `capture-output`."
     found = resolve(wanted.removeprefix("session:"), names, "session or preserved source", hint)
