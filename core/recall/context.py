@@ -5,7 +5,6 @@ import sqlite3
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from compound_memory.core.recall.budget import budget_of, in_range
 from compound_memory.core.recall.exclusions import exclusions, why_included
@@ -16,6 +15,7 @@ from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, read_section
 from compound_memory.core.recall.relevance import Selection
 from compound_memory.core.recall.render import render_pack
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.store.digests import digest, digest_json, timestamp
 from compound_memory.core.store.paths import WIKI, Paths
 from compound_memory.core.store.served import keep_pack
@@ -53,7 +53,7 @@ def build_pack(
     max_files: int | None = None,
     touch: bool = True,
     explain: bool = False,
-) -> dict[str, Any]:
+) -> Json:
     """The pack for `task`. It writes nothing but the index and, with `touch`, the private log of served packs."""
     started = time.perf_counter()
     limits = budget_of(budget, line_budget, wiki_budget, citation_budget, instruction_budget)
@@ -89,7 +89,7 @@ def standing_pack(
     citation_budget: int | None = None,
     instruction_budget: int | None = None,
     touch: bool = True,
-) -> dict[str, Any]:
+) -> Json:
     """The pack that needs no task: the active canonical entries, then the user's two files."""
     started = time.perf_counter()
     limits = budget_of(budget, line_budget, 0, citation_budget, instruction_budget)
@@ -114,9 +114,7 @@ def _pages(db: sqlite3.Connection) -> list[str]:
     return [row[0] for row in db.execute(query, (f"{WIKI}/%",))]
 
 
-def _assemble(
-    task: str, limits: dict[str, int], found: Found, *, explain: bool, always_instruct: bool
-) -> dict[str, Any]:
+def _assemble(task: str, limits: dict[str, int], found: Found, *, explain: bool, always_instruct: bool) -> Json:
     selection, packer = found.selection, Packer(limits)
     line, wiki = selection.hits.get("line", []), selection.hits.get("wiki", [])
     if line or wiki or (always_instruct and found.guidance):
@@ -137,7 +135,7 @@ def _assemble(
     report = exclusions(left_out, unplaced, explain=explain)
     task_digest = digest(task)
     served = [[item[key] for key in ("locator", "digest", "text", "citation", "title", "marks")] for item in items]
-    pack: dict[str, Any] = {
+    pack: Json = {
         "schemaVersion": SCHEMA,
         "id": digest_json([task_digest, limits, served, packer.instructions]),
         "taskDigest": task_digest,
@@ -163,7 +161,7 @@ def _assemble(
     return pack
 
 
-def _serve(paths: Paths, pack: dict[str, Any], now: datetime, touch: bool, started: float) -> dict[str, Any]:
+def _serve(paths: Paths, pack: Json, now: datetime, touch: bool, started: float) -> Json:
     items = list({item["locator"]: item for item in pack["items"]}.values())
     touched = touch and bool(items) and keep_pack(paths, pack["id"], items, timestamp(now))
     pack["recency"] = {

@@ -1,8 +1,7 @@
 """Says what a pack left out, and why each thing is in or out. It never repeats the text of what was left out."""
 
-from typing import Any
-
 from compound_memory.core.recall.ranking import Hit
+from compound_memory.core.recall.shapes import Json
 
 LISTED = 25
 LISTED_WHEN_EXPLAINING = 200
@@ -26,7 +25,7 @@ _MARKS = {
 }
 
 
-def exclusions(left_out: list[tuple[Hit, str]], unplaced: list[tuple[str, str]], *, explain: bool) -> dict[str, Any]:
+def exclusions(left_out: list[tuple[Hit, str]], unplaced: list[tuple[str, str]], *, explain: bool) -> Json:
     """One entry for each locator and reason: the first few listed, and all of them counted."""
     entries: dict[tuple[str, str], Hit | None] = {}
     for hit, reason in left_out:
@@ -48,7 +47,7 @@ def exclusions(left_out: list[tuple[Hit, str]], unplaced: list[tuple[str, str]],
     }
 
 
-def why_included(item: dict[str, Any], matched: list[str]) -> str:
+def why_included(item: Json, matched: list[str]) -> str:
     cause = f"It matches {', '.join(matched)}" if matched else "It stands next to a passage that matches"
     return " ".join([f"{cause} (score {item['score']:.2f}).", *(_MARKS[mark] for mark in item["marks"])])
 

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
+from compound_memory.core.recall.shapes import T
 from compound_memory.core.store.paths import Paths
 
 # Raise this when the schema, the terms, the passages or the content guards change: every index is then rebuilt.
@@ -43,7 +43,6 @@ _UNAVAILABLE = (
     sqlite3.SQLITE_PERM,
 )
 
-T = TypeVar("T")
 # Brings an index one batch closer to its sources, inside a transaction, and says whether it has arrived.
 Step = Callable[[sqlite3.Connection], bool]
 

@@ -1,10 +1,9 @@
 """Fills a budget with passages: best first, no claim twice, neighbours merged into one excerpt."""
 
-from typing import Any
-
 from compound_memory.core.recall.ranking import Hit
 from compound_memory.core.recall.relevance import described
 from compound_memory.core.recall.render import render_instruction, render_items, render_pack
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.recall.tally import Section
 from compound_memory.core.store.digests import digest
 from compound_memory.core.text.claims.key import claim_key
@@ -16,8 +15,6 @@ BACKENDS = {"line": "line-memory-lexical", "wiki": "wiki-lexical-fallback"}
 # Every id has the same length, so the wrapper's cost is known before the pack is.
 _WRAPPER = len(render_pack({"id": digest(""), "instructions": [], "items": []}))
 
-Item = dict[str, Any]
-
 
 class Packer:
     def __init__(self, budget: dict[str, int]) -> None:
@@ -26,7 +23,7 @@ class Packer:
         self.instructions: list[dict[str, str]] = []
         self.left_out: list[tuple[Hit, str]] = []
         self.instructions_left_out: list[tuple[str, str]] = []
-        self._taken: dict[Section, tuple[str, list[Hit], list[Item], dict[str, int]]] = {}
+        self._taken: dict[Section, tuple[str, list[Hit], list[Json], dict[str, int]]] = {}
         self._claims: dict[str, list[Hit]] = {}
 
     def instruct(self, guidance: list[tuple[str, str]]) -> None:
@@ -51,7 +48,7 @@ class Packer:
                 if hit in tiers and (reason := self._take(tiers.pop(hit), hit)):
                     self.left_out.append((hit, reason))
 
-    def items(self) -> list[Item]:
+    def items(self) -> list[Json]:
         """The line tier, then the wiki; documents by their best passage, and each one's excerpts in its own order."""
         best: dict[str, int] = {}
         items = [item for _, _, excerpts, _ in self._taken.values() for item in excerpts]
@@ -122,7 +119,7 @@ def _runs(hits: list[Hit]) -> list[list[Hit]]:
     return runs
 
 
-def _item(tier: str, run: list[Hit]) -> Item:
+def _item(tier: str, run: list[Hit]) -> Json:
     first, section, about = run[0], run[0].section, run[0].section.about
     text = section.text[section.passages[first.at][0] : section.passages[run[-1].at][2]]
     lines = [first.line, first.line + text.count("\n")]

@@ -13,6 +13,7 @@ from compound_memory.core.recall.vocabulary import WEAK_WORDS
 # A pasted log can be any length; the request is at its start or its end.
 READ_CHARACTERS = 4000
 MAX_TERMS = 40
+LARGE_STORE = 300
 PAIRED_WORDS = 60
 WEAK_EMPHASIS = 0.4
 KNOWN_PART = 0.4
@@ -43,6 +44,8 @@ class Query:
         wholes = {word[0] for word in words if word}
         compounds = [word for word in words if word and word[0].isascii()]
         self._whole_of = {part: word[0] for word in compounds for part in word[1:] if part not in wholes}
+        # Set by `weigh`: terms in most sections of a large store. They cost the most to look up and tell the least.
+        self.everywhere: set[str] = set()
         self.pairs = {f" {' '.join(one)} {other[0]} " for one, other in pairwise(filter(None, words[:PAIRED_WORDS]))}
         # The terms that can make a passage relevant by themselves.
         self.telling = set(self.emphasis) - weak or set(self.emphasis)
@@ -65,6 +68,7 @@ class Query:
                     holders[term] = holders.get(term, 0) + count
         total = sum(sizes.get(shelf, 0) for shelf in shelves) + UNSEEN
         weights = {term: self.share(term, holders) * rarity(count, total) for term, count in holders.items()}
+        self.everywhere = {term for term, count in holders.items() if count > max(total / 2, LARGE_STORE)}
         return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:MAX_TERMS])
 
 

@@ -4,10 +4,10 @@ import math
 import sqlite3
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from compound_memory.core.recall.query import Query, any_of
 from compound_memory.core.recall.ranking import Hit, best_sections, order, rank, read_section
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.recall.tally import Section
 
 # Shares of the best match in the same tier.
@@ -47,9 +47,11 @@ class Selection:
     ) -> None:
         """Rank up to `limits[shelf]` sections of each shelf. With `floor`, weak matches are set aside."""
         weights = query.weigh(db, tuple(limits))
+        rare = weights.keys() - query.everywhere
         ranked = {}
         for shelf, limit in limits.items():
-            sections = best_sections(db, shelf, weights, limit, last_page if shelf == "wiki" else None)
+            sought = rare if shelf != "line" and rare & query.telling else weights
+            sections = best_sections(db, shelf, sought, limit, last_page if shelf == "wiki" else None)
             self.exhaustive &= len(sections) < limit
             self.ranked.update(section.about["locator"] for section in sections)
             ranked[shelf] = rank(self.unexpired(sections), query, weights, prose=shelf != "line")
@@ -94,7 +96,7 @@ class Selection:
         return sorted(hits, key=order)
 
 
-def add_marks(abouts: list[dict[str, Any]], root: Path, now: datetime) -> None:
+def add_marks(abouts: list[Json], root: Path, now: datetime) -> None:
     """What a reader should know before relying on each. Time and code move without a receipt, so it is judged now."""
     anchors = [anchor for about in abouts for anchor in about.get("anchors", ())]
     gone = []
@@ -109,7 +111,7 @@ def add_marks(abouts: list[dict[str, Any]], root: Path, now: datetime) -> None:
         about["marks"] = [mark for mark, holds in (("stale", stale), ("unreviewed", unreviewed)) if holds]
 
 
-def described(about: dict[str, Any], excerpt: str) -> dict[str, Any]:
+def described(about: Json, excerpt: str) -> Json:
     """The keys that every pack item and search result has."""
     bullets = about.get("disputedBullets", {})
     rivals = about.get("disputedWith") or [rival for block in bullets if block in excerpt for rival in bullets[block]]

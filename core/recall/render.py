@@ -1,14 +1,14 @@
 """A pack as the text that an agent reads. The total budget is the length of exactly this text."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.text.visible import visible
 
 TAG = "compound-memory-pack"
 
 
-def render_pack(pack: Mapping[str, Any]) -> str:
+def render_pack(pack: Json) -> str:
     """Ends with a newline, which the budget counts: write it as it is."""
     instructions = "".join(render_instruction(instruction["text"]) for instruction in pack["instructions"])
     return f'<{TAG} id="{pack["id"]}">\n{instructions}{render_items(pack["items"])}</{TAG}>\n'
@@ -18,7 +18,7 @@ def render_instruction(text: str) -> str:
     return f"[trusted] {_one_line(text)}\n"
 
 
-def render_items(items: Iterable[Mapping[str, Any]]) -> str:
+def render_items(items: Iterable[Json]) -> str:
     """Every line of an excerpt starts with `>`, so no excerpt can end its quoting or pose as a label."""
     blocks, last_place = [], None
     for item in items:

@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.budget import in_range
@@ -13,6 +12,7 @@ from compound_memory.core.recall.libraries import ask_curated, ask_evidence
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, order
 from compound_memory.core.recall.relevance import Selection, described
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.store.paths import Paths
 
 SCHEMA = "compound-memory.search.v1"
@@ -25,7 +25,7 @@ UNCURATED_DISCOUNT = 0.5
 
 def search(
     paths: Paths, home: Path, query: str, *, now: datetime, limit: int = DEFAULT_LIMIT, trust_class: str | None = None
-) -> dict[str, Any]:
+) -> Json:
     """The best passage of each document that matches. `total` is a lower bound unless `totalIsExact`."""
     in_range("--limit", limit, 1, MAX_LIMIT)
     if trust_class not in (None, *TRUST_CLASSES):
@@ -66,6 +66,6 @@ def search(
     }
 
 
-def _result(hit: Hit) -> dict[str, Any]:
+def _result(hit: Hit) -> Json:
     place = {"title": hit.title, "line": hit.line}
     return {**described(hit.section.about, hit.body), "snippet": hit.body, **place, "score": round(hit.score, 4)}

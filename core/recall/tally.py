@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+
+from compound_memory.core.recall.shapes import Json, JsonList
 
 SATURATION = 0.8
 # Where this share of the passages is labelled, the labels say who speaks, and a name in passing counts for little.
@@ -16,13 +17,13 @@ class Section:
     def __init__(self, strength: float, about: str, terms: str, layout: str, text: str) -> None:
         parsed = json.loads(layout)
         self.strength = strength
-        self.about: dict[str, Any] = json.loads(about)
+        self.about: Json = json.loads(about)
         self.terms = terms
         self.text = text
         self.reason: str | None = parsed["reason"]
         self.headings: list[list[str]] = parsed["headings"]
         # Each is: start, start of body, end, line, heading, label, whether it names a time, worth, is listed.
-        self.passages: list[list[Any]] = parsed["passages"]
+        self.passages: list[JsonList] = parsed["passages"]
 
 
 class Tally:

@@ -1,6 +1,8 @@
 """`context`. Agents start it on every prompt, so it imports nothing beyond the standard library."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from datetime import UTC, datetime
@@ -9,11 +11,8 @@ from compound_memory.app.cli.output import note, print_json
 from compound_memory.core.recall.budget import PARTS
 from compound_memory.core.recall.context import build_pack
 from compound_memory.core.recall.render import render_pack
+from compound_memory.core.recall.shapes import Json
 from compound_memory.core.store.paths import locate, user_home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _COUNTED = (
     "the whole printed pack",
@@ -22,6 +21,10 @@ _COUNTED = (
     "citations",
     "trusted instructions",
 )
+
+
+# Spares the interpreter a last search for garbage, which takes a twentieth of the whole call.
+atexit.register(gc.freeze)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -69,7 +72,7 @@ def _is_worth_saying(reason: str) -> bool:
     return reason not in ("unranked", "low-relevance", "duplicate-claim")
 
 
-def _explain(pack: "dict[str, Any]") -> None:
+def _explain(pack: Json) -> None:
     for item in pack["items"]:
         note(f"in   {item['citation']}: {item['why']}")
     for entry in pack["excluded"]:
