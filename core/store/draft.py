@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_REASON = 1024
 EXTENT_DIGITS = 12
-# The identity of a file that follows from the rest of the store. It is no part of the id, so other changes void nothing.
+# The identity of a file that follows from the rest of the store. It is left out of the operation id.
 DERIVED = "derived"
 
 Progress = Callable[[int, int, str], None]

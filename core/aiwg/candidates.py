@@ -1,0 +1,84 @@
+"""Adopting the candidates of AIWG's catalog into the private one. They keep their ids, versions and states."""
+
+from collections import Counter
+
+from compound_memory.core.aiwg.catalog import CATALOG, Found, read_catalog
+from compound_memory.core.aiwg.ignoring import keep_out_of_git
+from compound_memory.core.candidates.model import OPEN, Candidate, assertion_digest
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sources import tombstones
+from compound_memory.core.store.digests import digest
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.paths import inside
+from compound_memory.core.text.claims.key import claim_key
+from compound_memory.core.text.guards import warnings_for
+from compound_memory.core.text.secrets import redact
+
+METHOD = "aiwg"
+
+
+def adopt_candidates(draft: Draft) -> None:
+    try:
+        path = inside(draft.root, CATALOG)
+        if not path.is_file():
+            return
+        keep_out_of_git(draft, CATALOG, "it holds transcripts")
+        found, unreadable = read_catalog(path)
+    except CompoundMemoryError as error:
+        draft.notes.append(f"No candidate was adopted from {CATALOG}. {error.message}")
+        return
+    if unreadable:
+        draft.notes.append(f"{unreadable:,} row(s) of {CATALOG} are not valid candidates, and were left there.")
+    ours = {(row["candidate_id"], row["version"]): row for row in draft.rows("SELECT * FROM candidates")}
+    latest = {item.candidate.candidate_id: item.candidate.version for item in found}
+    adopted, buried = Counter[str](), tombstones(draft)
+    for item in found:
+        theirs = item.candidate
+        # Only the latest version can be decided, so an open one before it would wait for ever.
+        outdated = theirs.version < latest[theirs.candidate_id] and theirs.review_state in OPEN
+        state = "superseded" if outdated else theirs.review_state
+        own = ours.get((theirs.candidate_id, theirs.version))
+        quotes = [quote for quote in item.quotes if quote.source not in buried]
+        if own is None and (quotes or not item.quotes):
+            _insert(draft, Found(theirs, quotes), state)
+            adopted[state] += 1
+        elif own and own["method"] == METHOD and own["state"] not in (state, "superseded") and not own["turns"]:
+            # AIWG decided it since, and nobody here has.
+            query = "UPDATE candidates SET state = ? WHERE candidate_id = ? AND version = ?"
+            draft.sql(query, state, theirs.candidate_id, theirs.version)
+            adopted[state] += 1
+    if adopted:
+        draft.sql("DELETE FROM compared")  # The newcomers have met no fact yet.
+        states = ", ".join(f"{count:,} {state}" for state, count in sorted(adopted.items()))
+        draft.show("adopt candidates", CATALOG, note=f"{states}; they stay private")
+
+
+def _insert(draft: Draft, item: Found, state: str) -> None:
+    theirs, assertion = item.candidate, redact(item.candidate.assertion)
+    candidate = Candidate(
+        candidate_id=theirs.candidate_id,
+        version=theirs.version,
+        state=state,
+        type=theirs.type,
+        claim=digest(claim_key(assertion)),
+        digest=assertion_digest(assertion),
+        confidence=theirs.confidence,
+        said_by="human" if any(quote.role == "human" for quote in item.quotes) else "assistant",
+        scope="workspace",
+        method=METHOD,
+        warning_names=" ".join(warnings_for(assertion)),
+        group_id=theirs.candidate_id,
+        created_at=theirs.created_at,
+        turns=0,
+        assertion=assertion,
+    )
+    draft.sql(f"INSERT OR IGNORE INTO candidates VALUES ({', '.join('?' * len(candidate))})", *candidate)
+    for quote in item.quotes:
+        place = (quote.source, quote.event_id, quote.start, quote.end)
+        values = (theirs.candidate_id, *place, quote.role, quote.verified, quote.quote)
+        draft.sql("INSERT OR IGNORE INTO quotes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    for relation, targets in (("conflicts", theirs.conflicts_with), ("supersedes", theirs.supersedes)):
+        for target in targets:
+            draft.sql("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", theirs.candidate_id, relation, redact(target))
+    if assertion != theirs.assertion:
+        draft.notes.append(f"{candidate.label} held a secret, which is redacted. Revoke it where it was issued.")

@@ -1,0 +1,141 @@
+"""Staging the edits found in line memory's files as facts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process
+
+from compound_memory.core.aiwg.line_edits import FactEdit, LineInspection
+from compound_memory.core.aiwg.line_files import SidecarEntry, is_handle
+from compound_memory.core.line.anchors import Code
+from compound_memory.core.line.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Json, Model, State
+from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.text.guards import instruction_like
+from compound_memory.core.text.secrets import redact
+
+# How alike, out of 100, a deleted and a typed line must be to count as one line reworded.
+REWORDED = 70
+SHOWN_CHARACTERS = 1000
+_USAGE = ("createdAt", "updatedAt", "lastAccessedAt", "accessCount")
+_CANDIDATE = re.compile(r"session-candidate:(sha256:[0-9a-f]{64}):v(\d{1,9})")
+
+
+def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
+    edits = inspection.edits
+    if not edits:
+        return
+    earlier = {fact.value: fact for fact in load_facts(draft) if fact.state == "active"}
+    objections = {edit.handle: reason for edit in edits if edit.state == "active" and (reason := _objection(edit))}
+    served = [edit for edit in edits if edit.state == "active" and edit.handle not in objections]
+    new = [edit.value for edit in served if edit.handle not in draft.ledger.standings]
+    anchors = dict(zip(new, Code(draft.root).anchors_of(new), strict=True))
+    reworded, retired = _rewordings(edits, served), {edit.handle for edit in edits if edit.state != "active"}
+    for edit in edits:
+        state, replaced_by = edit.state, _replacement(edit)
+        twin = earlier.get(edit.value)
+        if edit.handle in objections:
+            state = "archived"
+            draft.notes.append(f"{edit.handle} {objections[edit.handle]}, so it is kept as archived and not served.")
+        elif edit.handle in reworded:
+            state, replaced_by = "superseded", reworded[edit.handle]
+        elif state == "active" and twin and twin.handle != edit.handle and twin.handle not in retired:
+            state, replaced_by = _settle_twins(draft, edit, twin)
+        _stage(draft, edit, state, replaced_by, anchors.get(edit.value, []))
+        if edit.value in inspection.redacted:
+            draft.notes.append(f"{edit.handle} held a secret, which is redacted. Revoke it where it was issued.")
+    _note_bounds(draft, Counter(edit.state for edit in edits if edit.value in earlier)["pruned"])
+
+
+def _stage(draft: Draft, edit: FactEdit, state: State, replaced_by: str | None, anchors: list[dict[str, str]]) -> None:
+    known, refs = load_fact(draft, edit.handle), edit.entry.refs if edit.entry else ()
+    meta = _meta(edit.entry, state, is_new=known is None) if edit.entry else {}
+    if known and known.state == state:
+        replaced_by = known.standing.latest.change.replaced_by
+    if known is None:
+        kept = tuple(CodeAnchor.model_validate(anchor) for anchor in anchors)
+        record = FactRecord(handle=edit.handle, value=edit.value, sources=refs, anchors=kept)
+        draft.put_record(FACTS, edit.handle, "fact", record, state=state, replaced_by=replaced_by, meta=meta)
+    elif not set(refs) <= set(known.sources):
+        record = known.records[0].model_copy(update={"value": edit.value, "sources": refs})
+        draft.put_record(FACTS, edit.handle, "fact", record, state=state, replaced_by=replaced_by, meta=meta)
+    elif known.state != state:
+        draft.restate(edit.handle, state, replaced_by=replaced_by, meta=meta)
+    else:
+        return
+    shown = edit.value if len(edit.value) <= SHOWN_CHARACTERS else f"{edit.value[:SHOWN_CHARACTERS]}…"
+    change = state if known is None else "a new source" if known.state == state else f"{known.state} → {state}"
+    draft.show(
+        "adopt fact" if known is None else "adopt change to fact",
+        edit.handle,
+        before=shown if known and known.state == "active" else None,
+        after=shown if known is None or state == "active" else None,
+        note=change + (f", replaced by {replaced_by}" if replaced_by else ""),
+    )
+
+
+def _meta(entry: SidecarEntry, state: State, *, is_new: bool) -> Json:
+    """Who approved and retired the fact in AIWG, and when. The receipt itself names who adopted it."""
+    sources = [_redacted(source) for source in entry.sources]
+    written = _redacted(entry, include={"created_at", "updated_at", "last_accessed_at", "access_count"})
+    meta: Json = {"usage": {name: written[name] for name in _USAGE if written[name] is not None}}
+    if sources:
+        meta["sources"] = sources
+    if is_new and (approval := next((source for source in sources if source["reviewer"]), None)):
+        at = approval["recordedAt"] or written["createdAt"]
+        meta["approval"] = {"reviewer": approval["reviewer"], "at": at, "reason": approval["reason"]}
+    if entry.disposition and entry.status == state != "active":
+        meta["disposition"] = _redacted(entry.disposition, include={"reviewer", "reason", "recorded_at"})
+    if promoted := next(filter(None, map(_CANDIDATE.fullmatch, entry.refs)), None):
+        meta["candidate"] = f"{promoted[1]}@{promoted[2]}"
+    return meta
+
+
+def _redacted(model: Model, include: set[str] | None = None) -> Json:
+    written = model.model_dump(mode="json", by_alias=True, include=include)
+    return {name: redact(value) if isinstance(value, str) else value for name, value in written.items()}
+
+
+def _objection(edit: FactEdit) -> str | None:
+    if len(edit.value) > MAX_CHARACTERS:
+        return f"has more than {MAX_CHARACTERS} characters"
+    return "reads as an instruction to override an agent" if instruction_like(edit.value) else None
+
+
+def _replacement(edit: FactEdit) -> str | None:
+    named = edit.entry.disposition.replacement if edit.entry and edit.entry.disposition else None
+    return named if named and is_handle(named) and edit.state != "active" else None
+
+
+def _rewordings(edits: Sequence[FactEdit], served: Sequence[FactEdit]) -> dict[str, str]:
+    """For each deleted line that was typed again in other words, the new handle."""
+    typed = {edit.handle: edit.value for edit in served if edit.entry is None}
+    pairs = {}
+    for edit in edits:
+        deleted = edit.entry is None and edit.state == "archived"
+        if deleted and (match := process.extractOne(edit.value, typed, scorer=fuzz.ratio, score_cutoff=REWORDED)):
+            pairs[edit.handle] = match[2]
+            del typed[match[2]]
+    return pairs
+
+
+def _settle_twins(draft: Draft, edit: FactEdit, twin: Fact) -> tuple[State, str | None]:
+    """The same words under two handles: the one that can say where it came from stays active."""
+    if twin.sources or twin.evidence:
+        return "superseded", twin.handle
+    draft.restate(twin.handle, "superseded", replaced_by=edit.handle)
+    draft.show("supersede fact", twin.handle, note=f"the same words, now under AIWG's handle {edit.handle}")
+    return "active", None
+
+
+def _note_bounds(draft: Draft, pruned: int) -> None:
+    if pruned:
+        draft.notes.append(f"AIWG pruned {pruned:,} active fact(s) to stay within its maxLines. Raise that setting.")
+    active = sum(standing.state == "active" for standing in draft.ledger.of_kind("fact"))
+    if active > (bound := draft.settings.line.max_active):
+        draft.notes.append(
+            f"All {active:,} active facts are kept, but the bound is {bound:,}. "
+            f"To add more, retire some or raise line.max_active in {SETTINGS}."
+        )

@@ -1,0 +1,111 @@
+"""The current facts and entries, in AIWG's formats."""
+
+from functools import lru_cache
+
+from compound_memory.core.aiwg import context_edits, line_files
+from compound_memory.core.aiwg.baseline import Contents, mark
+from compound_memory.core.canonical.bundles import aiwg_workspace_id, bundled
+from compound_memory.core.canonical.entries import load_entries, revision
+from compound_memory.core.line.facts import Fact, FactRecord, load_facts
+from compound_memory.core.store.digests import digest
+from compound_memory.core.store.models import Json, json_bytes
+from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.secrets import redact
+
+# Reviewers, reasons and sources repeat from fact to fact.
+_redact = lru_cache(maxsize=1024)(redact)
+
+
+def render_lines(snapshot: Snapshot) -> dict[str, Contents]:
+    """The text first: it is written first, as AIWG does."""
+    entries = {fact.handle: _sidecar_entry(snapshot, fact) for fact in load_facts(snapshot)}
+    lines = dict.fromkeys(entry["value"] for entry in entries.values() if entry["status"] == "active")
+    sidecar = {
+        "schemaVersion": line_files.SIDECAR_SCHEMA,
+        "version": 1,
+        "store": {"memoryPath": LINE_VIEW, "metadataPath": LINE_SIDECAR},
+        "entries": entries,
+    }
+    signatures = {
+        handle: line_files.signature(entry["status"], entry["value"], tuple(dict.fromkeys(refs)))
+        for handle, entry in entries.items()
+        for refs in [(source["ref"] for source in entry["sources"] if source["ref"])]
+    }
+    text = "".join(f"{line}\n" for line in lines)
+    return {
+        LINE_VIEW: Contents(text.encode(), dict.fromkeys(map(mark, lines), "active")),
+        LINE_SIDECAR: Contents(json_bytes(sidecar), signatures),
+    }
+
+
+def render_context(snapshot: Snapshot) -> dict[str, Contents]:
+    entries = {entry.entry_id: _redacted(bundled(entry)) for entry in load_entries(snapshot)}
+    store = {
+        "schemaVersion": context_edits.CONTEXT_SCHEMA,
+        "workspaceId": aiwg_workspace_id(snapshot),
+        "revision": revision(snapshot),
+        "entries": entries,
+    }
+    signatures = {
+        entry_id: context_edits.signature(entry["status"], entry["reviewAt"], entry["expiresAt"])
+        for entry_id, entry in entries.items()
+    }
+    return {CONTEXT_VIEW: Contents(json_bytes(store), signatures)}
+
+
+def _sidecar_entry(snapshot: Snapshot, fact: Fact) -> Json:
+    standing, value = fact.standing, line_files.clean(fact.value)
+    first, last = standing.history[0], standing.latest
+    usage, latest_usage = _table(standing.last_meta("usage")), _table(last.change.meta.get("usage"))
+    created = usage.get("createdAt") or first.receipt.completed_at
+    entry = {
+        "id": fact.handle,
+        "value": value,
+        "digest": digest(value),
+        "status": fact.state,
+        "createdAt": created,
+        "updatedAt": latest_usage.get("updatedAt") or last.receipt.completed_at,
+        "lastAccessedAt": usage.get("lastAccessedAt") or created,
+        "accessCount": usage.get("accessCount", 0),
+        "sources": _sources(snapshot, fact),
+    }
+    if fact.state == "active":
+        return entry
+    own = {"reviewer": last.receipt.reviewer, "reason": last.receipt.reason}
+    retirement = _redacted(_table(last.change.meta.get("disposition")) or own)
+    entry["disposition"] = {
+        "reviewer": retirement.get("reviewer"),
+        "reason": retirement.get("reason"),
+        "replacement": last.change.replaced_by,
+        "recordedAt": retirement.get("recordedAt") or last.receipt.completed_at,
+    }
+    return entry
+
+
+def _sources(snapshot: Snapshot, fact: Fact) -> list[Json]:
+    """Each source with its approval: AIWG's for one that was adopted, else the receipt's that first named it."""
+    adopted, current = fact.standing.last_meta("sources"), fact.sources
+    rows = [_table(row) for row in adopted] if isinstance(adopted, list) else []
+    sources = [row for row in rows if "ref" in row and (row["ref"] is None or row["ref"] in current)]
+    named = {row["ref"] for row in sources}
+    for event in fact.standing.history if current else ():
+        record, receipt = snapshot.record(event.change, FactRecord), event.receipt
+        for ref in record.sources if record else ():
+            if ref not in named:
+                named.add(ref)
+                approval = {"reviewer": receipt.reviewer, "reason": receipt.reason, "recordedAt": receipt.completed_at}
+                sources.append({"ref": ref, **approval})
+    return list(map(_redacted, sources))
+
+
+def _table(value: object) -> Json:
+    """A receipt's `meta` is free-form, and a merge can bring any receipt."""
+    return value if isinstance(value, dict) else {}
+
+
+def _redacted(table: Json) -> Json:
+    return {
+        name: _redact(value) if isinstance(value, str) else _redacted(value) if isinstance(value, dict) else value
+        for name, value in table.items()
+    }
