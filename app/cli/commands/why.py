@@ -33,7 +33,8 @@ def _print(answer: Json) -> None:
         "Replaced": answer["replaced"],
         "Replaced by": [answer["replacedBy"]] if answer["replacedBy"] else [],
         "History": [
-            f"{minute(event['at'])}  {brief(event['operationId'])}  {event['operation']} by {event['reviewer']}: {event['state']}"
+            f"{minute(event['at'])}  {brief(event['operationId'])}  "
+            f"{event['operation']} by {event['reviewer']}: {event['state']}"
             for event in answer["history"]
         ],
         "Packs that carried it": [f"{brief(pack['id'])}  {minute(pack['servedAt'])}" for pack in answer["packs"]],

@@ -1,0 +1,1 @@
+"""A sample project, built through the real pipeline."""

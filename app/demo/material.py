@@ -1,0 +1,132 @@
+"""The sample project: Parcelpost, an invented service that prints shipping labels."""
+
+FILES = {
+    ".gitignore": "transcripts/\n",
+    "README.md": "# Parcelpost\n\nBuys shipping labels from carriers and tells shops where their parcels are.\n",
+    "CLAUDE.md": """\
+# Working on Parcelpost
+
+## Rules
+
+- Never call a carrier's live API from a test; use the recordings in `tests/cassettes/`.
+- Every migration must be safe to run while the previous release is still serving.
+- Weights are stored in grams, as integers.
+""",
+    "src/carriers.py": """\
+UPLOAD_TIMEOUT_SECONDS = 30
+
+
+def buy_label(carrier, parcel, idempotency_key):
+    return carrier.post("/labels", parcel, key=idempotency_key, timeout=UPLOAD_TIMEOUT_SECONDS)
+""",
+    "src/legacy_rates.py": "def flat_rate(parcel):\n    return 490 if parcel.grams < 2000 else 890\n",
+    "docs/adr/0001-queue-events-in-rabbitmq.md": """\
+# 1. Queue tracking events in RabbitMQ
+
+## Status
+
+Superseded by [2. Send tracking events through an outbox](0002-send-events-through-an-outbox.md)
+
+## Decision
+
+We will publish tracking events to RabbitMQ.
+""",
+    "docs/adr/0002-send-events-through-an-outbox.md": """\
+# 2. Send tracking events through an outbox
+
+## Status
+
+Accepted
+
+## Context
+
+Twice a parcel was marked delivered and the shop never heard, because the process died between the commit and the
+publish.
+
+## Decision
+
+We will write each tracking event to an outbox table in the same transaction as the parcel.
+
+## Consequences
+
+A relay polls the outbox and calls the shop's webhook, so a shop may get an event twice. See [[Webhook retries]].
+""",
+    "docs/webhook-retries.md": """\
+---
+aliases: [Webhook retries]
+---
+# Webhook retries
+
+A webhook that does not answer 2xx is retried with exponential backoff for 24 hours, then parked.
+
+## Replaying parked webhooks
+
+```sh
+parcelpost webhooks replay --shop SHOP_ID --since 2h
+```
+""",
+}
+
+# Each session: the tool, how many days ago it ran, and its turns, the person's first.
+SESSIONS = [
+    (
+        "claude-code",
+        9,
+        [
+            "The label purchase sometimes charges a shop twice. Can you find out why?",
+            "The client retries after a timeout and the carrier sees two purchases. I can turn retries off.",
+            "No, keep the retries. Every label purchase must carry an idempotency key.",
+            "Done: `buy_label` now sends the parcel's id as the key.",
+            "Good. The carrier upload timeout is 30 seconds. All money amounts must be stored as integer cents.",
+            "Noted. I changed the two float columns and added a migration.",
+        ],
+    ),
+    (
+        "codex",
+        5,
+        [
+            "Add the label preview to the dashboard.",
+            "I will install the PDF viewer with npm.",
+            "We use pnpm, not npm. Never deploy on Fridays, the carriers' support is closed at the weekend.",
+            "Switched to pnpm. Labels render as PNG for now.",
+            "Decision: Labels are rendered as PNG.",
+            "The thermal printers blur PNG barcodes at 203 dpi.",
+            "Decision: Labels are rendered as ZPL.",
+            "Changed the renderer to ZPL.",
+        ],
+    ),
+    (
+        "claude-code",
+        2,
+        [
+            "Bulk label uploads keep failing for the biggest shop.",
+            "The carrier takes about 45 seconds for 500 labels, so the request times out.",
+            "OK. The carrier upload timeout is 60 seconds. Always use pnpm, not npm.",
+            "Raised the timeout. I also log the recipient's address on each failure.",
+            "Please don't. We never write recipient addresses to the logs.\n"
+            "Constraint: The sandbox carrier login is password=" + "tr4ck-and-7race",
+            "Removed the address from the log line.",
+            "Preference: Keep commit subjects under 60 characters.\nTask: Add a dashboard alert for parked webhooks.",
+            "I will add the alert next.",
+        ],
+    ),
+]
+
+# Candidates that a reviewer already approved: words in the claim, and where it went.
+APPROVED = {"idempotency key": "line", "is 30 seconds": "line", "integer cents": "canonical", "grams": "wiki"}
+
+FACTS = [
+    "The relay polls the outbox every 2 seconds.",
+    "The relay polls the outbox every 10 seconds.",
+    "Flat shipping rates are computed in `src/legacy_rates.py`.",
+    "Staging runs on a single shared virtual machine.",
+]
+REPLACEMENT = "Each pull request gets its own staging environment."
+
+AGENT_CLAIM = "Parked webhooks are replayed by hand, one shop at a time."
+TASK = "retry a label purchase after a carrier timeout"
+OUTPUT_TASK = "test the outbox relay on staging"
+OUTPUT = (
+    "plans/relay-test.md",
+    "# Testing the relay\n\n1. Book the staging machine.\n2. Kill the relay between a commit and its webhook.\n",
+)
