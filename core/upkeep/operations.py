@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Concatenate, ParamSpec
 
+from compound_memory.core.activation.hook_log import clear_skips
 from compound_memory.core.store import catalog
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
@@ -36,6 +37,8 @@ def operation(
 
 def _catch_up(workspace: Workspace, receipt: Receipt) -> list[str]:
     """Bring what is derived from shared memory up to date. It runs under the lock."""
+    if receipt.operation == "sessions-sync":
+        clear_skips(workspace.paths, "intake")
     if not receipt.changes:
         return []
     from compound_memory.core.aiwg.views import refresh_views
