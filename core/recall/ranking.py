@@ -68,7 +68,7 @@ def read_section(db: sqlite3.Connection, shelf: str, number: int, document: int,
 
 def rank(sections: list[Section], query: Query, weights: dict[str, float], *, prose: bool) -> list[Hit]:
     """The passages that match, best first. In `prose`, a passage draws on its neighbours and its section."""
-    tallies = [Tally(section, weights, prose=prose) for section in sections]
+    tallies = [Tally(section, weights, query.pairs, prose=prose) for section in sections]
     passages = sum(len(section.passages) for section in sections)
     if not passages:
         return []
@@ -87,13 +87,12 @@ def rank(sections: list[Section], query: Query, weights: dict[str, float], *, pr
         headed = [HEADING * sum(map(weights.__getitem__, terms)) / total for terms in tally.in_headings]
         # Far below the best, a passage would not be served. Each section's own best is kept, to be reported.
         least = min(NEGLIGIBLE * best, max(found.values(), default=0.0)) if prose else 0.0
-        paired = tally.paired(query.pairs)
         for at, match in found.items():
             named = at in tally.named
             if match < least and not named:
                 continue
             start, _, end, _, heading, _, dated, worth, _ = section.passages[at]
-            score = MATCH * match / best + headed[heading] + PHRASE * min(paired[at], 2)
+            score = MATCH * match / best + headed[heading] + PHRASE * min(tally.pairs_in(at), 2)
             if prose:
                 score += SECTION * section.strength / strongest + LABEL * named + worth
                 score += DATED * dated * query.asks_when - BREVITY * math.log(max(end - start, SHORT) / SHORT)

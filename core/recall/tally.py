@@ -1,7 +1,7 @@
 """A section as the index returns it, and how well each of its passages matches a query's terms."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from compound_memory.core.recall.shapes import Json, JsonList
 
@@ -11,6 +11,8 @@ DIALOGUE = 0.7
 PASSING_MENTION = 0.25
 # How much of a term counts for the passages around it. A reply rarely repeats the words of its question.
 SPREAD = ((1, 0.5), (-1, 0.25), (2, 0.25), (-2, 0.25))
+# A term with this share of the heaviest one's weight is not worth spreading.
+SLIGHT = 0.25
 
 
 class Section:
@@ -29,9 +31,10 @@ class Section:
 class Tally:
     """Where the terms stand in one section. Stored terms have a space on either side, so `in` finds whole ones."""
 
-    def __init__(self, section: Section, terms: Iterable[str], *, prose: bool) -> None:
+    def __init__(self, section: Section, terms: Collection[str], pairs: Iterable[str], *, prose: bool) -> None:
         self._passages, self._prose = section.passages, prose
-        self._terms, self._lines = section.terms, section.terms.split("\n")
+        self._lines = section.terms.split("\n")
+        self._pairs = [pair for pair in pairs if pair in section.terms]
         self._counts: dict[str, dict[int, int]] = {}
         self._headed: dict[str, list[int]] = {}
         self._labelled: dict[str, set[int]] = {}
@@ -57,31 +60,31 @@ class Tally:
         headed = self.in_headings[self._passages[at][4]]
         return headed + [term for term, counts in self._counts.items() if at in counts and term not in headed]
 
-    def paired(self, pairs: Iterable[str]) -> list[int]:
-        """For each passage, how many of the query's neighbouring words are neighbours in it too."""
-        present = [pair for pair in pairs if pair in self._terms]
-        return [sum(map(line.__contains__, present)) for line in self._lines]
+    def pairs_in(self, at: int) -> int:
+        """How many of the query's neighbouring words are neighbours in this passage too."""
+        return sum(map(self._lines[at].__contains__, self._pairs))
 
     def matches(self, weights: dict[str, float], usual_length: float, telling: set[str]) -> dict[int, float]:
         """BM25F over text, heading and neighbours, for each passage that a telling term reaches."""
         totals = [0.0] * len(self._passages)
         reached: set[int] = set()
+        slight = SLIGHT * max(weights.values())
         for term, weight in weights.items():
-            frequencies = self._frequencies(term, usual_length)
+            frequencies = self._frequencies(term, usual_length, spread=self._prose and weight > slight)
             for at, frequency in frequencies.items():
                 totals[at] += weight * frequency / (frequency + SATURATION)
             if term in telling:
                 reached.update(frequencies)
         return {at: totals[at] for at in reached}
 
-    def _frequencies(self, term: str, usual_length: float) -> dict[int, float]:
+    def _frequencies(self, term: str, usual_length: float, *, spread: bool) -> dict[int, float]:
         passages, size, labelled = self._passages, len(self._passages), self._labelled.get(term)
         frequencies = dict.fromkeys(self._headed.get(term, ()), 1.0)
         for at, count in self._counts.get(term, {}).items():
             own = count / (0.7 + 0.3 * self._lines[at].count(" ") / usual_length)
             if labelled:
                 own *= 1 if at in labelled else PASSING_MENTION
-            elif self._prose and not passages[at][8]:
+            elif spread and not passages[at][8]:
                 for step, share in SPREAD:
                     if 0 <= (near := at + step) < size and passages[near][4] == passages[at][4]:
                         frequencies[near] = frequencies.get(near, 0) + share * own
