@@ -65,6 +65,8 @@ def why(snapshot: Snapshot, wanted: str) -> Json:
     standing = snapshot.ledger.standings.get(ref)
     history = standing.history if standing else []
     approval = next((event for event in reversed(history) if event.change.state == "active"), None)
+    if approval is None and standing and standing.kind in _LOCATOR_PREFIXES:
+        approval = history[0]  # It was adopted or imported already retired.
     replaced = [other.ref for other in snapshot.ledger.standings.values() if other.latest.change.replaced_by == ref]
     answer: Json = {
         "schemaVersion": "compound-memory.why.v1",
