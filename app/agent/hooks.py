@@ -1,5 +1,6 @@
 """Answering an agent's hook. Each step has a deadline, since the agent waits. Standard library only while warm."""
 
+import atexit
 import json
 import os
 import sys
@@ -27,6 +28,7 @@ MAX_INPUT_BYTES = 16 << 20
 # A prompt's pack is added to every turn, so it gets less room than the one that a session starts with.
 BUDGETS = {"start": 8000, "prompt": 5000}
 LEAST_BUDGET = 256
+PACK_THREAD = "pack"
 MORE = "This project has more canonical context than fits here. The memory_search tool finds the rest.\n"
 
 T = TypeVar("T")
@@ -63,8 +65,9 @@ class _Hook:
             self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
             return True
         try:
-            pack, text = _by(deadline, self._fitting_pack)
+            pack, text = _by(deadline, self._fitting_pack, PACK_THREAD)
         except TimeoutError:
+            atexit.register(_abandon_pack)
             self._skip("pack", "No pack was added, because the index was not ready. It is built in the background.")
             return False
         except Exception as error:
@@ -160,7 +163,13 @@ def _read_input() -> Json:
     return {}
 
 
-def _by(deadline: float, work: Callable[[], T]) -> T:
+def _abandon_pack() -> None:
+    """The interpreter's shutdown is slow around a busy thread, and can abort if that thread is in native code."""
+    if any(thread.name == PACK_THREAD for thread in threading.enumerate()):
+        os._exit(0)
+
+
+def _by(deadline: float, work: Callable[[], T], name: str | None = None) -> T:
     """The result of `work`, or TimeoutError. Unfinished work ends with the process."""
     results: list[T] = []
     errors: list[Exception] = []
@@ -171,7 +180,7 @@ def _by(deadline: float, work: Callable[[], T]) -> T:
         except Exception as error:
             errors.append(error)
 
-    thread = threading.Thread(target=run, daemon=True)
+    thread = threading.Thread(target=run, name=name, daemon=True)
     thread.start()
     thread.join(max(0.0, deadline - time.monotonic()))
     if results:

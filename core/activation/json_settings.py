@@ -27,8 +27,6 @@ class JsonSettings:
             advice = "Comments and trailing commas cannot be kept, so the file was left untouched."
             raise CompoundMemoryError(error.code, f"{error.message} {advice}") from None
         self._container((), dict)
-        if text.strip() and self.is_bare():
-            self.found_empty.append(())
         self._original = json.loads(self.text)
 
     def is_bare(self) -> bool:

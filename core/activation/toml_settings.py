@@ -8,6 +8,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from compound_memory.core.activation.json_text import Place
 from compound_memory.core.activation.providers import PROGRAM
 from compound_memory.core.errors import CompoundMemoryError
 
@@ -18,6 +19,7 @@ class TomlSettings:
     def __init__(self, locator: str, text: str) -> None:
         self.locator = locator
         self.text = text
+        self.found_empty: list[Place] = []
         try:
             servers = _parse(text)[SERVERS]
         except (ValueError, RecursionError) as error:

@@ -94,7 +94,7 @@ class _Files:
         for locator, settings in self._open.items():
             if settings.text == self._unedited[locator]:
                 continue
-            if not removing and isinstance(settings, JsonSettings) and settings.found_empty:
+            if settings.found_empty and not removing:
                 self._draft.details.setdefault(FOUND_EMPTY, {})[locator] = list(map(list, settings.found_empty))
             gone = settings.is_bare() and not self._found_empty(locator)
             _stage(self._draft, locator, None if gone else self._saved(locator).encode(settings.text), None)
@@ -106,6 +106,8 @@ class _Files:
             settings = (
                 TomlSettings(locator, text) if is_toml else JsonSettings(locator, text, self._found_empty(locator))
             )
+            if settings.is_bare() and self._draft.read(locator) is not None:
+                settings.found_empty.append(())
             self._open[locator], self._unedited[locator] = settings, settings.text
         return self._open[locator]
 
