@@ -119,7 +119,9 @@ class Draft(Snapshot):
         if not (self.has_effect or self.count):
             return None
         planned = [write for write in self.writes.values() if write.identity != DERIVED]
-        writes = [(w.area, w.path, w.before and digest(w.before), w.identity or w.after) for w in planned]
+        writes = [
+            (w.area, w.path, None if w.before is None else digest(w.before), w.identity or w.after) for w in planned
+        ]
         changes = [change.to_json() for change in self.changes]
         who = [self.settings.workspace_id, self.workspace.actor, self.reason]
         whole = digest_json([self.operation, who, changes, writes, self.statements, self.basis, self.details])
