@@ -38,8 +38,10 @@ def plan_upsert(draft: Draft, proposal: Json) -> None:
 
 def plan_revoke(draft: Draft, wanted: str) -> None:
     draft.operation = "revoke"
-    entry = retire_entry(draft, resolve_entry(draft, wanted), "revoked")
-    describe(draft, [{"field": entry.record.field, "before": entry.value, "after": None}] if entry else [], [])
+    entry_id = resolve_entry(draft, wanted)
+    entry = retire_entry(draft, entry_id, "revoked")
+    diff = [{"field": entry.record.field, "before": entry.value, "after": None}] if entry else []
+    describe(draft, diff, [], proposed=entry_id)
 
 
 def plan_renew(draft: Draft, wanted: str, review_at: str | None, expires_at: str | None) -> None:

@@ -172,6 +172,7 @@ def _describe(draft: Draft, intakes: Sequence[Intake]) -> None:
         "sourceDigest": named.digest,
         "rawLocator": keys(named)["rawLocator"],
         "route": named.route,
+        "registeredAt": draft.now,
     }
     draft.result_keys |= {
         "knowledgePromotion": "not-performed",

@@ -63,6 +63,7 @@ def plan_capture(draft: Draft, capture: Capture) -> None:
         "registrationId": record.registration_id,
         "outputLocator": record.output.locator,
         "outputDigest": record.output.digest,
+        "registeredAt": draft.now,
         "contextPackId": pack.id,
         "contextPackDigest": pack.digest,
         "sourceRefs": [source.ref for source in pack.sources],

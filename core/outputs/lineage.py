@@ -33,7 +33,7 @@ def replay(draft: Draft) -> list[Output]:
 def plan_replay(draft: Draft) -> None:
     draft.operation = "replay"
     pending = replay(draft)
-    draft.preview_keys["pending"] = len(pending)
+    draft.preview_keys |= {"schemaVersion": "aiwg.compound-memory.command.v1", "pending": len(pending)}
     receipts = [
         {"registrationId": output.record.registration_id, "outputLocator": output.locator} for output in pending
     ]
