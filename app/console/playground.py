@@ -1,0 +1,109 @@
+"""The playground: type a task, and see the pack that an agent would get for it. Nothing is logged as served."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from compound_memory.app.console.page import Page
+from compound_memory.app.console.status_line import show_status
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.widgets.bars import Bar, KeyBar
+from compound_memory.widgets.fields import LineField
+from compound_memory.widgets.lines import Lines
+from compound_memory.widgets.text import BAD, CAUTION, MUTED, PRIMARY, cell, counted, hint, literal, meter
+from compound_memory.widgets.text_pane import Paragraph, TextPane
+
+NEARLY_FULL = 0.9
+_PARTS = {
+    "totalCharacters": "total",
+    "lineCharacters": "facts",
+    "wikiCharacters": "wiki",
+    "citationCharacters": "citations",
+    "instructionCharacters": "guidance",
+}
+
+
+class Playground(Page):
+    PLACE = "playground"
+    AUTO_FOCUS = "LineField"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._status, self._task_field = Bar(id="status"), LineField(placeholder="add retries to the upload client")
+        self._budget, self._pack = TextPane(id="budget", classes="pane"), TextPane(id="pack", classes="pane")
+        self._budget.can_focus = self._pack.can_focus = False
+        self._loads = -1
+        self._is_building = False
+
+    def compose(self) -> ComposeResult:
+        yield self._status
+        with Vertical(self._task_field, id="task", classes="pane") as frame:
+            frame.border_title = literal("Task")
+        yield self._budget
+        yield self._pack
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._budget.label("Budget, in characters")
+        self._pack.label("Pack")
+        self.store_changed()
+
+    def scroller(self) -> Lines:
+        return self._pack
+
+    def store_changed(self) -> None:
+        show_status(self._status, self.console.state)
+        if self._loads != self.console.state.loads:
+            self._loads = self.console.state.loads
+            self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        if not self._is_building:
+            self._is_building = True
+            self.run_worker(self._follow())
+
+    async def _follow(self) -> None:
+        """One pack at a time, and always one for the last thing typed."""
+        built = None
+        while built != (wanted := (self._task_field.value.strip(), self._loads)):
+            built = wanted
+            await self._show_pack(wanted[0])
+        self._is_building = False
+
+    async def _show_pack(self, task: str) -> None:
+        self._budget.display = bool(task)
+        self._pack.border_subtitle = literal()
+        if not task:
+            self._pack.show([Paragraph(hint("Type a task above, as you would give it to an agent."))])
+            return
+        try:
+            pack, text = await self.console.call(lambda backend: backend.library.pack(task))
+        except CompoundMemoryError as error:
+            self._budget.display = False
+            self._pack.show([Paragraph(literal((error.message, BAD)))])
+            return
+        self._budget.show(_bars(pack, max(10, min(60, self.size.width - 36))))
+        self._pack.show(_lines(pack, text))
+        left_out = "".join(f" · {number:,} {reason}" for reason, number in pack["omitted"].items())
+        self._pack.border_subtitle = literal(counted(len(pack["items"]), "item"), (left_out, MUTED))
+
+
+def _bars(pack: dict[str, Any], width: int) -> Iterator[Paragraph]:
+    for part, name in _PARTS.items():
+        used, limit = pack["used"][part], pack["budget"][part]
+        bar = meter(used / max(1, limit), width, CAUTION if used > limit * NEARLY_FULL else PRIMARY)
+        yield Paragraph(literal(cell(name, 10, MUTED), bar, f" {used:>6,}", (f" of {limit:,}", MUTED)))
+
+
+def _lines(pack: dict[str, Any], text: str) -> Iterator[Paragraph]:
+    yield from (Paragraph(literal((f"! {warning}", CAUTION))) for warning in pack["warnings"])
+    if not pack["items"]:
+        yield Paragraph(hint("Nothing in memory bears on this task. Try other words, or approve more."))
+        return
+    for line in text.splitlines():
+        if line.startswith("> "):
+            yield Paragraph(literal(line[2:]), literal(("> ", MUTED)))
+        else:
+            yield Paragraph(literal((line, PRIMARY if line.startswith("[quoted") else MUTED)))

@@ -1,0 +1,18 @@
+"""The preferences that a front door keeps for its user."""
+
+from pathlib import Path
+
+import tomlkit
+
+from compound_memory.core.store.files import write_durably
+from compound_memory.core.store.settings import USER_SETTINGS, load_user_settings
+from compound_memory.core.text.decoding import decode
+
+
+def save_theme(home: Path, theme: str) -> None:
+    """Everything else in the file stays as it is. A file that cannot be read is refused, not replaced."""
+    load_user_settings(home)
+    path = (home / USER_SETTINGS).resolve()
+    document = tomlkit.parse(decode(path.read_bytes()) if path.is_file() else "")
+    document["theme"] = theme
+    write_durably(path, document.as_string().encode())

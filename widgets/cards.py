@@ -1,0 +1,107 @@
+"""Claims with their evidence and provenance, as paragraphs for a text pane."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from compound_memory.widgets.diffs import ADDED, REMOVED, short_ids, word_diff
+from compound_memory.widgets.queue_rows import RELATION_STYLES
+from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, literal, when
+from compound_memory.widgets.text_pane import Paragraph
+
+Json = Mapping[str, Any]
+
+QUOTE_OPENS, QUOTE_CLOSES = "«", "»"
+HIGHLIGHT = "bold $text on $accent 28%"
+SHOWN_REPEATS = 20
+
+_WARNINGS = {
+    "instruction-like": "It reads as an instruction to an agent, so packs withhold it. Reword it first.",
+    "secret-bearing": "It held a secret, which is redacted here.",
+}
+_RELATIONS = {"conflicts": "Conflicts with", "supersedes": "Would supersede"}
+
+
+def claim(candidate: Json) -> Iterator[Paragraph]:
+    yield Paragraph(literal((candidate["assertion"], "bold")))
+    if candidate["invalid"]:
+        yield warning("invalid", "Its words no longer match their digest. Reject it, or edit it.")
+    for name in candidate["warnings"]:
+        yield warning(name, _WARNINGS.get(name, "Read it closely before you accept it."))
+
+
+def warning(name: str, meaning: str) -> Paragraph:
+    return Paragraph(literal((name, f"bold {CAUTION}"), (f"  {meaning}", CAUTION)), literal(("! ", f"bold {CAUTION}")))
+
+
+def evidence(candidate: Json) -> Iterator[Paragraph]:
+    """Each quote, highlighted within the turns around it."""
+    for number, place in enumerate(candidate["context"]):
+        if number:
+            yield Paragraph()
+        unverified = "" if place["verified"] else "  not found in any transcript"
+        yield Paragraph(
+            literal((brief(place["source"]), PRIMARY), (f"  {when(place['at'])}", MUTED), (unverified, CAUTION))
+        )
+        for turn in place["turns"]:
+            gutter = literal(("┃ ", ACCENT) if turn["quote"] else ("│ ", "$foreground 25%"))
+            yield Paragraph()
+            yield Paragraph(literal((turn["role"], f"bold {ACCENT if turn['quote'] else MUTED}")), gutter)
+            if turn["quote"]:
+                quote = (f"{QUOTE_OPENS}{turn['quote']}{QUOTE_CLOSES}", HIGHLIGHT)
+                yield Paragraph(literal(turn["before"], quote, turn["after"]), gutter, QUOTE_OPENS)
+            else:
+                yield Paragraph(literal((turn["before"].strip(), MUTED)), gutter)
+    if (more := candidate["evidenceCount"] - len(candidate["context"])) > 0:
+        yield Paragraph()
+        yield Paragraph(literal((f"{counted(more, 'more quote')}: `candidates show` prints them.", MUTED)))
+
+
+def rivals(candidate: Json) -> Iterator[Paragraph]:
+    """Each rival above the claim, with the words that differ picked out; then the repeats folded under it."""
+    for number, rival in enumerate(candidate["rivals"]):
+        if number:
+            yield Paragraph()
+        relation = rival["relation"]
+        lead = (_RELATIONS.get(relation, relation.capitalize()), f"bold {RELATION_STYLES[relation]}")
+        about = f"  {rival['state']}, {rival['by']}, {rival['at'][:10]}"
+        yield Paragraph(literal(lead, f" {rival['kind']} {brief(rival['ref'])}", (about, MUTED)))
+        yield from map(Paragraph, word_diff(rival["text"], candidate["assertion"]), (REMOVED, ADDED))
+    if folded := candidate["folded"]:
+        if candidate["rivals"]:
+            yield Paragraph()
+        yield Paragraph(literal((counted(len(folded), "repeat"), f"bold {PRIMARY}"), ("  settled with it", MUTED)))
+        yield from (Paragraph(literal(text), literal(("  = ", PRIMARY))) for text in folded[:SHOWN_REPEATS])
+        if len(folded) > SHOWN_REPEATS:
+            yield Paragraph(literal((f"    and {len(folded) - SHOWN_REPEATS:,} more", MUTED)))
+
+
+def provenance(about: Json) -> Iterator[Paragraph]:
+    """What `why` answers."""
+    yield field("state", about["state"], ("" if about["verified"] else ", unreviewed", CAUTION))
+    named = {
+        "key": about.get("field"),
+        "said by": about.get("saidBy"),
+        "approved": about["approvedBy"] and f"{about['approvedBy']}, {when(about['approvedAt'])}",
+        "reason": about["reason"],
+        "review at": when(about.get("reviewAt")),
+        "expires": when(about.get("expiresAt")),
+        "replaces": ", ".join(about["replaced"]),
+        "successor": about["replacedBy"],
+        "reach": about["packs"]
+        and f"{counted(len(about['packs']), 'pack')}, {counted(len(about['outputs']), 'output')}",
+    }
+    yield from (field(name, short_ids(value)) for name, value in named.items() if value)
+    yield from (field("source", short_ids(source)) for source in about["sources"])
+    for quote in about["evidence"]:
+        elsewhere = "" if quote.get("available", True) or not quote["verified"] else ", not on this machine"
+        yield Paragraph()
+        yield Paragraph(literal((quote["role"], f"bold {ACCENT}"), (f"  {brief(quote['source'])}{elsewhere}", MUTED)))
+        yield Paragraph(literal(quote["quote"]), literal(("┃ ", ACCENT)))
+    if about["history"]:
+        yield Paragraph()
+    for event in about["history"]:
+        yield Paragraph(literal((f"{when(event['at'])}  {event['operation']} → {event['state']}", MUTED)))
+
+
+def field(name: str, *value: Part) -> Paragraph:
+    return Paragraph(literal((f"{name:<10}", MUTED), *value))

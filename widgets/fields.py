@@ -1,0 +1,47 @@
+"""Text fields. What they are given or have pasted into them is made visible first."""
+
+from textual import events
+from textual.widgets import Input, TextArea
+
+from compound_memory.core.text.visible import visible
+
+
+class LineField(Input):
+    def __init__(self, value: str = "", placeholder: str = "", *, id: str | None = None) -> None:
+        super().__init__(visible(value), placeholder, id=id, select_on_focus=False, compact=True)
+        self.cursor_blink = False
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = visible(" ".join(event.text.splitlines()).replace("\t", " "))
+
+
+class PhraseField(Input):
+    """Takes typed characters only."""
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id, select_on_focus=False, compact=True)
+        self.cursor_blink = False
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default()
+        event.stop()
+        self.action_paste()
+
+    def action_paste(self) -> None:
+        self.post_message(self.PasteRefused())
+
+    class PasteRefused(events.Event):
+        pass
+
+
+class TextField(TextArea):
+    def __init__(self, value: str = "", *, id: str | None = None) -> None:
+        super().__init__(visible(value), id=id, compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
+
+    @property
+    def value(self) -> str:
+        return self.text
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))

@@ -1,0 +1,108 @@
+"""The queue's columns, its orders and its filter. A row holds metadata only, so none of this can show a claim."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from compound_memory.widgets.text import ACCENT, BAD, CAUTION, GOOD, MUTED, PRIMARY, age, brief, cell, literal, meter
+
+if TYPE_CHECKING:
+    from compound_memory.core.candidates.decisions import Decision
+    from compound_memory.core.candidates.queue import Row
+
+WIDE = 108
+FUZZY_CUTOFF = 75
+
+RELATION_STYLES = {"conflicts": BAD, "invalid": BAD, "supersedes": CAUTION, "repeats": PRIMARY, "resembles": MUTED}
+ORDERS: dict[str, Callable[[list["Row"]], list["Row"]]] = {
+    "conflicts first": lambda rows: rows,  # the core's own
+    "confidence": lambda rows: sorted(rows, key=lambda row: -row.confidence),
+    "least confident": lambda rows: sorted(rows, key=lambda row: row.confidence),
+    "newest": lambda rows: sorted(rows, key=lambda row: row.created_at, reverse=True),
+    "sources": lambda rows: sorted(rows, key=lambda row: -row.sources),
+    "warnings": lambda rows: sorted(rows, key=lambda row: -row.warning_count),
+    "type": lambda rows: sorted(rows, key=lambda row: row.type),
+}
+
+# Each column's name and width when wide, then when narrow.
+_COLUMNS = (
+    ("id", 11, "id", 8),
+    ("type", 15, "type", 11),
+    ("digest", 8, "digest", 6),
+    ("confidence", 11, "conf", 4),
+    ("sensitive", 9, "sens", 4),
+    ("warn", 4, "warn", 4),
+    ("said by", 9, "by", 5),
+    ("src", 3, "src", 3),
+    ("age", 4, "age", 3),
+    ("relation", 14, "relation", 16),
+)
+_MARKS = {"accept": ("✓", GOOD), "reject": ("✗", BAD), "defer": ("»", CAUTION), "supersede": ("✗", BAD)}
+
+
+def heading(width: int) -> Content:
+    wide = width >= WIDE
+    names = [cell(*(column[:2] if wide else column[2:]), f"bold {MUTED}") for column in _COLUMNS]
+    return literal("   ", literal(" ").join(names), (" decision" * wide, f"bold {MUTED}"))
+
+
+def queue_row(row: "Row", width: int, now: str, mark: "Decision | None", selected: bool) -> Content:
+    wide = width >= WIDE
+    sensitive = row.sensitivity != "none"
+    relation = row.relation if wide or row.state == "pending" or row.invalid else row.state
+    values = (
+        (f"{brief(row.candidate_id, 8 if wide else 6)}@{row.version}", PRIMARY),
+        (row.type, ""),
+        (brief(row.digest, 8 if wide else 6), MUTED),
+        (f"{row.confidence:.2f}", ""),
+        ("yes", BAD) if sensitive else ("no", MUTED),
+        (f"! {row.warning_count}", f"bold {CAUTION}") if row.warning_count else ("0", MUTED),
+        (row.said_by if wide or row.said_by != "assistant" else "asst", "" if row.said_by == "human" else MUTED),
+        (str(row.sources), "" if row.sources > 1 else MUTED),
+        (age(row.created_at, now), MUTED),
+        (relation + (f" ×{len(row.repeats) + 1}" if row.repeats else ""), RELATION_STYLES.get(relation, MUTED)),
+    )
+    sizes = (column[1] if wide else column[3] for column in _COLUMNS)
+    cells = [cell(text, size, style) for (text, style), size in zip(values, sizes, strict=True)]
+    if wide:
+        cells[3] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6))
+        cells.append(mark_label(mark) if mark else literal((row.state * (row.state != "pending"), MUTED)))
+    sign = _MARKS.get(mark.action, (" ", "")) if mark else (" ", "")
+    return literal(("●" if selected else " ", ACCENT), (sign[0], f"bold {sign[1]}"), " ", literal(" ").join(cells))
+
+
+def mark_label(mark: "Decision") -> Content:
+    verb = "supersede" if mark.replaces else "close" if mark.action == "supersede" else mark.action
+    place = f" → {mark.to}" if mark.to and not mark.replaces else ""
+    return literal((verb + place, _MARKS.get(mark.action, ("", ""))[1]))
+
+
+def matching(rows: Sequence["Row"], query: str, marks: Callable[["Row"], "Decision | None"]) -> list["Row"]:
+    """The rows of which every word of `query` begins an id or a digest, or is close to a word of the metadata."""
+    from rapidfuzz.fuzz import ratio
+
+    described = [(row, _words_of(row, marks(row))) for row in rows]
+    vocabulary = set[str]().union(*(words for _, words in described))
+    for wanted in query.lower().split():
+        near = {word for word in vocabulary if word.startswith(wanted)} or {
+            word
+            for word in vocabulary
+            if word[:1].isalpha() and max(ratio(wanted, word), ratio(wanted, word[: len(wanted)])) >= FUZZY_CUTOFF
+        }
+        prefix = f"sha256:{wanted.removeprefix('sha256:').partition('@')[0]}"
+        by_id = len(wanted) > 2 or not near
+        described = [
+            (row, words) for row, words in described if not near.isdisjoint(words) or (by_id and _has_id(row, prefix))
+        ]
+    return [row for row, _ in described]
+
+
+def _words_of(row: "Row", mark: "Decision | None") -> set[str]:
+    words = {row.type, row.state, row.relation, row.said_by, row.scope, row.sensitivity, f"{row.confidence:.2f}"}
+    words |= {"marked", mark.action} if mark else {"unmarked"}
+    return words | {word for word, holds in (("warnings", row.warning_count), ("repeats", row.repeats)) if holds}
+
+
+def _has_id(row: "Row", prefix: str) -> bool:
+    return any(one.candidate_id.startswith(prefix) or one.digest.startswith(prefix) for one in (row, *row.repeats))

@@ -1,0 +1,76 @@
+"""How text reaches a widget: never parsed as markup, and with nothing invisible left in it."""
+
+from datetime import datetime
+
+from textual.content import Content
+
+from compound_memory.core.text.visible import visible
+
+MUTED = "$text-muted"
+ACCENT = "$text-accent"
+PRIMARY = "$text-primary"
+GOOD = "$text-success"
+CAUTION = "$text-warning"
+BAD = "$text-error"
+KEY = f"bold {ACCENT}"
+
+Part = str | tuple[str, str] | Content  # plain text, text with a style, or what `literal` already made
+
+_AGES = (("y", 365 * 86400), ("w", 7 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+
+
+def literal(*parts: Part) -> Content:
+    """The only way in which the console makes content."""
+    return Content.assemble(
+        *(
+            part if isinstance(part, Content) else _shown(part) if isinstance(part, str) else (_shown(part[0]), part[1])
+            for part in parts
+        )
+    )
+
+
+def cell(text: str, width: int, style: str = "", *, right: bool = False) -> Content:
+    """One line of exactly `width` columns."""
+    content = literal((" ".join(text.split("\n")), style)).truncate(width, ellipsis=True)
+    gap = width - content.cell_length
+    return content.pad_left(gap) if right else content.pad_right(gap)
+
+
+def meter(share: float, width: int, style: str = PRIMARY) -> Content:
+    """A bar whose filled part differs in shape as well as in colour."""
+    filled = min(width, max(round(share * width), share > 0))
+    return literal(("━" * filled, style), ("┄" * (width - filled), "$foreground 25%"))
+
+
+def hint(text: str, style: str = MUTED) -> Content:
+    """Our own words, in which `keys` stand between backticks."""
+    return literal(*((piece, KEY if index % 2 else style) for index, piece in enumerate(text.split("`"))))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def brief(ref: str, length: int = 8) -> str:
+    """An id cut to a prefix that the command line accepts, or a page's place in the wiki."""
+    if ref.startswith("sha256:"):
+        return ref[7 : 7 + length]
+    if ref.startswith(("lm_", "f_", "session_")):
+        return ref[: ref.index("_") + 1 + length]
+    return ref.removeprefix(".aiwg/wiki/")
+
+
+def age(moment: str, now: str) -> str:
+    try:
+        seconds = (datetime.fromisoformat(now) - datetime.fromisoformat(moment)).total_seconds()
+    except (ValueError, TypeError):
+        return "?"
+    return next((f"{int(seconds // size)}{unit}" for unit, size in _AGES if seconds >= size), "now")
+
+
+def when(moment: str | None) -> str:
+    return (moment or "")[:16].replace("T", " ")
+
+
+def _shown(text: str) -> str:
+    return visible(text).replace("\t", "    ")
