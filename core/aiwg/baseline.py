@@ -27,11 +27,13 @@ class Contents:
 
     data: bytes | None
     items: dict[str, str] = field(default_factory=dict)
+    receipts: tuple[str, ...] = ()  # that it was rendered from, if we rendered it
 
 
 class Seen(Model):
     versions: tuple[str, ...] = ()  # of the whole file, the latest last
     items: dict[str, str] = Field(default_factory=dict)  # of the latest version
+    receipts: tuple[str, ...] = ()
 
     def is_latest(self, data: bytes | None) -> bool:
         return self.versions[-1:] == (mark(data),)
@@ -53,7 +55,8 @@ class Baseline(Model):
         for locator, contents in files.items():
             version = mark(contents.data)
             earlier = [other for other in self.of(locator).versions if other != version]
-            seen[locator] = Seen(versions=(*earlier[-KEPT_VERSIONS:], version), items=contents.items)
+            versions = (*earlier[-KEPT_VERSIONS:], version)
+            seen[locator] = Seen(versions=versions, items=contents.items, receipts=contents.receipts)
         return self.model_copy(update={"files": seen})
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz, process
 
 from compound_memory.core.aiwg.line_edits import FactEdit, LineInspection
-from compound_memory.core.aiwg.line_files import SidecarEntry, is_handle
+from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_handle
 from compound_memory.core.line.anchors import Code
 from compound_memory.core.line.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
 from compound_memory.core.store.draft import Draft
@@ -27,7 +27,7 @@ def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
     edits = inspection.edits
     if not edits:
         return
-    earlier = {fact.value: fact for fact in load_facts(draft) if fact.state == "active"}
+    earlier = {collapse(fact.value): fact for fact in load_facts(draft) if fact.state == "active"}
     objections = {edit.handle: reason for edit in edits if edit.state == "active" and (reason := _objection(edit))}
     served = [edit for edit in edits if edit.state == "active" and edit.handle not in objections]
     new = [edit.value for edit in served if edit.handle not in draft.ledger.standings]
@@ -43,6 +43,8 @@ def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
             state, replaced_by = "superseded", reworded[edit.handle]
         elif state == "active" and twin and twin.handle != edit.handle and twin.handle not in retired:
             state, replaced_by = _settle_twins(draft, edit, twin)
+        if edit.entry and (edit.entry.status, state) == ("active", "removed"):
+            draft.notes.append(f"{edit.handle} has no line in the text, so it is kept as removed.")
         _stage(draft, edit, state, replaced_by, anchors.get(edit.value, []))
         if edit.value in inspection.redacted:
             draft.notes.append(f"{edit.handle} held a secret, which is redacted. Revoke it where it was issued.")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -120,7 +121,8 @@ class LineMemory:
 
 
 def collapse(value: str) -> str:
-    return " ".join(value.replace("\0", " ").split())
+    """Composed, so that an editor that decomposes accents edits nothing."""
+    return unicodedata.normalize("NFC", " ".join(value.replace("\0", " ").split()))
 
 
 def clean(value: str) -> str:

@@ -1,13 +1,14 @@
 """The current facts and entries, in AIWG's formats."""
 
+import json
 from functools import lru_cache
 
 from compound_memory.core.aiwg import context_edits, line_files
-from compound_memory.core.aiwg.baseline import Contents, mark
+from compound_memory.core.aiwg.baseline import Contents, Seen, mark
 from compound_memory.core.canonical.bundles import aiwg_workspace_id, bundled
 from compound_memory.core.canonical.entries import load_entries, revision
-from compound_memory.core.line.facts import Fact, FactRecord, load_facts
-from compound_memory.core.store.digests import digest
+from compound_memory.core.line.facts import Fact, FactRecord, load_fact
+from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.models import Json, json_bytes
 from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW
 from compound_memory.core.store.snapshot import Snapshot
@@ -17,9 +18,14 @@ from compound_memory.core.text.secrets import redact
 _redact = lru_cache(maxsize=1024)(redact)
 
 
-def render_lines(snapshot: Snapshot) -> dict[str, Contents]:
-    """The text first: it is written first, as AIWG does."""
-    entries = {fact.handle: _sidecar_entry(snapshot, fact) for fact in load_facts(snapshot)}
+def render_lines(snapshot: Snapshot, seen: Seen | None = None) -> dict[str, Contents]:
+    """The text, then the sidecar: the order in which they are written. `seen` spares reading unchanged facts."""
+    entries, unchanged = {}, _unchanged_entries(snapshot, seen) if seen else {}
+    for standing in snapshot.ledger.of_kind("fact"):
+        if standing.ref in unchanged:
+            entries[standing.ref] = unchanged[standing.ref]
+        elif fact := load_fact(snapshot, standing.ref):
+            entries[standing.ref] = _sidecar_entry(snapshot, fact)
     lines = dict.fromkeys(entry["value"] for entry in entries.values() if entry["status"] == "active")
     sidecar = {
         "schemaVersion": line_files.SIDECAR_SCHEMA,
@@ -35,7 +41,7 @@ def render_lines(snapshot: Snapshot) -> dict[str, Contents]:
     text = "".join(f"{line}\n" for line in lines)
     return {
         LINE_VIEW: Contents(text.encode(), dict.fromkeys(map(mark, lines), "active")),
-        LINE_SIDECAR: Contents(json_bytes(sidecar), signatures),
+        LINE_SIDECAR: Contents(json_bytes(sidecar), signatures, tuple(map(short, snapshot.ledger.receipts))),
     }
 
 
@@ -52,6 +58,16 @@ def render_context(snapshot: Snapshot) -> dict[str, Contents]:
         for entry_id, entry in entries.items()
     }
     return {CONTEXT_VIEW: Contents(json_bytes(store), signatures)}
+
+
+def _unchanged_entries(snapshot: Snapshot, seen: Seen) -> Json:
+    """The entries of the sidecar that we last rendered, less those that a newer receipt changed."""
+    data, rendered_from = snapshot.read(LINE_SIDECAR), set(seen.receipts)
+    receipts = {short(name): receipt for name, receipt in snapshot.ledger.receipts.items()}
+    if not (data and rendered_from and seen.is_latest(data) and rendered_from <= receipts.keys()):
+        return {}
+    changed = {change.ref for name in receipts.keys() - rendered_from for change in receipts[name].changes}
+    return {handle: entry for handle, entry in json.loads(data)["entries"].items() if handle not in changed}
 
 
 def _sidecar_entry(snapshot: Snapshot, fact: Fact) -> Json:

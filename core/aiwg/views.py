@@ -57,18 +57,16 @@ def refresh_views(snapshot: Snapshot) -> list[str]:
 def writable_views(snapshot: Snapshot, baseline: Baseline) -> tuple[dict[str, Contents], list[str]]:
     """What the views should hold, less those that must be left alone, and why those must."""
     pairs = [pair for pair in find_pairs(snapshot)[0] if pair.text == LINE_VIEW or pair.sidecar == LINE_SIDECAR]
-    groups = (
-        (render_lines, [health for pair in pairs for health in _line_troubles(snapshot, baseline, pair)]),
-        (render_context, _context_troubles(snapshot, baseline)),
-    )
-    views, notes = dict[str, Contents](), []
-    for render, troubles in groups:
-        if troubles:
-            notes.append(f"{troubles[0].detail} It was left as it is. {_REPAIR}")
-            continue
-        rendered = render(snapshot)
-        if any(view.items or snapshot.read(locator) is not None for locator, view in rendered.items()):
-            views |= rendered
+    line_troubles = [health for pair in pairs for health in _line_troubles(snapshot, baseline, pair)]
+    context_troubles = _context_troubles(snapshot, baseline)
+    views: dict[str, Contents] = {}
+    if not line_troubles:
+        # `repair` trusts no earlier sidecar, and renders from the records alone.
+        seen = None if isinstance(snapshot, Draft) else baseline.of(LINE_SIDECAR)
+        views |= _unless_needless(snapshot, render_lines(snapshot, seen))
+    if not context_troubles:
+        views |= _unless_needless(snapshot, render_context(snapshot))
+    notes = [f"{health.detail} It was left as it is. {_REPAIR}" for health in line_troubles[:1] + context_troubles[:1]]
     return views, notes
 
 
@@ -80,13 +78,16 @@ def plan_erasure(draft: Draft) -> None:
                 "UNADOPTED_EDITS", f"{troubles[0].detail} A purge would lose or miss what it holds. {_REPAIR}"
             )
         erase_leftovers(draft, before)
-    views: dict[str, Contents] = {}
-    for rendered in (render_lines(draft), render_context(draft)):
-        views |= rendered if any(draft.read(locator) is not None for locator in rendered) else {}
+    views = _unless_needless(draft, render_lines(draft)) | _unless_needless(draft, render_context(draft))
     for locator, view in views.items():
         draft.write(locator, view.data, identity=DERIVED)
     if views:
         stage_seen(draft, views)
+
+
+def _unless_needless(snapshot: Snapshot, views: dict[str, Contents]) -> dict[str, Contents]:
+    """No file is created only to be empty."""
+    return views if any(view.items or snapshot.read(name) is not None for name, view in views.items()) else {}
 
 
 def _troubles(snapshot: Snapshot) -> list[Health]:

@@ -1,7 +1,7 @@
 from contextlib import closing
 
 from aiwg_files import CATALOG, candidate, fact, sha
-from support import FAKE_TOKEN
+from support import FAKE_TOKEN, claude_lines
 
 STATES = ("pending", "deferred", "accepted", "promoted", "rejected", "superseded")
 CLAIM = "Invoices are numbered by year."
@@ -87,3 +87,17 @@ def test_a_purged_session_takes_its_candidates_and_they_stay_out(theirs):
     theirs.apply(*words)
     assert theirs.holding("Zebrafish") == [theirs.root / CATALOG]
     assert states(theirs) == {CLAIM: "pending"} and theirs.is_settled()
+
+
+def test_a_session_that_both_tools_imported_is_purged_once(theirs):
+    with closing(theirs.write_catalog(candidate("Zebrafish is the code name."))) as db:
+        db.executescript(
+            "CREATE TABLE session_sources (source_id, provider);"
+            "CREATE TABLE sessions (session_id, source_id, native_session_id);"
+            "INSERT INTO session_sources VALUES ('laptop', 'claude');"
+            f"INSERT INTO sessions VALUES ('session_{sha('one')[7:]}', 'laptop', 's1');"
+        )
+    theirs.apply("use")
+    theirs.apply("sessions", "sync", theirs.write("chat.jsonl", claude_lines(["Hello."], session="s1")))
+    theirs.apply("purge", theirs.json("sessions", "list")["items"][0]["sessionId"])
+    assert states(theirs) == {} and theirs.is_settled()

@@ -5,7 +5,7 @@ import pytest
 from aiwg_files import CONTEXT, SIDECAR, TEXT, AiwgProject, entry, fact, sha
 from support import FAKE_TOKEN
 
-from compound_memory.core.aiwg import views
+from compound_memory.core.aiwg import rendering, views
 
 FIRST, SECOND, THIRD = "Builds run on Linux.", "The cache expires after ten minutes.", "Refunds need two approvals."
 
@@ -102,6 +102,19 @@ def test_reading_with_aiwg_or_saving_differently_is_no_edit(project):
     assert project.integrity() == "ok"
     project.add(THIRD)
     assert project.lines() == [FIRST, SECOND, THIRD]
+
+
+def test_decomposed_accents_are_no_edit(ours):
+    ours.add("The caf\u00e9 opens at nine.")
+    ours.write(TEXT, "The cafe\u0301 opens at nine.\n")
+    assert ours.integrity() == "ok"
+
+
+def test_a_refresh_reads_only_the_facts_that_changed_and_gives_what_repair_would(project, monkeypatch):
+    read, load = [], rendering.load_fact
+    monkeypatch.setattr(rendering, "load_fact", lambda snapshot, handle: read.append(handle) or load(snapshot, handle))
+    project.apply("line", "retire", project.second)
+    assert read == [project.second] and project.is_settled()
 
 
 @pytest.mark.parametrize("private_store_lost", [False, True])
