@@ -34,7 +34,7 @@ class Evidence(Model):
 
 
 class TheirCandidate(Model):
-    candidate_id: str = Field(pattern=r"^sha256:[0-9a-f]{64}$")
+    candidate_id: str = Field(pattern=r"^[A-Za-z0-9:._-]{1,128}$")
     version: int = Field(ge=1, lt=2**31)
     review_state: Literal["pending", "deferred", "accepted", "promoted", "rejected", "superseded"]
     type: str = Field(pattern=r"^[a-z-]{1,40}$")

@@ -20,7 +20,7 @@ from compound_memory.core.text.secrets import redact
 REWORDED = 70
 SHOWN_CHARACTERS = 1000
 _USAGE = ("createdAt", "updatedAt", "lastAccessedAt", "accessCount")
-_CANDIDATE = re.compile(r"session-candidate:(sha256:[0-9a-f]{64}):v(\d{1,9})")
+_CANDIDATE = re.compile(r"session-candidate:([A-Za-z0-9:._-]{1,128}):v(\d{1,9})")
 
 
 def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
