@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import uuid
@@ -106,6 +107,10 @@ class Project:
     def commit(self, message="Change memory"):
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
+
+    def copy(self, root):
+        """The whole project, its repository included, in another folder."""
+        return Project(shutil.copytree(self.root, root, symlinks=True), git=False, use=False)
 
     def stored(self):
         """path: bytes, of every file that the product keeps, shared or private."""

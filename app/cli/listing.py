@@ -31,9 +31,9 @@ def path_of(args: argparse.Namespace, text: str) -> Path:
 
 
 def name_of(args: argparse.Namespace, text: str) -> str:
-    """An id as it is, and a file by its whole path."""
+    """An id as it is, and a file or folder by its whole path."""
     path = path_of(args, text)
-    return str(path) if os.path.isfile(path) else text
+    return str(path) if text and os.path.exists(path) else text
 
 
 def count(text: str) -> int:

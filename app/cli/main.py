@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PROGRAM = "compound-memory"
 REFUSED, USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+HELP_WIDTH = 80
 _SHARED_VALUES = ("--root", "--reviewer")
 
 
@@ -49,7 +50,8 @@ def build_parser(name: str) -> tuple[Parser, "Callable[[argparse.Namespace], int
         prog=f"{PROGRAM} {name}",
         description=summary,
         epilog=f"example:\n  {PROGRAM} {example}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        # A fixed width spares every command the import that measures the terminal.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=HELP_WIDTH),
         allow_abbrev=False,
     )
     getattr(module, f"configure{suffix}")(parser)
@@ -68,6 +70,7 @@ def _run_or_report(words: list[str]) -> int:
         name, rest = _choose(words)
         if not name:
             return 0
+        " ".join(rest).encode()  # Arguments that are not text are refused here, for every command.
         parser, run = build_parser(name)
         # Intermixed, so that free text may stand on both sides of a flag; it cannot honour `--`.
         args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
@@ -98,8 +101,6 @@ def _run_or_report(words: list[str]) -> int:
 
 def _explain(error: Exception) -> CompoundMemoryError:
     """An error that the core did not name. A traceback is for developers: it can show memory's text."""
-    if os.environ.get("COMPOUND_MEMORY_DEBUG"):
-        raise error
     from compound_memory.core.store.files import plain_errors
 
     try:
@@ -108,6 +109,8 @@ def _explain(error: Exception) -> CompoundMemoryError:
     except CompoundMemoryError as named:
         return named
     except Exception:
+        if os.environ.get("COMPOUND_MEMORY_DEBUG"):
+            raise
         advice = "Run it again with COMPOUND_MEMORY_DEBUG=1 to see where, and please report it."
         return CompoundMemoryError("INTERNAL", f"The command failed unexpectedly ({type(error).__name__}). {advice}")
 

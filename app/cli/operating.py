@@ -109,10 +109,10 @@ class ProgressLine:
 
 
 def _ask(question: str) -> str:
-    try:
-        return input(question).strip()
-    except EOFError:
-        return ""
+    """Not `input`, which would ask on stderr even where that is no terminal."""
+    sys.stdout.write(question)
+    sys.stdout.flush()
+    return sys.stdin.readline().strip()
 
 
 def _print_preview(preview: Json) -> None:
@@ -136,6 +136,8 @@ def _print_result(result: Json) -> None:
     where = result["receipt"]["path"] or "kept in the private store"
     say(f"{'Already applied' if result['duplicate'] else 'Applied'} {name}. Receipt: {where}")
     print_counts(result)
+    for command in result.get("nextActions", ()):
+        say(f"Next: {command}")
     if result["undoable"]:
         say(f"`compound-memory undo {name}` reverses it.")
     for text in result["notes"]:

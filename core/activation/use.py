@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from compound_memory.core.activation.manifests import PRODUCT, is_shipped, load_manifest, resolve
+from compound_memory.core.activation.manifests import PRODUCT, is_shipped, resolve
 from compound_memory.core.activation.providers import PROVIDERS
 from compound_memory.core.activation.saved_text import SavedText
 from compound_memory.core.errors import CompoundMemoryError
@@ -32,7 +32,7 @@ def plan_activation(draft: Draft, addon: str | None, providers: Sequence[str], r
 def dependencies(snapshot: Snapshot) -> list[Json]:
     """What the product requires, then the project's own active add-ons."""
     own = [addon for addon in snapshot.settings.addons if not is_shipped(addon)]
-    required = load_manifest(snapshot, PRODUCT).dependencies.required
+    required = _order(snapshot, PRODUCT)[:-1]
     return [{"id": addon, "available": bool(_order(snapshot, addon))} for addon in dict.fromkeys([*required, *own])]
 
 

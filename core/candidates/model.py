@@ -119,9 +119,6 @@ def promotions(snapshot: Snapshot) -> dict[str, dict[str, str]]:
 
 def _with_current_state(snapshot: Snapshot, row: sqlite3.Row) -> Candidate:
     candidate = Candidate(*row)
-    for decision in snapshot.unfinished.get("decisions", ()):
-        if decision["candidate"] == candidate.key:
-            candidate = candidate._replace(state=decision["to"], turns=decision["turn"])
     if candidate.state == "accepted" and candidate.key in promotions(snapshot):
         return candidate._replace(state="promoted")
     return candidate

@@ -92,10 +92,9 @@ def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
 
 
 def in_states(snapshot: Snapshot, *states: str) -> list[Candidate]:
-    # An unfinished operation or a receipt can change a stored state, so the settled states alone are ruled out here.
-    settled = [state for state in ("rejected", "superseded") if state not in states and not snapshot.unfinished]
-    where = f"state NOT IN ({', '.join('?' * len(settled))})"
-    return [candidate for candidate in load_candidates(snapshot, where, tuple(settled)) if candidate.state in states]
+    stored = tuple("accepted" if state == "promoted" else state for state in states)  # Receipts tell those apart.
+    where = f"state IN ({', '.join('?' * len(stored))})"
+    return [candidate for candidate in load_candidates(snapshot, where, stored) if candidate.state in states]
 
 
 def review_queue(snapshot: Snapshot) -> list[Row]:

@@ -16,9 +16,10 @@ from compound_memory.core.evidence.sources import (
     load_sources,
     raw_name,
     tombstones,
+    transcript_format,
 )
-from compound_memory.core.evidence.transcripts.reading import appends, detect
-from compound_memory.core.store.digests import digest, digest_file
+from compound_memory.core.evidence.transcripts.reading import appends
+from compound_memory.core.store.digests import digest, digest_file, short
 from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.intake_paths import checked_file, locator_of, read_whole
 from compound_memory.core.store.models import Json
@@ -56,7 +57,7 @@ class Intake:
 
 def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
     draft.operation = "ingest"
-    formats = {file: detect(file) for file in (checked_file(draft.root, path) for path in paths)}
+    formats = {file: transcript_format(file) for file in (checked_file(draft.root, path) for path in paths)}
     growing = [
         Growing(file, 0, status.st_size, status.st_mtime_ns)
         for file, format_name in formats.items()
@@ -112,7 +113,7 @@ def record_source(
 
 def origin_of(draft: Draft, file: Path) -> str:
     """Where a document came from, without naming any folder of this machine outside the project."""
-    return redact(locator_of(draft.root, file) or f"external:{file.parent.name}/{file.name}")
+    return redact(locator_of(draft.root, file) or f"external:{short(digest(str(file.parent)), 8)}/{file.name}")
 
 
 def _preserve_transcript(draft: Draft, file: Path, format_name: str | None, length: int | None) -> Intake:

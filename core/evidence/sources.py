@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import RAW, inside
 from compound_memory.core.store.snapshot import Snapshot
@@ -10,6 +11,7 @@ from compound_memory.core.text.decoding import decode, is_binary
 from compound_memory.core.text.locators import safe_name
 from compound_memory.core.text.secrets import redact
 
+MAX_TRANSCRIPT_BYTES = 8 << 30
 PRIVATE_PREFIX = "private:"
 TRANSCRIPTS = "raw"
 DOCUMENTS = "documents"
@@ -27,6 +29,14 @@ class Source:
     @property
     def private_path(self) -> str | None:
         return self.ref.removeprefix(PRIVATE_PREFIX) if self.ref.startswith(PRIVATE_PREFIX) else None
+
+
+def transcript_format(path: Path) -> str | None:
+    from compound_memory.core.evidence.transcripts.reading import detect
+
+    if path.stat().st_size > MAX_TRANSCRIPT_BYTES:
+        raise CompoundMemoryError("TOO_LARGE", f"{path} is over {MAX_TRANSCRIPT_BYTES >> 30} GB. Split it.")
+    return detect(path)
 
 
 def raw_name(content_digest: str, path: Path) -> str:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sources import transcript_format
 from compound_memory.core.evidence.transcripts.discovery import discover
-from compound_memory.core.evidence.transcripts.reading import FORMATS, appends, detect
+from compound_memory.core.evidence.transcripts.reading import FORMATS, appends
 from compound_memory.core.store.digests import PREFIX, read_chunks
 from compound_memory.core.store.files import explain
 from compound_memory.core.store.git import project_folders
@@ -17,7 +18,6 @@ from compound_memory.core.store.intake_paths import checked_file, files_under
 from compound_memory.core.store.paths import login_home
 from compound_memory.core.store.snapshot import Snapshot
 
-MAX_TRANSCRIPT_BYTES = 8 << 30
 DISCOVERED = " discovered"  # ends the stamp of a file that discovery found
 
 
@@ -50,7 +50,7 @@ class Changed:
 class Survey:
     changed: list[Changed] = field(default_factory=list)
     unchanged: int = 0
-    skipped: dict[str, str] = field(default_factory=dict)  # path: why
+    skipped: dict[str, CompoundMemoryError] = field(default_factory=dict)
     within: list[Path] | None = None
 
 
@@ -67,12 +67,12 @@ def survey(snapshot: Snapshot, paths: Sequence[Path]) -> Survey:
             else:
                 result.unchanged += 1
         except CompoundMemoryError as error:
-            result.skipped[str(path)] = error.message
+            result.skipped[str(path)] = error
         except OSError as error:
-            result.skipped[str(path)] = explain(error).message
+            result.skipped[str(path)] = explain(error)
     named_files = [path for path in paths if not path.is_dir()]
     if named_files and not (result.changed or result.unchanged):
-        raise CompoundMemoryError("NOT_A_TRANSCRIPT", " ".join(list(result.skipped.values())[:3]))
+        raise next(iter(result.skipped.values()), CompoundMemoryError("NOT_A_TRANSCRIPT", "Name a transcript."))
     return result
 
 
@@ -96,9 +96,7 @@ def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Chan
     status, wal = path.stat(), _wal_stamp(path)
     if origin and origin["stamp"].removesuffix(DISCOVERED) == _stamp(status.st_size, status.st_mtime_ns, wal):
         return None
-    if status.st_size > MAX_TRANSCRIPT_BYTES:
-        raise CompoundMemoryError("TOO_LARGE", f"{path} is over {MAX_TRANSCRIPT_BYTES >> 30} GB. Split it.")
-    format_name = detect(path)
+    format_name = transcript_format(path)
     if format_name is None:
         raise CompoundMemoryError(
             "NOT_A_TRANSCRIPT",

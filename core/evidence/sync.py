@@ -26,8 +26,6 @@ from compound_memory.core.store.models import Json
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
 
-SHOWN_SKIPS = 10
-
 # Runs in the same transaction, on what was imported, and returns counts for the receipt.
 Derive = Callable[[Snapshot, sqlite3.Connection, Imported, Progress], Json]
 
@@ -126,15 +124,11 @@ def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
     draft.basis.append(job.raws)
     if draft.steps:
         draft.work = lambda connection, progress: _run(draft, connection, job, found.within, derive, progress)
-    reasons = list(found.skipped.values())
-    draft.notes += [f"Skipped: {reason}" for reason in reasons[:SHOWN_SKIPS]]
-    if len(reasons) > SHOWN_SKIPS:
-        draft.notes.append(f"{len(reasons) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
+    draft.skip({path: error.message for path, error in found.skipped.items()})
     if not (draft.steps or found.changed or found.unchanged):
         draft.notes.append("No transcript was found. Name a file or folder: `compound-memory sessions sync PATH`.")
-    skipped = [{"path": path, "reason": reason} for path, reason in found.skipped.items()]
-    draft.preview_keys |= {"files": len(draft.steps), "unchanged": found.unchanged, "skipped": skipped}
-    draft.result_keys["skippedFiles"] = len(skipped)
+    draft.preview_keys |= {"files": len(draft.steps), "unchanged": found.unchanged}
+    draft.result_keys["skippedFiles"] = len(found.skipped)
 
 
 def _run(

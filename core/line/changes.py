@@ -15,6 +15,7 @@ from compound_memory.core.line.facts import (
     resolve_handle,
 )
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Json, Quote, State
 from compound_memory.core.store.paths import FACTS, SETTINGS
 from compound_memory.core.store.served import served_packs
@@ -36,6 +37,8 @@ class NewFact:
 def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
     """Stage the facts and return their handles. The caller ends its plan with `check_bound`."""
     values = [one_line(fact.text, MAX_CHARACTERS, fact.what) for fact in facts]
+    if (distinct := len(set(values))) > draft.settings.line.max_active:
+        raise _full(draft, distinct, "")
     for fact, value in zip(facts, values, strict=True):
         screen(value, fact.what, acknowledged=fact.acknowledged)
     handles = draft.memo("handles by value", lambda: _handles_by_value(draft))
@@ -91,12 +94,7 @@ def confirm_fact(draft: Draft, wanted: str) -> str:
 def check_bound(draft: Draft) -> None:
     """Refuse a plan that grows the active facts past the bound. Nothing is ever evicted."""
     changed = {change.ref for change in draft.changes if change.kind == "fact"}
-    standings = [draft.ledger.standings[handle] for handle in changed]
-    growth = sum(
-        (standing.state == "active") - (bool(earlier) and earlier[-1].change.state == "active")
-        for standing in standings
-        for earlier in [[event for event in standing.history if event.receipt_id]]
-    )
+    growth = sum(_growth(draft.ledger.standings[handle]) for handle in changed)
     active = [standing.ref for standing in draft.ledger.of_kind("fact") if standing.state == "active"]
     bound = draft.settings.line.max_active
     if growth <= 0 or len(active) <= bound:
@@ -108,10 +106,22 @@ def check_bound(draft: Draft) -> None:
     }
     unused = sorted((handle for handle in active if handle not in changed), key=lambda handle: served.get(handle, ""))
     suggestion = f" The least recently served are {', '.join(unused[:SUGGESTED_RETIREMENTS])}." if unused else ""
-    raise CompoundMemoryError(
+    raise _full(draft, len(active), suggestion)
+
+
+def _growth(standing: Standing) -> int:
+    """1 if the plan makes this fact active, -1 if it retires it."""
+    receipted = [event for event in standing.history if event.receipt_id]
+    was_active = bool(receipted) and receipted[-1].change.state == "active"
+    return (standing.state == "active") - was_active
+
+
+def _full(draft: Draft, wanted: int, suggestion: str) -> CompoundMemoryError:
+    bound = draft.settings.line.max_active
+    return CompoundMemoryError(
         "LINE_MEMORY_FULL",
-        f"This would make {len(active):,} active facts, and the bound is {bound:,}. Retire {len(active) - bound:,} "
-        f"with `compound-memory line retire HANDLE`, or raise line.max_active in {SETTINGS}.{suggestion}",
+        f"This needs room for {wanted:,} active facts, and the bound is {bound:,}. Retire or leave out "
+        f"{wanted - bound:,} (`compound-memory line retire HANDLE`), or raise line.max_active in {SETTINGS}.{suggestion}",
     )
 
 

@@ -163,7 +163,7 @@ def _assemble(task: str, limits: dict[str, int], found: Found, *, explain: bool,
 
 def _serve(paths: Paths, pack: Json, now: datetime, touch: bool, started: float) -> Json:
     items = list({item["locator"]: item for item in pack["items"]}.values())
-    touched = touch and bool(items) and keep_pack(paths, pack["id"], items, timestamp(now))
+    touched = touch and paths.settings.exists() and keep_pack(paths, pack["id"], items, timestamp(now))
     pack["recency"] = {
         "touched": touched,
         "entries": len(items) * touched,

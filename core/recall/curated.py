@@ -21,8 +21,8 @@ from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.markdown import parse
 from compound_memory.core.wiki.pages import Page
-from compound_memory.core.wiki.statements import REF_PREFIX as STATEMENT_PREFIX
-from compound_memory.core.wiki.statements import TOPICS
+from compound_memory.core.wiki.topics import REF_PREFIX as STATEMENT_PREFIX
+from compound_memory.core.wiki.topics import TOPICS
 
 MAX_SOURCES = 5
 CITED_HANDLE = len("lm_") + 8

@@ -22,7 +22,7 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.visible import visible
 from compound_memory.core.wiki.pages import is_page, load_page
-from compound_memory.core.wiki.statements import TOPICS
+from compound_memory.core.wiki.topics import TOPICS
 
 RECORDS, USER, FILES = "records", "user", "files"
 

@@ -118,7 +118,14 @@ def set_aside(paths: Paths) -> Path:
 def _connect(uri: str) -> sqlite3.Connection:
     connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     connection.row_factory = sqlite3.Row
+    # Outside git a private store can come from anywhere, and its journal holds SQL.
+    connection.set_authorizer(_no_other_files)
     return connection
+
+
+def _no_other_files(action: int, name: str | None, *_: str | None) -> int:
+    """VACUUM attaches a nameless temporary database; nothing else may attach anything."""
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH and name != "" else sqlite3.SQLITE_OK
 
 
 def _format_of(connection: sqlite3.Connection) -> int:

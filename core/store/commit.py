@@ -54,11 +54,11 @@ def _journal(draft: Draft, receipt_id: str, receipt_path: str | None) -> Journal
     return Journal(
         checkout=draft.paths.checkout,
         root=str(draft.root),
+        inode=draft.paths.private.stat().st_ino,
         receipt_id=receipt_id,
         receipt_path=receipt_path,
         files=files,
         statements=draft.statements if receipt_path else [],
-        details=draft.details,
         erases=draft.erases,
     )
 

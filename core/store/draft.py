@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from compound_memory.core.store.workspace import Workspace
 
 MAX_REASON = 1024
+SHOWN_SKIPS = 10
 EXTENT_DIGITS = 12
 # The identity of a file that follows from the rest of the store. It is left out of the operation id.
 DERIVED = "derived"
@@ -131,6 +132,13 @@ class Draft(Snapshot):
         self, action: str, ref: str, *, before: str | None = None, after: str | None = None, note: str | None = None
     ) -> None:
         self.steps.append(Step(action, ref, before and redact(before), after and redact(after), note))
+
+    def skip(self, reasons: dict[str, str]) -> None:
+        """Say which files the plan leaves out, and why."""
+        self.preview_keys["skipped"] = [{"path": path, "reason": reason} for path, reason in reasons.items()]
+        self.notes += [f"Skipped: {reason}" for reason in list(reasons.values())[:SHOWN_SKIPS]]
+        if len(reasons) > SHOWN_SKIPS:
+            self.notes.append(f"{len(reasons) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
 
     def shown_steps(self) -> list[Json]:
         return [step.to_json() for step in self.steps]

@@ -14,7 +14,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store import catalog
 from compound_memory.core.store.digests import digest, digest_file
 from compound_memory.core.store.files import flush_folders, replace_file, temporary_of, write_durably
-from compound_memory.core.store.models import Json, Model, json_bytes
+from compound_memory.core.store.models import Model, json_bytes
 from compound_memory.core.store.paths import Paths, inside
 from compound_memory.core.text.decoding import load_json
 
@@ -38,11 +38,11 @@ class Journal(Model):
     schema_version: Literal["compound-memory.journal.v1"] = "compound-memory.journal.v1"
     checkout: str
     root: str
+    inode: int  # of the private store, which a journal that came in an archive cannot know
     receipt_id: str
     receipt_path: str | None  # None: a private operation, whose receipt is a row in the catalog
     files: list[JournalFile]
     statements: list[Statement]
-    details: Json
     erases: bool
 
 
@@ -51,7 +51,19 @@ def read_journal(paths: Paths) -> Journal | None:
         data = paths.journal.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return Journal.parse(load_json(data, str(paths.journal)), str(paths.journal))
+    try:
+        journal = Journal.parse(load_json(data, "journal"), "journal")
+    except CompoundMemoryError:
+        raise _unusable(paths, "cannot be read") from None
+    reaches_out = journal.checkout != paths.checkout or any(file.area == "user" for file in journal.files)
+    if reaches_out and not paths.in_git and journal.inode != paths.private.stat().st_ino:
+        raise _unusable(paths, "was not written here, and names files outside the project")
+    return journal
+
+
+def _unusable(paths: Paths, why: str) -> CompoundMemoryError:
+    advice = "Move it away, then run `compound-memory check` to find what it left half done."
+    return CompoundMemoryError("JOURNAL_MISMATCH", f"{paths.journal} {why}. {advice}")
 
 
 class Transaction:

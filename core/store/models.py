@@ -1,9 +1,9 @@
 """The base of every stored JSON format, and the receipt."""
 
 import json
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from compound_memory.core.errors import CompoundMemoryError
@@ -45,6 +45,47 @@ class Quote(Model):
     verified: bool = True
 
 
+class _Meta(Model):
+    """The keys of a change's `meta` that readers rely on. Others pass."""
+
+    source: str | None = None
+    conflicts_with: list[str] | None = None
+    terms: Json | None = None
+    approval: Json | None = None
+    disposition: Json | None = None
+
+
+class _Decision(Model):
+    candidate: str
+    from_: str = Field(alias="from")
+    to: str
+
+
+class _Promotion(Model):
+    candidate: str
+    to: str
+    ref: str
+
+
+class _Details(Model):
+    """The keys of a receipt's `details` that readers rely on. Others pass."""
+
+    decisions: tuple[_Decision, ...] = ()
+    promotions: tuple[_Promotion, ...] = ()
+    tombstones: tuple[str, ...] = ()
+    receipt: Json = {}
+    result: Json = {}
+
+
+def _shaped_like(model: type[Model]) -> AfterValidator:
+    def check(value: Json) -> Json:
+        if value:
+            model.model_validate(value)
+        return value
+
+    return AfterValidator(check)
+
+
 class Change(Model):
     """One record's new state. `previous` names every earlier receipt of that record that its author could see."""
 
@@ -55,7 +96,7 @@ class Change(Model):
     digest: str | None = None
     previous: tuple[str, ...] = ()
     replaced_by: str | None = None
-    meta: Json = {}
+    meta: Annotated[Json, _shaped_like(_Meta)] = {}
 
 
 class Receipt(Model):
@@ -70,7 +111,7 @@ class Receipt(Model):
     completed_at: str
     changes: tuple[Change, ...] = ()
     undoes: str | None = None
-    details: Json = {}
+    details: Annotated[Json, _shaped_like(_Details)] = {}
 
     def file_name(self) -> str:
         return receipt_file_name(self.operation_id, digest_json(self.to_json()))

@@ -74,7 +74,7 @@ def locate(root: Path) -> Paths:
     local = root / LOCAL_PRIVATE
     repository = _repository(root)
     if repository is None:
-        if local.is_dir() and any(entry.is_symlink() for entry in os.scandir(local)):
+        if os.access(local, os.R_OK) and any(entry.is_symlink() for entry in os.scandir(local)):
             raise CompoundMemoryError("UNSAFE_PATH", f"{LOCAL_PRIVATE} holds a symbolic link. Remove the link.")
         return Paths(root, inside(root, LOCAL_PRIVATE), "main", in_git=False)
     top, git_dir, common = repository

@@ -3,12 +3,17 @@
 Files rather than catalog rows, so that serving a pack never waits for a lock. Standard library only.
 """
 
+from __future__ import annotations
+
 import json
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
 
-from compound_memory.core.store.paths import Paths
+TYPE_CHECKING = False  # Importing `typing` would slow the warm path.
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+    from compound_memory.core.store.paths import Paths
 
 SCHEMA = "compound-memory.served-pack.v1"
 

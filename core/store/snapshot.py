@@ -13,9 +13,9 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store import catalog
 from compound_memory.core.store.digests import digest_json, timestamp
 from compound_memory.core.store.files import explain
-from compound_memory.core.store.journal import Transaction, read_journal
+from compound_memory.core.store.journal import Statement, Transaction, read_journal
 from compound_memory.core.store.ledger import Ledger, Standing
-from compound_memory.core.store.models import Change, Json, Model, Receipt, receipt_file_name
+from compound_memory.core.store.models import Change, Model, Receipt, receipt_file_name
 from compound_memory.core.store.paths import RECEIPTS, SETTINGS, inside
 from compound_memory.core.store.settings import parse_settings
 from compound_memory.core.text.decoding import load_json
@@ -36,8 +36,8 @@ class Snapshot:
         self.root = workspace.root
         self.now = timestamp(workspace.clock())
         self.catalog_damaged = False
-        # The details of an operation that has its receipt and has not reached the catalog yet.
-        self.unfinished: Json = {}
+        # The statements of an operation that has its receipt and may not have reached the catalog yet.
+        self._unfinished: list[Statement] = []
         self._overlay: dict[str, bytes | None] = {}
         self._connection: sqlite3.Connection | None = None
         self._records: dict[str, tuple[str | None, object]] = {}
@@ -150,6 +150,7 @@ class Snapshot:
         try:
             if self._connection is None:
                 self.use_catalog(catalog.open_for_reading(self.paths))
+                self._finish_in_memory()
             assert self._connection is not None
             return self._connection.execute(query, values).fetchall()
         except sqlite3.DatabaseError as error:
@@ -176,6 +177,15 @@ class Snapshot:
             self._connection.close()
             self._connection = None
 
+    def _finish_in_memory(self) -> None:
+        """Readers never recover, so they read a copy of the catalog on which the operation is finished."""
+        if self._unfinished and self._connection:
+            copy = catalog.empty()
+            self._connection.backup(copy)
+            self.use_catalog(copy)
+            for statement, values in self._unfinished:
+                copy.execute(statement, values)
+
     def _look_past_journal(self) -> None:
         try:
             journal = read_journal(self.paths)
@@ -185,7 +195,7 @@ class Snapshot:
             return
         committed = Transaction(self.paths, self.workspace.home, journal).committed()
         if committed:
-            self.unfinished = journal.details
+            self._unfinished = journal.statements
         if journal.checkout == self.paths.checkout:
             for file in journal.files:
                 if file.area == "project" and committed == (file.after is None):

@@ -27,7 +27,6 @@ INSTRUCTION_FILES = ("claude.md", "agents.md", "gemini.md", "memory.md")
 DECISION_FOLDERS = ("adr", "adrs", "decisions", "architecture-decisions", "decision-records")
 SEARCHED_DEPTH = 4
 COMPARED_IN_PREVIEW = 50
-SHOWN_SKIPS = 10
 
 
 def plan_session_sync(draft: Draft, paths: Sequence[Path] = ()) -> None:
@@ -55,7 +54,7 @@ def plan_line_add(
 def plan_wiki_add(draft: Draft, paths: Sequence[Path]) -> None:
     """Documents and folders become pages with provenance; pages already in the wiki are vouched for."""
     draft.operation = "wiki-add"
-    pages, skipped = [], []
+    pages, skipped = [], {}
     for path, folder in files_under(draft.root, paths):
         try:
             if locator := _add_to_wiki(draft, path, folder):
@@ -63,12 +62,9 @@ def plan_wiki_add(draft: Draft, paths: Sequence[Path]) -> None:
         except CompoundMemoryError as error:
             if folder is None:
                 raise
-            skipped.append({"path": str(path), "reason": error.message})
-    draft.notes += [f"Skipped: {skip['reason']}" for skip in skipped[:SHOWN_SKIPS]]
-    if len(skipped) > SHOWN_SKIPS:
-        draft.notes.append(f"{len(skipped) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
-    draft.count = len(draft.steps) if draft.steps else None
-    draft.preview_keys |= {"pages": pages, "skipped": skipped}
+            skipped[str(path)] = error.message
+    draft.skip(skipped)
+    draft.preview_keys["pages"] = pages
     draft.result_keys["pages"] = pages
 
 

@@ -10,7 +10,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import PREFIX
 from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, load_sources
 from compound_memory.core.store.digests import digest_file
-from compound_memory.core.store.intake_paths import locator_of
+from compound_memory.core.store.intake_paths import files_under, locator_of
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.snapshot import Snapshot
 
@@ -22,7 +22,7 @@ class Selection:
 
 
 def select_evidence(snapshot: Snapshot, wanted: str) -> Selection:
-    """A session by its id, or every preserved copy of a file by its path, raw locator or digest."""
+    """A session by its id, or every preserved copy of a file by its path, folder, raw locator or digest."""
     sources = load_sources(snapshot)
     if named := _named_sources(snapshot, wanted, sources):
         return Selection(named, [])
@@ -52,7 +52,10 @@ def _named_sources(snapshot: Snapshot, wanted: str, sources: list[Source]) -> li
     if private := locator_of(snapshot.paths.private, path):
         names.add(PRIVATE_PREFIX + private)
     named = [source for source in sources if source.ref in names or source.origin in names]
-    if named or not os.path.isfile(path):
+    if named or not os.path.exists(path):
         return named
-    content_digest = digest_file(path)
-    return [source for source in sources if source.digest == content_digest]
+    sizes = {row[0] for row in snapshot.rows("SELECT length FROM sources")}
+    sizes |= {standing.last_meta("byteLength") for standing in snapshot.ledger.of_kind("source")}
+    files = [file for file, _ in files_under(snapshot.root, [path]) if file.is_file()]
+    digests = {digest_file(file) for file in files if file == path or file.stat().st_size in sizes}
+    return [source for source in sources if source.digest in digests]

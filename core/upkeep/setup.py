@@ -1,5 +1,6 @@
 """Setting a workspace up, and mending what is derived."""
 
+import shlex
 from collections.abc import Sequence
 
 from compound_memory.core.activation.use import plan_activation
@@ -8,10 +9,16 @@ from compound_memory.core.candidates.harvest import derive_from_import
 from compound_memory.core.evidence.sync import plan_rebuild
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.layout import plan_layout
+from compound_memory.core.upkeep.intake import find_documents
+
+OFFERED_DOCUMENTS = 5
 
 
 def plan_use(draft: Draft, addon: str | None = None, providers: Sequence[str] = (), remove: bool = False) -> None:
     draft.operation = "use"
+    if not draft.is_set_up:
+        draft.result_keys["nextActions"] = ["compound-memory sessions sync", "compound-memory console"]
+        draft.notes += _offers(draft)
     if remove:
         draft.require_set_up()
     else:
@@ -34,3 +41,17 @@ def plan_repair(draft: Draft) -> None:
         plan_rebuild(draft, derive_from_import)
     elif draft.catalog_damaged:
         draft.notes.append("Run `compound-memory repair` once more afterwards, to import the raw transcripts again.")
+
+
+def _offers(draft: Draft) -> list[str]:
+    """Documents become memory only on request, so set-up just says what it found."""
+    offers = []
+    for kind, paths in find_documents(draft).items():
+        if names := shlex.join(path.relative_to(draft.root).as_posix() for path in paths[:OFFERED_DOCUMENTS]):
+            taking = (
+                f"ingest {names}`, then `compound-memory candidates extract"
+                if kind == "instructions"
+                else f"wiki add {names}"
+            )
+            offers.append(f"This project has {kind} that could become memory: `compound-memory {taking}`.")
+    return offers

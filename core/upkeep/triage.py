@@ -1,5 +1,7 @@
 """From a reviewer's key to a decision: where an accepted candidate goes, and what it replaces."""
 
+from collections.abc import Sequence
+
 from compound_memory.core.candidates.decisions import Decision
 from compound_memory.core.candidates.inspection import show_candidate
 from compound_memory.core.candidates.model import find_candidate
@@ -48,5 +50,8 @@ def rejection(row: Row) -> Decision:
     return Decision(candidate=row.key, action="supersede" if row.state == "accepted" else "reject")
 
 
-def deferral(row: Row) -> Decision:
-    return Decision(candidate=row.key, action="defer")
+def deferrals(rows: Sequence[Row]) -> list[Decision]:
+    """Among several, those that cannot be deferred are passed over. If none can be, marking says why."""
+    return [
+        Decision(candidate=row.key, action="defer") for row in [row for row in rows if row.state == "pending"] or rows
+    ]

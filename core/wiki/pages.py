@@ -13,6 +13,7 @@ from compound_memory.core.store.paths import RAW, WIKI, WIKI_INDEX
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.markdown import Document, parse
+from compound_memory.core.wiki.topics import TOPICS, approved_view
 
 SUFFIXES = (".md", ".markdown")
 # AIWG renders its activity log beside the pages.
@@ -34,6 +35,8 @@ class Page:
     locator: str
     text: str  # decoded, with \n line ends
     standing: Standing | None
+    # A topic page that git merged has no receipt of its own, but each of its lines may have one.
+    all_lines_approved: bool = False
 
     @cached_property
     def digest(self) -> str:
@@ -50,7 +53,8 @@ class Page:
     @property
     def verified(self) -> bool:
         """Whether a receipt vouches for exactly this text."""
-        return self.standing is not None and any(event.change.digest == self.digest for event in self.standing.heads)
+        heads = self.standing.heads if self.standing else ()
+        return self.all_lines_approved or any(event.change.digest == self.digest for event in heads)
 
     @property
     def state(self) -> State:
@@ -74,7 +78,13 @@ def page_locators(snapshot: Snapshot) -> list[str]:
 def load_page(snapshot: Snapshot, locator: str) -> Page | None:
     """The page, or None if there is none. A link or an oversized file raises."""
     data = snapshot.read(locator) if is_page(locator) else None
-    return None if data is None else Page(locator, decode(data), snapshot.ledger.standings.get(locator))
+    if data is None:
+        return None
+    text, standing = decode(data), snapshot.ledger.standings.get(locator)
+    if locator.startswith(f"{TOPICS}/"):
+        text, all_lines_approved = approved_view(snapshot.ledger, locator, text)
+        return Page(locator, text, standing, all_lines_approved)
+    return Page(locator, text, standing)
 
 
 def load_pages(snapshot: Snapshot) -> tuple[list[Page], dict[str, str]]:

@@ -3,20 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from compound_memory.core.store.digests import digest, short
+from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Json, Model, Quote, State
-from compound_memory.core.store.paths import STATEMENTS, WIKI
+from compound_memory.core.store.paths import STATEMENTS
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.bullet_files import with_bullet, without_bullet
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.locators import slug
 from compound_memory.core.text.screening import one_line, screen
-from compound_memory.core.wiki.pages import is_page, load_page
-
-TOPICS = f"{WIKI}/topics"
-REF_PREFIX = "statement:"
+from compound_memory.core.wiki.pages import Page, is_page, load_page
+from compound_memory.core.wiki.topics import REF_PREFIX, TOPICS, statement_ref
 
 
 class StatementRecord(Model):
@@ -46,7 +44,7 @@ def add_statement(
     topic = one_line(topic, 100, "The topic")
     screen(f"{topic}\n{value}", "The claim", acknowledged=acknowledged)
     record = StatementRecord(page=f"{TOPICS}/{slug(topic)}.md", value=value, evidence=evidence)
-    ref = REF_PREFIX + short(digest(f"{record.page}\n{value}"), 12)
+    ref = statement_ref(record.page, value)
     draft.put_record(STATEMENTS, ref, "statement", record, meta=meta)
     show_statement(draft, ref, record, "active", title=topic[0].upper() + topic[1:])
     draft.show("add to page", record.page, after=value, note="workspace scope")
@@ -65,9 +63,15 @@ def show_statement(draft: Draft, ref: str, record: StatementRecord, state: State
     draft.write(record.page, after)
     if page and page.state != "active":
         draft.notes.append(f"{record.page} is {page.state}, so it is not served. `wiki add` brings it back.")
-    elif page is None or page.verified:
+    elif page is None or page.verified or _was_vouched_for(page, before):
         draft.change(
             record.page, "page", "active", path=record.page, digest=digest(decode(after)), meta={"topic": True}
         )
     else:
         draft.notes.append(f"{record.page} has edits that nobody vouched for. `wiki add {record.page}` does that.")
+
+
+def _was_vouched_for(page: Page, content: bytes | None) -> bool:
+    """`page.text` already hides a bullet that this plan retires, so the file itself is compared."""
+    heads = page.standing.heads if page.standing else ()
+    return any(event.change.digest == digest(decode(content or b"")) for event in heads)

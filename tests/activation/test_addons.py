@@ -108,8 +108,7 @@ def test_status_reports_a_broken_addon_until_it_is_removed(blank):
     assert blank.json("status")["dependencies"][-1] == {"id": "notes", "available": True}
     file.write_text("{")
     assert blank.json("status", code=1)["dependencies"] == [
-        {"id": "line-memory", "available": True},
-        {"id": "llm-wiki", "available": True},
+        *({"id": part, "available": True} for part in ("line-memory", "aiwg-utils", "semantic-memory", "llm-wiki")),
         {"id": "notes", "available": False},
     ]
     blank.apply("use", "notes", "--remove")

@@ -47,7 +47,7 @@ def test_status(ours):
         under("review", "pending status bounded command"),
         "nextActions",
     )
-    needed = {"llm-wiki", "line-memory"}
+    needed = {"aiwg-utils", "semantic-memory", "llm-wiki", "line-memory"}
     assert reply["status"] == "degraded" and {item["id"] for item in reply["dependencies"]} >= needed
 
 

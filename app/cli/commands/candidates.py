@@ -64,7 +64,9 @@ def run_show(args: argparse.Namespace) -> int:
 
 
 def configure_extract(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="a session, preserved file or registered output")
+    parser.add_argument(
+        "sources", nargs="*", metavar="SOURCE", help="a session, preserved file or folder, or registered output"
+    )
     parser.add_argument("--model-command", metavar="COMMAND", help="also ask this command, such as 'claude -p'")
     parser.add_argument("--timeout", type=count, metavar="SECONDS", help="for each answer of the model (default: 120)")
     parser.add_argument("--offline", action="store_true", help="do not ask the model that your settings name")

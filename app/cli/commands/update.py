@@ -56,6 +56,8 @@ def run(args: argparse.Namespace) -> int:
         return operate(args, plan_import, path_of(args, args.bundle), args.allow_cross_workspace)
     if args.renew:
         return operate(args, plan_renew, args.renew, args.review_at, args.expires_at)
+    if not args.reason:
+        raise CompoundMemoryError("USAGE", "Canonical context keeps why it changed. Add --reason.")
     if args.revoke:
         return operate(args, plan_entry_revoke, args.revoke)
     if len(args.words) < 3 or not args.source_ref:

@@ -1,0 +1,246 @@
+"""Each kind of operation, failed or killed at each of its writes, flushes, renames and commits."""
+
+import errno
+import json
+import os
+import pathlib
+import sqlite3
+from itertools import count
+
+import pytest
+from support import Project, claude_lines
+
+from compound_memory.core.candidates.model import load_candidates
+from compound_memory.core.evidence.sessions import list_sessions
+from compound_memory.core.outputs.registrations import load_outputs
+from compound_memory.core.upkeep.findings.scan import scan
+from compound_memory.core.upkeep.listings import list_entries, list_facts
+from compound_memory.core.wiki.pages import load_pages
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process"),
+    pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning"),
+]
+
+KILLED, UNREACHED = 99, 98
+
+
+def accepted(project, destination="line"):
+    project.apply("sessions", "sync", project.write("s.jsonl", claude_lines(["Decision: Quokka builds run on ARM."])))
+    return ("candidates", "accept", project.key_of("ARM"), "--to", destination)
+
+
+def grown(project):
+    project.apply("sessions", "sync", project.write("s.jsonl", claude_lines(["hello"])))
+    project.write("s.jsonl", claude_lines(["hello", "Decision: Builds run on ARM."]))
+    return ("sessions", "sync", "s.jsonl")
+
+
+def second_version(project):
+    project.apply("wiki", "add", project.write("a.md", "# One\n"))
+    project.write("a.md", "# Two\n")
+    return ("wiki", "add", "a.md")
+
+
+def captured(project):
+    project.add("Builds run on ARM.")
+    project.write("plan.md", "A plan.")
+    return ("capture-output", "plan.md", "--context-pack-id", project.json("context", "builds")["id"])
+
+
+def purged(project):
+    project.apply(*accepted(project))
+    project.pack("quokka")
+    return ("purge", "s.jsonl", "--dependent-action", "delete")
+
+
+def naming(*words, **files):
+    return lambda project: [project.write(name.replace("_", "."), text) for name, text in files.items()] and words
+
+
+OPERATIONS = {
+    "line add": naming("line", "add", "--from", "f.txt", f_txt="One fact.\nAnother fact.\n"),
+    "line retire": lambda project: ("line", "retire", project.add("Builds run on ARM.")),
+    "update": lambda project: (
+        project.set("db", "MySQL") and ("update", "decision", "db", "Postgres", "--source-ref", "a", "--reason", "b")
+    ),
+    "ingest": naming("ingest", "a.md", "s.jsonl", a_md="# A\n", s_jsonl=claude_lines(["hello"])),
+    "sync": naming("sessions", "sync", "s.jsonl", s_jsonl=claude_lines(["Decision: Builds run on ARM."])),
+    "sync of growth": grown,
+    "accept": accepted,
+    "accept to the wiki": lambda project: accepted(project, "wiki"),
+    "reject": lambda project: ("candidates", "reject", project.propose("We use pnpm.")),
+    "wiki add": second_version,
+    "capture-output": captured,
+    "maintain": lambda project: project.propose("We use pnpm.") and ("maintain",),
+    "undo": lambda project: ("undo", project.apply(*accepted(project))["operationId"]),
+    "purge": purged,
+}
+
+
+def seen(project):
+    """What any reader is told."""
+    snapshot = project.workspace.snapshot()
+    return {
+        "facts": [(fact["value"], fact["status"]) for fact in list_facts(snapshot, True)],
+        "entries": [(entry["value"], entry["status"]) for entry in list_entries(snapshot, True)],
+        "pages": [(page.locator, page.text, page.verified) for page in load_pages(snapshot)[0]],
+        "candidates": [(candidate.key, candidate.state) for candidate in load_candidates(snapshot)],
+        "sessions": [session["humanMessages"] for session in list_sessions(snapshot)],
+        "outputs": [output.ref for output in load_outputs(snapshot)],
+        "findings": [finding.kind for finding in scan(snapshot)],
+        "receipts": len(snapshot.ledger.receipts) + len(snapshot.private_receipts()),
+    }
+
+
+def sabotage(step, how):
+    """From now on, the `step`th thing that this process does to the disk goes wrong."""
+    steps, reached = count(), []
+
+    def maybe(error=None):
+        number = next(steps)
+        if number == step or (how == "fill the disk" and number > step):
+            reached.append(number)
+            if how == "kill":
+                os._exit(KILLED)
+            raise KeyboardInterrupt if how == "interrupt" else error or OSError(errno.ENOSPC, "No space left")
+
+    def before(function):
+        return lambda *args, **options: maybe() or function(*args, **options)
+
+    class Connection(sqlite3.Connection):
+        def execute(self, statement, *values):
+            if statement in ("COMMIT", "VACUUM"):
+                full = sqlite3.OperationalError("database or disk is full")
+                full.sqlite_errorcode = sqlite3.SQLITE_FULL
+                maybe(full)
+            return super().execute(statement, *values)
+
+    def opened(path, mode="r", *args, real=pathlib.Path.open, **options):
+        stream = real(path, mode, *args, **options)
+        if mode != "rb" and "b" in mode:
+            maybe()  # The file exists, and is still empty.
+        return stream
+
+    os.fsync, os.replace, pathlib.Path.open = before(os.fsync), before(os.replace), opened
+    pathlib.Path.unlink = lambda path, real=pathlib.Path.unlink, **options: (
+        (path.exists() and maybe()) or real(path, **options)
+    )
+    sqlite3.connect = lambda *args, real=sqlite3.connect, **options: real(*args, factory=Connection, **options)
+    return reached
+
+
+def run_sabotaged(project, words, step, how):
+    """The exit code of the command in a process of its own, or UNREACHED if it has fewer steps."""
+    if (child := os.fork()) == 0:
+        code = 97
+        try:
+            reached = sabotage(step, how)
+            ended, out, _ = project.run(*words, "--json")
+            assert ended != 1 or json.loads(out)["error"]["code"] == "DISK_FULL"
+            code = ended if reached else UNREACHED
+        finally:
+            os._exit(code)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def prepared(project, name):
+    words = OPERATIONS[name](project)
+    return (*words, "--confirm", "--operation-id", project.json(*words)["operationId"])
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project", git=False)
+
+
+@pytest.fixture
+def fresh(project, tmp_path):
+    """Puts the project back as it is now, at the same path, since transcripts are known by theirs."""
+
+    def remember():
+        kept = project.copy(tmp_path / "kept")
+        for number in count():
+            project.root.rename(tmp_path / f"used {number}")
+            yield kept.copy(project.root)
+
+    return remember()
+
+
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [(name, how) for name in OPERATIONS for how in ("kill", "fail once")]
+    + [(name, how) for name in ("accept", "sync") for how in ("fill the disk", "interrupt")],
+)
+def test_the_next_command_sees_all_of_it_or_none_and_a_retry_completes_it(project, fresh, name, how):
+    confirm, before = prepared(project, name), seen(project)
+    next(fresh).json(*confirm)
+    after, outcomes = seen(project), []
+    assert after != before
+    for step in count():
+        code = run_sabotaged(next(fresh), confirm, step, how)
+        if code == UNREACHED:
+            break
+        assert code in {"kill": [KILLED], "interrupt": [130]}.get(how, [0, 1]), step
+        outcomes.append(seen(project))
+        assert outcomes[-1] in (before, after), step
+        assert project.json(*confirm)["duplicate"] == (outcomes[-1] == after), step
+        assert seen(project) == after, step
+        assert not [path for path in project.stored() if path.name.endswith(("journal.json", ".cm-tmp"))], step
+        assert name != "purge" or not project.holding("quokka"), step
+    assert before in outcomes and after in outcomes
+
+
+@pytest.mark.parametrize("name", ["accept to the wiki", "purge"])
+@pytest.mark.parametrize("committed", [False, True])
+def test_recovery_can_be_killed_too(project, fresh, tmp_path, name, committed):
+    confirm, before = prepared(project, name), seen(project)
+    first_commit = next(
+        step for step in count() if run_sabotaged(next(fresh), confirm, step, "kill") and seen(project) != before
+    )
+    run_sabotaged(next(fresh), confirm, first_commit - (not committed), "kill")
+    crashed, told = project.copy(tmp_path / "crashed"), seen(project)
+    assert project.workspace.paths.journal.exists() and (told != before) == committed
+    refused_writer = ("candidates", "edit", "none@1", "words")
+    for step in count():
+        next(fresh).root.rename(tmp_path / f"unused {step}")
+        crashed.copy(project.root)
+        code = run_sabotaged(project, refused_writer, step, "kill")
+        assert seen(project) == told, step
+        if code != KILLED:
+            break
+    assert step > 1 and not project.workspace.paths.journal.exists()
+
+
+def test_set_up_can_be_killed(tmp_path):
+    for step in count():
+        project = Project(tmp_path / str(step), git=False, use=False)
+        confirm = ("use", "--confirm", "--operation-id", project.json("use")["operationId"])
+        if run_sabotaged(project, confirm, step, "kill") == UNREACHED:
+            break
+        done = project.json("status", code=None)["initialized"]
+        assert project.json(*confirm)["duplicate"] == done
+        assert project.json("status")["status"] == "ready"
+    assert step > 10
+
+
+def test_recovery_stops_at_a_file_that_was_edited_since(project, fresh):
+    confirm, page = prepared(project, "wiki add"), project.root / ".aiwg/wiki/pages/a.md"
+    next(step for step in count() if run_sabotaged(next(fresh), confirm, step, "kill") and "Two" in page.read_text())
+    assert "Two" not in project.pack("one two")
+    page.write_text("# Edited meanwhile\n")
+    assert project.error(*confirm) == "JOURNAL_MISMATCH"
+    assert page.read_text() == "# Edited meanwhile\n"
+    page.unlink()
+    project.json(*confirm)
+
+
+def test_another_worktree_recovers_in_the_checkout_that_the_journal_names(tmp_path):
+    main = Project(tmp_path / "main")
+    main.commit()
+    main.git("worktree", "add", "-q", tmp_path / "tree")
+    tree = Project(tmp_path / "tree", git=False, use=False)
+    confirm, facts = prepared(tree, "line add"), tree.workspace.paths.facts
+    next(step for step in count() if run_sabotaged(tree, confirm, step, "kill") and list(facts.glob("*.json")))
+    main.add("A fact on main.")
+    assert list(facts.iterdir()) == [] and tree.facts() == {}

@@ -1,0 +1,161 @@
+import json
+
+import pytest
+from support import Project
+
+X, Y, Z = "Builds run on ARM.", "Alerts go to the pager.", "Logs are kept for a month."
+
+
+def branches(project, left, right):
+    project.commit()
+    for name, work in (("left", left), ("right", right)):
+        project.git("checkout", "-qb", name, "main")
+        work()
+        project.commit(name)
+
+
+def join(project, how):
+    """Bring the two branches together with plain git, which fails the test on any conflict."""
+    ours, theirs = ("right", "left") if how.endswith("back") else ("left", "right")
+    project.git("checkout", "-q", ours)
+    if how.startswith("rebase"):
+        project.git("rebase", theirs)
+    else:
+        project.git("merge", "--no-edit", *["--squash"] * how.startswith("squash"), theirs)
+        project.commit()
+    assert not project.holding("<<<<<<<")
+    assert project.json("status")["lineMemory"]["integrity"] == "ok"
+
+
+def to_wiki(project, claim):
+    return project.apply("candidates", "accept", project.propose(claim), "--to", "wiki")
+
+
+def clone_of(project, folder, *options):
+    project.git("clone", "-q", *options, project.root.as_uri(), folder)
+    return Project(folder, git=False, use=False)
+
+
+ways = pytest.mark.parametrize("how", ["merge", "merge back", "squash", "rebase"])
+
+
+@ways
+def test_both_add_facts_and_both_add_the_same_one(project, how):
+    branches(
+        project,
+        lambda: [project.add(X), project.add(Z)],
+        lambda: [project.add(Y), project.add(Z, "--source-ref", "note:a")],
+    )
+    join(project, how)
+    assert project.json("line", "list")["total"] == 3 and project.findings() == []
+    project.apply("line", "retire", project.json("line", "add", Z)["handles"][0])
+    assert set(project.facts()) == {X, Y}
+
+
+@ways
+def test_one_retires_while_the_other_adds_or_supersedes(project, how):
+    old = project.add(X)
+    branches(
+        project,
+        lambda: project.apply("line", "retire", old),
+        lambda: project.apply("line", "retire", old, "--by", project.add(Y)),
+    )
+    join(project, how)
+    assert project.facts("--all") == {X: "archived", Y: "active"} and project.findings() == []
+
+
+@ways
+def test_both_import_one_bundle(project, tmp_path, how):
+    other = Project(tmp_path / "other")
+    other.set("db", "Postgres")
+    project.write("bundle.json", json.dumps(other.json("update", "--export")))
+    importing = lambda: project.apply("update", "--import", "bundle.json", "--allow-cross-workspace")  # noqa: E731
+    branches(project, importing, importing)
+    join(project, how)
+    assert project.json("update", "--list")["total"] == 1 and project.findings() == []
+
+
+@ways
+def test_both_set_one_key(project, how):
+    project.set("orders.db", "Orders live in SQLite.")
+    branches(
+        project,
+        lambda: project.set("orders.db", "Orders live in Postgres."),
+        lambda: project.set("orders.db", "Orders live in MySQL."),
+    )
+    join(project, how)
+    assert [finding["kind"] for finding in project.findings()] == ["canonical-conflict"]
+    pack = project.pack("orders")
+    assert pack.count("disputed") >= 2 and "Postgres" in pack and "MySQL" in pack and "SQLite" not in pack
+    project.set("orders.db", "Orders live in Postgres.")
+    assert project.findings() == [] and "disputed" not in project.pack("orders")
+
+
+@ways
+def test_both_promote_to_one_topic_page(project, how):
+    branches(project, lambda: to_wiki(project, X), lambda: to_wiki(project, Y))
+    join(project, how)
+    assert "ARM" in project.pack("builds") and "pager" in project.pack("alerts")
+    assert [page["verified"] for page in project.json("wiki", "list")["items"]] == [True]
+
+
+@ways
+def test_a_union_merge_does_not_bring_a_retired_bullet_back(project, how):
+    statement = to_wiki(project, X)["receipt"]["changes"][0]["ref"]
+    branches(project, lambda: project.apply("retire", statement), lambda: to_wiki(project, Y))
+    join(project, how)
+    pack = project.pack("builds and alerts")
+    assert "pager" in pack and "ARM" not in pack
+
+
+def test_a_revert_or_a_branch_switch_puts_a_candidate_back_in_view(project):
+    project.commit()
+    key = project.propose(X)
+    project.apply("candidates", "accept", key, "--to", "line")
+    project.commit()
+    assert "ARM" in project.pack("builds")
+    project.git("revert", "--no-edit", "HEAD")
+    assert "ARM" not in project.pack("builds")
+    assert [item["state"] for item in project.candidates()] == ["accepted"]
+    assert project.json("status")["review"]["acceptedNotPromoted"] == 1
+    project.apply("candidates", "promote", key, "--to", "line")
+    assert "ARM" in project.pack("builds")
+
+
+def test_worktrees_share_the_queue_and_each_has_its_own_memory(project, tmp_path):
+    project.commit()
+    project.git("worktree", "add", "-q", tmp_path / "tree")
+    tree = Project(tmp_path / "tree", git=False, use=False)
+    tree.apply("candidates", "accept", project.propose(X), "--to", "line")
+    assert "ARM" in tree.pack("builds") and "ARM" not in project.pack("builds")
+    assert [item["state"] for checkout in (tree, project) for item in checkout.candidates()] == ["promoted", "accepted"]
+
+
+@pytest.mark.parametrize("options", [("--depth", "1"), ("-c", "core.autocrlf=true")])
+def test_a_shallow_or_crlf_clone_is_whole(project, tmp_path, options):
+    project.write("src/rates.py", "def flat_rate():\n    return 1\n")
+    project.add("Builds use `flat_rate` from src/rates.py.")
+    project.commit()
+    project.apply("wiki", "add", project.write("a.md", "# Builds\n\nThey are cached.\n"))
+    pack = project.json("context", "builds")
+    project.apply("capture-output", project.write("plan.md", "A\nplan.\n"), "--context-pack-id", pack["id"])
+    project.commit()
+    clone = clone_of(project, tmp_path / "clone", *options)
+    assert clone.findings() == []
+    assert clone.json("context", "builds")["id"] == pack["id"]
+    assert clone.git("status", "--porcelain") == ""
+
+
+def test_after_a_pull_the_very_next_pack_is_current(project, tmp_path):
+    old = project.add("Builds run on x86.")
+    project.commit()
+    clone = clone_of(project, tmp_path / "clone")
+    waiting = clone.propose("Upload timeout is 60 s.")
+    assert "x86" in clone.pack("builds")
+    project.apply("line", "retire", old, "--by", project.add(X))
+    rival = project.add("Upload timeout is 30 s.")
+    project.commit()
+    clone.git("pull", "-q")
+    pack = clone.pack("builds")
+    assert "ARM" in pack and "x86" not in pack
+    assert clone.json("candidates", "show", waiting)["conflictsWith"] == [rival]
