@@ -1,12 +1,15 @@
 """Claims with their evidence and provenance, as paragraphs for a text pane."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compound_memory.widgets.diffs import ADDED, REMOVED, short_ids, word_diff
-from compound_memory.widgets.queue_rows import RELATION_STYLES
+from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, literal, when
 from compound_memory.widgets.text_pane import Paragraph
+
+if TYPE_CHECKING:
+    from compound_memory.core.candidates.decisions import Decision
 
 Json = Mapping[str, Any]
 
@@ -48,7 +51,8 @@ def evidence(candidate: Json) -> Iterator[Paragraph]:
             yield Paragraph(literal((turn["role"], f"bold {ACCENT if turn['quote'] else MUTED}")), gutter)
             if turn["quote"]:
                 quote = (f"{QUOTE_OPENS}{turn['quote']}{QUOTE_CLOSES}", HIGHLIGHT)
-                yield Paragraph(literal(turn["before"], quote, turn["after"]), gutter, QUOTE_OPENS)
+                before = literal(turn["before"])
+                yield Paragraph(literal(before, quote, turn["after"]), gutter, len(before))
             else:
                 yield Paragraph(literal((turn["before"].strip(), MUTED)), gutter)
     if (more := candidate["evidenceCount"] - len(candidate["context"])) > 0:
@@ -56,15 +60,17 @@ def evidence(candidate: Json) -> Iterator[Paragraph]:
         yield Paragraph(literal((f"{counted(more, 'more quote')}: `candidates show` prints them.", MUTED)))
 
 
-def rivals(candidate: Json) -> Iterator[Paragraph]:
+def rivals(candidate: Json, marks: Mapping[str, "Decision"]) -> Iterator[Paragraph]:
     """Each rival above the claim, with the words that differ picked out; then the repeats folded under it."""
     for number, rival in enumerate(candidate["rivals"]):
         if number:
             yield Paragraph()
         relation = rival["relation"]
         lead = (_RELATIONS.get(relation, relation.capitalize()), f"bold {RELATION_STYLES[relation]}")
+        mark = marks.get(rival["ref"])
+        marked = literal(("  marked: ", MUTED), mark_label(mark)) if mark else ""
         about = f"  {rival['state']}, {rival['by']}, {rival['at'][:10]}"
-        yield Paragraph(literal(lead, f" {rival['kind']} {brief(rival['ref'])}", (about, MUTED)))
+        yield Paragraph(literal(lead, f" {rival['kind']} {brief(rival['ref'])}", (about, MUTED), marked))
         yield from map(Paragraph, word_diff(rival["text"], candidate["assertion"]), (REMOVED, ADDED))
     if folded := candidate["folded"]:
         if candidate["rivals"]:

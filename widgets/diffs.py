@@ -14,21 +14,23 @@ CONTEXT_LINES = 2
 COMPARED_CHARACTERS = 4000  # Comparing words is quadratic.
 
 REMOVED, ADDED, KEPT = literal(("  - ", f"bold {BAD}")), literal(("  + ", f"bold {GOOD}")), literal("    ")
+OLD_AND_NEW = (f"bold underline {BAD} on $error 18%", f"bold underline {GOOD} on $success 18%")
+EQUALS = (f"bold underline {CAUTION} on $warning 18%",) * 2  # for rivals, of which neither is the right one yet
 _WORDS = re.compile(r"\w+|\s+|.")
 _VERBS = {"accept": GOOD, "reject": BAD, "defer": CAUTION, "refused": BAD}
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|lm_[0-9a-f-]{36}")
 
 
-def word_diff(before: str, after: str) -> tuple[Content, Content]:
+def word_diff(before: str, after: str, styles: tuple[str, str] = OLD_AND_NEW) -> tuple[Content, Content]:
     """Both texts, with the words that differ picked out."""
     if len(before) + len(after) > COMPARED_CHARACTERS:
-        return literal((before, BAD)), literal((after, GOOD))
+        return literal(before), literal(after)
     old, new = _WORDS.findall(before), _WORDS.findall(after)
     left, right = [], []
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(str.isspace, old, new, False).get_opcodes():
         same = tag == "equal"
-        left.append(("".join(old[old_start:old_end]), "" if same else f"bold underline {BAD} on $error 18%"))
-        right.append(("".join(new[new_start:new_end]), "" if same else f"bold underline {GOOD} on $success 18%"))
+        left.append(("".join(old[old_start:old_end]), "" if same else styles[0]))
+        right.append(("".join(new[new_start:new_end]), "" if same else styles[1]))
     return literal(*left), literal(*right)
 
 

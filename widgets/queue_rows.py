@@ -29,15 +29,16 @@ ORDERS: dict[str, Callable[[list["Row"]], list["Row"]]] = {
 _COLUMNS = (
     ("id", 11, "id", 8),
     ("type", 15, "type", 11),
-    ("digest", 8, "digest", 6),
-    ("confidence", 11, "conf", 4),
-    ("sensitive", 9, "sens", 4),
+    ("digest", 9, "digest", 6),
+    ("confidence", 12, "conf", 4),
+    ("sens", 4, "sens", 4),
     ("warn", 4, "warn", 4),
-    ("said by", 9, "by", 5),
+    ("said by", 10, "by", 5),
     ("src", 3, "src", 3),
     ("age", 4, "age", 3),
-    ("relation", 14, "relation", 16),
+    ("relation", 14, "relation", 15),
 )
+_SHORT_NAMES = {"assistant": "asst", "document": "doc"}
 _MARKS = {"accept": ("✓", GOOD), "reject": ("✗", BAD), "defer": ("»", CAUTION), "supersede": ("✗", BAD)}
 
 
@@ -58,7 +59,7 @@ def queue_row(row: "Row", width: int, now: str, mark: "Decision | None", selecte
         (f"{row.confidence:.2f}", ""),
         ("yes", BAD) if sensitive else ("no", MUTED),
         (f"! {row.warning_count}", f"bold {CAUTION}") if row.warning_count else ("0", MUTED),
-        (row.said_by if wide or row.said_by != "assistant" else "asst", "" if row.said_by == "human" else MUTED),
+        (row.said_by if wide else _SHORT_NAMES.get(row.said_by, row.said_by), "" if row.said_by == "human" else MUTED),
         (str(row.sources), "" if row.sources > 1 else MUTED),
         (age(row.created_at, now), MUTED),
         (relation + (f" ×{len(row.repeats) + 1}" if row.repeats else ""), RELATION_STYLES.get(relation, MUTED)),
@@ -66,10 +67,15 @@ def queue_row(row: "Row", width: int, now: str, mark: "Decision | None", selecte
     sizes = (column[1] if wide else column[3] for column in _COLUMNS)
     cells = [cell(text, size, style) for (text, style), size in zip(values, sizes, strict=True)]
     if wide:
-        cells[3] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6))
+        cells[3] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6), " ")
         cells.append(mark_label(mark) if mark else literal((row.state * (row.state != "pending"), MUTED)))
-    sign = _MARKS.get(mark.action, (" ", "")) if mark else (" ", "")
-    return literal(("●" if selected else " ", ACCENT), (sign[0], f"bold {sign[1]}"), " ", literal(" ").join(cells))
+    return literal(("●" if selected else " ", ACCENT), _sign(mark), literal(" ").join(cells))
+
+
+def short_row(row: "Row", mark: "Decision | None") -> Content:
+    """For the list beside an open candidate."""
+    style = MUTED if mark else RELATION_STYLES.get(row.relation, "")
+    return literal(_sign(mark), (f"{brief(row.candidate_id, 6)} ", MUTED), (row.type, style))
 
 
 def mark_label(mark: "Decision") -> Content:
@@ -96,6 +102,11 @@ def matching(rows: Sequence["Row"], query: str, marks: Callable[["Row"], "Decisi
             (row, words) for row, words in described if not near.isdisjoint(words) or (by_id and _has_id(row, prefix))
         ]
     return [row for row, _ in described]
+
+
+def _sign(mark: "Decision | None") -> Content:
+    sign, style = _MARKS.get(mark.action if mark else "", (" ", ""))
+    return literal((f"{sign} ", f"bold {style}"))
 
 
 def _words_of(row: "Row", mark: "Decision | None") -> set[str]:

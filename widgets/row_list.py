@@ -65,7 +65,8 @@ class RowList(Lines, Generic[T]):
     def move(self, lines: int) -> None:
         self.go_to(self.cursor + lines, -1 if lines < 0 else 1)
 
-    def go_to(self, index: int, direction: int = 1) -> None:
+    def go_to(self, index: int, direction: int = 1, *, ahead: int = 0) -> None:
+        """`ahead` more rows stay in view below the cursor."""
         index = max(0, min(index, len(self.rows) - 1))
         onward = range(index, len(self.rows) if direction > 0 else -1, direction) if self.rows else ()
         back = range(index, -1 if direction > 0 else len(self.rows), -direction) if self.rows else ()
@@ -73,7 +74,7 @@ class RowList(Lines, Generic[T]):
         previous, self.cursor = self.cursor, stop
         for row in (previous, stop):
             self.refresh_line(row + self._top)
-        self._reveal(stop, index)
+        self._reveal(index + ahead, stop, index)
         self.post_message(CursorMoved())
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -118,4 +119,5 @@ class RowList(Lines, Generic[T]):
     def _empty_line(self, y: int) -> Strip:
         lines = self._empty.wrap(max(1, min(self.width - 2, 72)))
         index = y - max(0, (self.size.height - len(lines)) // 2)
-        return self.strip_of(lines[index].rstrip().center(self.width) if 0 <= index < len(lines) else literal())
+        line = lines[index].rstrip() if 0 <= index < len(lines) else literal()
+        return self.strip_of(line.pad_left((self.width - line.cell_length) // 2))

@@ -17,7 +17,7 @@ RULES = ("│", "┃", ">")
 class Paragraph(NamedTuple):
     text: Content = BLANK_LINE
     gutter: Content = BLANK_LINE  # stands before its first line; a rule runs down all of them
-    anchor: str | None = None  # the pane opens on the line that holds this
+    anchor: int | None = None  # the pane opens on the line that holds the first such offset
 
 
 class TextPane(Lines):
@@ -57,8 +57,8 @@ class TextPane(Lines):
         for text, gutter, anchor in self._paragraphs:
             room = max(1, width - gutter.cell_length)
             lines = [text] if text.cell_length <= room and "\n" not in text.plain else text.wrap(room)
-            if anchor:
-                anchors += [len(self._lines) + at for at, line in enumerate(lines) if anchor in line.plain]
+            if anchor is not None:
+                anchors.append(len(self._lines) + len(text[: anchor + 1].wrap(room)) - 1)
             later = gutter if gutter.plain.startswith(RULES) else literal(" " * gutter.cell_length)
             self._lines += [(later if at else gutter, line) for at, line in enumerate(lines)]
         self._anchor = anchors[0] if anchors else 0

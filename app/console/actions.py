@@ -8,7 +8,7 @@ from typing import NamedTuple
 PANES = "queue findings maintain"
 LISTS = f"{PANES} browser history"
 SCREENS = f"{LISTS} candidate finding"
-SCROLLED = f"{SCREENS} filter playground confirm menu palette help"
+SCROLLED = f"{SCREENS} filter playground menu palette help"
 
 _KEY_NAMES = {
     "question_mark": "?", "slash": "/", "plus": "+", "colon": ":", "asterisk": "*", "full_stop": ".", "escape": "Esc",
@@ -76,10 +76,11 @@ ACTIONS = (
     Action("save", "ctrl+s", "form editor", "save", "Save from any field", True),
     Action("next_pane", "tab", f"{SCREENS} form editor", "next pane", "Go to the next pane or field"),
     Action("previous_pane", "shift+tab", f"{SCREENS} form editor", "previous pane", "Go to the previous one"),
-    Action("down", "down j", SCROLLED, "down", "Move down"),
-    Action("up", "up k", SCROLLED, "up", "Move up"),
+    Action("page_down", "pagedown", "confirm", "more", "Move a page down", True),
+    Action("down", "down j", f"{SCROLLED} confirm", "down", "Move down"),
+    Action("up", "up k", f"{SCROLLED} confirm", "up", "Move up"),
     Action("page_down", "pagedown", SCROLLED, "page down", "Move a page down"),
-    Action("page_up", "pageup", SCROLLED, "page up", "Move a page up"),
+    Action("page_up", "pageup", f"{SCROLLED} confirm", "page up", "Move a page up"),
     Action("top", "home g", f"{SCREENS} menu help", "top", "Move to the top"),
     Action("bottom", "end G", f"{SCREENS} menu help", "bottom", "Move to the bottom"),
     Action("reload", "R", SCREENS, "refresh", "Read everything again now"),
@@ -88,7 +89,8 @@ ACTIONS = (
     Action("back", "escape", "candidate finding browser history playground help", "back", "Go back", True),
     Action("back", "escape", "filter confirm form editor menu palette", "cancel", "Leave it; nothing changes", True),
     Action("help", "question_mark f1", f"{SCREENS} playground help", "help", "Show the keys that apply here", True),
-    Action("leave", "q ctrl+c ctrl+q", f"{SCREENS} menu help", "quit", "Quit; marks are kept", True),
+    Action("leave", "q ctrl+c ctrl+q", PANES, "quit", "Quit; marks are kept", True),
+    Action("leave", "q ctrl+c ctrl+q", "candidate finding browser history menu help", "quit", "Quit; marks are kept"),
 )  # fmt: skip
 
 

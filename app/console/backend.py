@@ -39,6 +39,7 @@ class Queue:
     marks: Marks
     counts: Counter[str]
     is_set_up: bool
+    is_damaged: bool
     project: str
     reviewer: str
     now: str
@@ -86,7 +87,13 @@ class Backend:
             for row in rows:
                 counts[row.state] += 1 + len(row.repeats)
             counts["invalid"] = sum(one.invalid for row in rows for one in (row, *row.repeats))
-            about = (snapshot.is_set_up, snapshot.root.name, self.workspace.actor, snapshot.now)
+            about = (
+                snapshot.is_set_up,
+                snapshot.catalog_damaged,
+                snapshot.root.name,
+                self.workspace.actor,
+                snapshot.now,
+            )
             return Queue(before, rows, marks.load_marks(snapshot), counts, *about)
 
     def upkeep(self) -> Upkeep:
@@ -116,7 +123,7 @@ class Backend:
         return self._mark([triage.rejection(row) for row in rows])
 
     def defer(self, rows: Sequence[Row]) -> Marks:
-        return self._mark([triage.deferral(row) for row in rows])
+        return self._mark(triage.deferrals(rows))
 
     def unmark(self, rows: Sequence[Row]) -> Marks:
         marks.unmark(self.workspace, [one.candidate_id for row in rows for one in (row, *row.repeats)])

@@ -4,7 +4,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
 
 from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals
 from compound_memory.app.console.dialogs import Field, Form
@@ -14,15 +15,18 @@ from compound_memory.app.console.status_line import show_status
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.widgets import cards
 from compound_memory.widgets.bars import Bar, KeyBar
-from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
+from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label, short_row
+from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import CAUTION, MUTED, PRIMARY, age, brief, counted, hint, literal, meter
 from compound_memory.widgets.text_pane import TextPane
 
 if TYPE_CHECKING:
     from compound_memory.app.console.app import Console
     from compound_memory.app.console.backend import Backend
+    from compound_memory.core.candidates.queue import Row
 
 _DECISIONS = ("accept", "reject", "defer", "supersede", "edit", "destination")
+LOOK_AHEAD = 8
 OVERTAKEN = "This candidate was decided or reworded elsewhere. R shows what is there now."
 
 
@@ -39,12 +43,14 @@ class CandidateScreen(Page):
         self._claim, self._rivals, self._evidence = (
             TextPane(id=name, classes="pane") for name in ("claim", "rivals", "evidence")
         )
+        self._others = RowList["Row"](self._draw_other, lambda row: row.candidate_id, id="others", classes="pane")
+        self._others.can_focus = False
 
     def compose(self) -> ComposeResult:
         yield self._status
-        yield self._claim
-        yield self._about
-        yield Container(self._rivals, self._evidence, id="grounds")
+        with Horizontal():
+            yield self._others
+            yield Vertical(self._claim, self._about, Vertical(self._rivals, self._evidence))
         yield KeyBar()
 
     async def open(self, console: "Console") -> None:
@@ -78,8 +84,18 @@ class CandidateScreen(Page):
             literal((row.state, MUTED)),
             literal((f"age {age(row.created_at, state.queue.now)}" if state.queue else "", MUTED)),
         ]
-        done = len(state.marks)
-        self._about.show(facts, meter(done / max(1, len(state.queue.rows) if state.queue else 1), 12))
+        self._about.show(facts, literal())
+        if self._others.rows is not queue.rows:
+            self._others.show(queue.rows, literal(), keep=False)
+        self._others.go_to(queue.cursor, ahead=LOOK_AHEAD)
+        self._others.redraw()
+        done = len(state.marks) / max(1, len(state.queue.rows) if state.queue else 1)
+        self._others.label("Queue")
+        self._others.border_subtitle = literal(meter(done, 12), f" {done:.0%}")
+
+    def on_cursor_moved(self) -> None:
+        if self._others.cursor != self._queue.cursor and not self.console.is_busy:  # by a click
+            self.console.start(partial(self._turn_to, self._others.cursor))
 
     def why_not(self, name: str) -> str | None:
         if name in _DECISIONS and self._is_overtaken():
@@ -134,7 +150,8 @@ class CandidateScreen(Page):
         await self.do_reload()
 
     async def do_next(self) -> None:
-        await self._turn_to(self._queue.cursor + 1)
+        is_gone = self._queue.index_of(self._row.candidate_id) is None  # Then the cursor is on the next already.
+        await self._turn_to(self._queue.cursor + (not is_gone))
 
     async def do_previous(self) -> None:
         await self._turn_to(self._queue.cursor - 1)
@@ -146,6 +163,9 @@ class CandidateScreen(Page):
 
     def do_copy(self) -> None:
         self.console.copy(self._row.key)
+
+    def _draw_other(self, row: "Row", width: int) -> Content:
+        return short_row(row, self.console.state.mark_of(row))
 
     def _is_overtaken(self) -> bool:
         queue = self.console.state.queue
@@ -173,7 +193,7 @@ class CandidateScreen(Page):
 
     def _show(self) -> None:
         self._claim.show(cards.claim(self._opened))
-        rivals = list(cards.rivals(self._opened))
+        rivals = list(cards.rivals(self._opened, self.console.state.marks))
         self._rivals.display = bool(rivals)
         self._rivals.label("Rivals" if self._opened["rivals"] else "Repeats")
         self._rivals.show(rivals)

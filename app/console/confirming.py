@@ -95,6 +95,9 @@ class Confirm(Dialog[str]):
     def on_phrase_field_paste_refused(self) -> None:
         self.complain("A paste does not confirm. Type the phrase.")
 
+    def why_not(self, name: str) -> str | None:
+        return "The whole preview is in view." if name == "page_down" and not self._diff.max_scroll_y else None
+
     def do_submit(self) -> None:
         if self._phrase.value.strip():
             self.reply(self._phrase.value)

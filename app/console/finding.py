@@ -13,7 +13,7 @@ from compound_memory.app.console.status_line import show_status
 from compound_memory.app.console.upkeep_panes import SEVERITIES
 from compound_memory.widgets import cards
 from compound_memory.widgets.bars import Bar, KeyBar
-from compound_memory.widgets.diffs import word_diff
+from compound_memory.widgets.diffs import EQUALS, word_diff
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import KEY, MUTED, PRIMARY, brief, cell, literal
 from compound_memory.widgets.text_pane import Paragraph, TextPane
@@ -59,7 +59,7 @@ class FindingScreen(Page):
     def on_mount(self) -> None:
         texts = [literal((side["text"] or "", "bold")) for side in self._sides]
         if self._finding.kind in RIVALRIES and len(texts) == 2 and all(texts):
-            texts = list(word_diff(self._sides[0]["text"], self._sides[1]["text"]))
+            texts = list(word_diff(self._sides[0]["text"], self._sides[1]["text"], EQUALS))
         for index, (pane, side, text) in enumerate(zip(self._panes, self._sides, texts, strict=True)):
             name = self._printed["refs"][index]
             pane.label((f"{_letter(index)} ", KEY), f"{side['kind']} ", (brief(name), PRIMARY))

@@ -23,7 +23,7 @@ async def set_up(console: "Console") -> None:
     lead = "Set up and connect" if first else "Connect"
     choices = [Choice(str(at), f"{lead} {label}", name) for at, (name, label) in enumerate(AGENTS.items(), 1)]
     if first:
-        choices.insert(0, Choice("s", "Set up memory here", ALONE, "U connects an agent later"))
+        choices.insert(0, Choice("s", "Set up memory here", ALONE, "connect an agent later, with U"))
         project = console.state.queue.project if console.state.queue else ""
         story = "Claims from your agents' transcripts wait in a queue. Those that you approve reach your agents."
         intro = literal((project, f"bold {PRIMARY}"), " has no memory yet.\n\n", (story, MUTED))

@@ -59,7 +59,9 @@ class Library:
             page = load_page(snapshot, locator)
         if page is None:
             raise CompoundMemoryError("NOT_FOUND", f"{locator} is gone. Retire it, or restore it from git.")
-        return redact(page.text), page.digest
+        if redact(page.text) != page.text:
+            raise CompoundMemoryError("SECRET", f"{locator} holds a secret. Redact it from its finding, then edit it.")
+        return page.text, page.digest
 
     def history(self) -> list[Json]:
         with self.backend.reading() as snapshot:

@@ -107,7 +107,6 @@ class Dialog(Page, Generic[T]):
     def __init__(self) -> None:
         super().__init__()
         self._reply: asyncio.Future[T | None] | None = None
-        self._modal = True
 
     @asynccontextmanager
     async def opened(self, console: "Console") -> AsyncIterator[Self]:

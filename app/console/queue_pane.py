@@ -162,6 +162,10 @@ class QueuePane(RowList["Row"]):
             return hint("Reading the queue…")
         if not state.is_set_up:
             return hint("This project has no memory yet.\n\n`U` sets it up.")
+        if state.queue.is_damaged:
+            return literal(
+                ("The private catalog is corrupt.", BAD), hint("\n\n`3`, then `Enter`, previews the repair.")
+            )
         if state.queue.rows:
             return hint("No candidate matches the filter.\n\n`Esc` drops it.")
         return hint(

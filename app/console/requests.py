@@ -16,7 +16,7 @@ from compound_memory.core.upkeep.intake import plan_line_add, plan_session_sync
 from compound_memory.core.upkeep.maintain import DELEGATES, plan_maintain
 from compound_memory.core.upkeep.operations import operation
 from compound_memory.core.upkeep.rewording import plan_entry_rewording, plan_fact_rewording
-from compound_memory.core.upkeep.setup import plan_use
+from compound_memory.core.upkeep.setup import plan_repair, plan_use
 from compound_memory.core.upkeep.undo import plan_undo
 from compound_memory.core.wiki.changes import plan_new_page, plan_page_edit
 
@@ -36,6 +36,9 @@ class Requests:
 
     def delegated(self, action_id: str) -> Operation:
         return operation(self.workspace, None, DELEGATES[action_id])
+
+    def repair(self) -> Operation:
+        return operation(self.workspace, None, plan_repair)
 
     def undo(self, operation_id: str) -> Operation:
         return operation(self.workspace, None, plan_undo, operation_id)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 ALWAYS_QUIT = ("ctrl+c", "ctrl+q")
+ASK_AGAIN_SECONDS = 0.1
 TOAST_SECONDS = {"information": 6, "warning": 6, "error": 20}
 
 
@@ -38,6 +39,7 @@ class Shell(App[None]):
     """While an action is at work, keys wait. So a key always meets the screen that the one before it led to."""
 
     ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
 
     def __init__(self, open_workspace: Callable[[], "Workspace"]) -> None:
         super().__init__()
@@ -84,9 +86,12 @@ class Shell(App[None]):
         self.run_worker(work, group=group, exclusive=True)
 
     async def painted(self) -> None:
+        """A screen that is covered or closed first never calls back, so the one after it is asked again."""
         done = asyncio.Event()
-        self.call_after_refresh(done.set)
-        await done.wait()
+        while not done.is_set() and self.call_after_refresh(done.set):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ASK_AGAIN_SECONDS):
+                    await done.wait()
 
     def tell(self, message: str, severity: SeverityLevel = "information", *, title: str = "") -> None:
         """A toast. It never holds a claim."""
@@ -111,7 +116,7 @@ class Shell(App[None]):
         elif isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self._typed_ahead.append(event)
             await self._take_keys()
-        else:
+        elif not isinstance(event, events.AppBlur):  # It would take the focus, which says what a key means.
             await super().on_event(event)
 
     def on_key_bar_clicked(self, message: KeyBar.Clicked) -> None:
@@ -175,4 +180,5 @@ async def _caught_up(widget: Widget) -> None:
     done = asyncio.Event()
     if widget.call_later(done.set):
         with suppress(TimeoutError):
-            await asyncio.wait_for(done.wait(), 5)
+            async with asyncio.timeout(5):  # It may be closed before it answers.
+                await done.wait()

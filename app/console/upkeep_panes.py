@@ -9,15 +9,23 @@ from textual.content import Content
 from compound_memory.app.console.page import console_of
 from compound_memory.app.console.state import State
 from compound_memory.widgets.row_list import RowList
-from compound_memory.widgets.text import BAD, CAUTION, KEY, MUTED, PRIMARY, brief, cell, counted, hint, literal
+from compound_memory.widgets.text import BAD, CAUTION, KEY, MUTED, PRIMARY, brief, counted, hint, literal
 
 if TYPE_CHECKING:
+    from compound_memory.app.console.backend import Upkeep
     from compound_memory.core.upkeep.findings.model import Finding
 
 SEVERITIES = {"error": ("✗", BAD), "warning": ("▲", CAUTION), "note": ("·", PRIMARY)}
 DIFF_LINES = 12
+UNREAD = "This pane has not been read yet."
 
-_MODES = {"automatic": "Automatic", "delegated": "Delegated to its owner", "review-required": "Needs a person"}
+_MODES = {
+    "failure": "Needs repair",
+    "warning": "Warnings",
+    "automatic": "Automatic",
+    "delegated": "Delegated to its owner",
+    "review-required": "Needs a person",
+}
 _TITLES = {
     "replay-output-index": "Index pending outputs",
     "line-memory-integrity": "Repair the views",
@@ -43,7 +51,9 @@ class FindingsPane(RowList["Finding"]):
             self.border_subtitle = literal((" · ", MUTED)).join(counts)
 
     def why_not(self, name: str) -> str | None:
-        return "There is no finding." if name in ("open", "dismiss_finding", "copy") and not self.rows else None
+        if name in ("open", "dismiss_finding", "copy") and not self.rows:
+            return "There is no finding." if console_of(self).state.upkeep else UNREAD
+        return None
 
     async def do_open(self) -> None:
         from compound_memory.app.console.finding import FindingScreen
@@ -72,19 +82,21 @@ class MaintainPane(RowList[Line]):
             id="maintain",
             classes="pane",
         )
-        self._actions: list[dict[str, Any]] | None = None
+        self._upkeep: Upkeep | None = None
 
     def store_changed(self) -> None:
         state = console_of(self).state
-        actions = state.upkeep.actions if state.upkeep else []
-        if actions is not self._actions:
-            self._actions = actions
+        if state.upkeep is None or state.upkeep is not self._upkeep:
+            self._upkeep = state.upkeep
+            actions = [*_health(state.upkeep.status), *state.upkeep.actions] if state.upkeep and state.is_set_up else []
             self.show(list(_action_lines(actions)), _why_empty(state, "Nothing to maintain.\n`R` looks again."))
             self.label(("3 ", KEY), "Maintain")
             self.border_subtitle = literal((counted(len(actions), "action") if actions else "", MUTED))
 
     def why_not(self, name: str) -> str | None:
-        return "There is nothing to maintain." if name == "open" and not self.rows else None
+        if name == "open" and not self.rows:
+            return "There is nothing to maintain." if console_of(self).state.upkeep else UNREAD
+        return None
 
     async def do_open(self) -> None:
         from compound_memory.app.console.confirming import operate
@@ -94,6 +106,10 @@ class MaintainPane(RowList[Line]):
         title = _TITLES.get(action["id"], action["id"])
         if action["mode"] == "automatic":
             await operate(console, title, lambda requests: requests.maintain())
+        elif action["mode"] == "failure":
+            await operate(console, "Repair", lambda requests: requests.repair())
+        elif action["mode"] == "warning":
+            console.tell(title, "warning")
         elif action["mode"] == "review-required":
             console.perform("pane_1")
         elif action["id"] == "wiki-front-matter":
@@ -105,8 +121,18 @@ class MaintainPane(RowList[Line]):
 
 def _finding_row(finding: "Finding", width: int) -> Content:
     sign, style = SEVERITIES[finding.severity]
-    refs = " ".join(brief(ref) for ref in finding.to_json()["refs"])
-    return literal((f"{sign} ", f"bold {style}"), cell(finding.kind, 20, style), cell(refs, max(1, width - 22), MUTED))
+    refs = " ".join(brief(ref).replace("\n", " ") for ref in finding.to_json()["refs"])
+    return literal((f"{sign} ", f"bold {style}"), (f"{finding.kind:<{20 if width > 45 else 0}} ", style), (refs, MUTED))
+
+
+def _health(status: dict[str, Any]) -> list[dict[str, Any]]:
+    """What `status` complains of, in the shape of actions. The views have a delegated action of their own."""
+    failures = [failure["detail"] for failure in status["integrityFailures"] if failure["component"] != "line-memory"]
+    warnings = [
+        f"The add-on {needed['id']} is not available." for needed in status["dependencies"] if not needed["available"]
+    ]
+    found = {"failure": failures, "warning": warnings + status["warnings"]}
+    return [{"id": text, "mode": mode, "diff": []} for mode, texts in found.items() for text in texts]
 
 
 def _action_lines(actions: list[dict[str, Any]]) -> Iterator[Line]:

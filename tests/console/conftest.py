@@ -1,0 +1,28 @@
+import asyncio
+import inspect
+import shutil
+
+import pytest
+from console.sample import build_sample
+from support import Project
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Runs `async def` tests."""
+    if not inspect.iscoroutinefunction(pyfuncitem.obj):
+        return None
+    names = inspect.signature(pyfuncitem.obj).parameters
+    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
+    return True
+
+
+@pytest.fixture
+def sample(tmp_path, tmp_path_factory, home):
+    """A copy of the sample project, which is built once."""
+    original = tmp_path_factory.getbasetemp() / "console-sample"
+    if not original.exists():
+        building = tmp_path_factory.mktemp("building")
+        build_sample(building)
+        building.rename(original)
+    return Project(shutil.copytree(original, tmp_path / "harbour"), git=False, use=False)

@@ -1,0 +1,116 @@
+"""The browser, the history and the playground."""
+
+from console import sample as said
+from console.driver import NARROW, running
+from support import FAKE_TOKEN
+
+
+async def test_a_fact_is_added_updated_and_retired(project):
+    async with running(project, NARROW) as console:
+        await console.press("b", "a", *"Deploys happen on Friday", "enter")
+        await console.confirm()
+        assert "approved  tester" in console.screen
+        await console.press("e", *" morning", "enter")
+        await console.confirm()
+        assert project.facts("--all") == {
+            "Deploys happen on Friday": "superseded",
+            "Deploys happen on Friday morning": "active",
+        }
+        await console.press("r")
+        await console.confirm()
+        assert project.facts() == {}
+        await console.press(".")
+        assert "archived" in console.screen
+
+
+async def test_a_reworded_fact_keeps_its_quote(sample):
+    sample.apply("candidates", "accept", sample.key_of(said.MIGRATIONS), "--to", "line")
+    async with running(sample) as console:
+        await console.press("b", "/", *"migratons", "enter")
+        assert f"┃ {said.MIGRATIONS}" in console.screen
+        await console.press("e", "enter")
+        assert "changes nothing" in console.toasts
+        await console.press(*" Always.", "enter")
+        await console.confirm()
+    (handle,) = [item["handle"] for item in sample.json("line", "list")["items"] if "Always" in item["value"]]
+    assert [quote["quote"] for quote in sample.json("why", handle)["evidence"]] == [said.MIGRATIONS]
+
+
+async def test_a_refused_fact_stays_in_its_form(project):
+    async with running(project) as console:
+        await console.press("b", "a")
+        await console.paste(f"The token is {FAKE_TOKEN}")
+        await console.press("enter")
+        assert console.place == "form"
+        assert "secret" in console.screen
+        assert "The token is" in console.screen
+    assert project.holding(FAKE_TOKEN) == []
+
+
+async def test_a_page_is_added_updated_and_retired(project):
+    page = project.root / ".aiwg/wiki/pages/moorings.md"
+    async with running(project, NARROW) as console:
+        await console.press("b", "right", "a", *"Moorings", "enter", *"North quay.", "enter", *"Berth 4.", "ctrl+s")
+        await console.confirm()
+        assert page.read_text() == "# Moorings\n\nNorth quay.\nBerth 4.\n"
+        page.write_bytes(page.read_bytes() + "Soft\u00adhyphen.\n".encode())
+        await console.press("e", "down", "down", "end", *" Always.", "ctrl+s")
+        assert "+ North quay. Always." in console.screen
+        await console.confirm()
+        assert page.read_bytes().decode() == "# Moorings\n\nNorth quay. Always.\nBerth 4.\nSoft\u00adhyphen.\n"
+        await console.press("r")
+        await console.confirm()
+    assert "quay" not in project.pack("north quay")
+
+
+async def test_an_unreviewed_page_is_vouched_for(sample):
+    async with running(sample) as console:
+        await console.press("b", "right", "G")
+        assert "unreviewed" in console.screen
+        await console.press("v")
+        await console.confirm()
+    assert all(page["verified"] for page in sample.json("wiki", "list")["items"])
+
+
+async def test_an_entry_is_added_updated_and_retired(project):
+    async with running(project, NARROW) as console:
+        await console.press(
+            "b", "left", "a", *"db.engine", "enter", *"Postgres", "tab", "tab", "tab", *"agreed", "enter"
+        )
+        await console.confirm()
+        assert project.json("why", "db.engine")["reason"] == "agreed"
+        await console.press("e", *" 17", "ctrl+s")
+        await console.confirm()
+        assert project.json("why", "db.engine")["text"] == "Postgres 17"
+        await console.press("r")
+        await console.confirm()
+    assert "Postgres" not in project.pack("db engine")
+
+
+async def test_history_undoes_a_batch_and_says_what_it_cannot(sample):
+    async with running(sample) as console:
+        await console.press("enter", "s", "c")
+        await console.confirm()
+        await console.press("h")
+        assert "upload" not in console.screen
+        await console.press("u")
+        await console.confirm()
+        await console.press("j", "u")
+        assert "undone already" in console.toasts
+        await console.press("G", "u")
+        assert "cannot undo" in console.toasts
+        await console.press("escape")
+        assert "7 pending" in console.screen
+    assert said.OLD_TIMEOUT in sample.facts()
+    assert said.NEW_TIMEOUT not in sample.facts()
+
+
+async def test_the_playground_shows_the_pack_and_logs_nothing(sample):
+    pack = sample.json("context", "upload timeout", "--no-touch")
+    async with running(sample) as console:
+        await console.press("p", *"upload timeout")
+        assert f"> {said.OLD_TIMEOUT}" in console.screen
+        assert f"{pack['used']['totalCharacters']} of 8,000" in console.screen
+        await console.press("ctrl+u", *"zebra quorum")
+        assert "Nothing in memory bears" in console.screen
+    assert sample.json("why", "lm_790c7b05")["packs"] == []

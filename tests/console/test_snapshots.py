@@ -1,0 +1,94 @@
+"""Each screen as a picture. `make snapshots` renews them."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from console.driver import NARROW, WIDE, Driver
+from console.sample import set_up, workspace_at
+
+from compound_memory.app.console.app import Console
+
+SCREENS = {
+    "queue": [],
+    "queue_marked": ["enter", "s", "a", "r", "d", "escape", "space"],
+    "queue_filtered": ["/", *"prefrence"],
+    "candidate": ["enter"],
+    "candidate_warned": ["G", "enter"],
+    "edit": ["enter", "e"],
+    "destination": ["enter", "t"],
+    "confirm": ["enter", "s", "a", "r", "c", *"apply"],
+    "confirm_refused": ["r", "c", *"yes", "enter"],
+    "finding": ["2", "enter"],
+    "maintain": ["3", "+"],
+    "browser": ["b"],
+    "entry_form": ["b", "left", "a"],
+    "form_refused": ["b", "a", "enter"],
+    "history": ["h", "j"],
+    "playground": ["p", *"upload timeout"],
+    "help": ["?"],
+    "palette": ["ctrl+p", *"mark"],
+}
+LIGHT = ("queue_marked", "candidate", "confirm", "finding")
+EMPTY = {"queue": [], "browser": ["b"], "history": ["h"], "playground": ["p", *"upload"]}
+
+
+@pytest.fixture
+def picture(snap_compare):
+    def compare(root, keys, size):
+        async def drive(pilot):
+            driver = Driver(pilot)
+            await driver.settle()
+            await driver.press(*keys)
+
+        return snap_compare(
+            Console(lambda: workspace_at(root), poll_seconds=None), terminal_size=size, run_before=drive
+        )
+
+    return compare
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_narrow(picture, sample, name):
+    assert picture(sample.root, SCREENS[name], NARROW)
+
+
+@pytest.mark.parametrize(
+    "name", ["queue_marked", "candidate", "confirm", "finding", "browser", "history", "playground"]
+)
+def test_wide(picture, sample, name):
+    assert picture(sample.root, SCREENS[name], WIDE)
+
+
+@pytest.mark.parametrize("name", LIGHT)
+def test_light(picture, sample, name):
+    assert picture(sample.root, ["T", *SCREENS[name]], NARROW)
+
+
+@pytest.mark.parametrize("name", ["queue_marked", "candidate"])
+def test_without_colour(picture, sample, name, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert picture(sample.root, SCREENS[name], NARROW)
+
+
+@pytest.mark.parametrize("name", EMPTY)
+def test_empty(picture, tmp_path, name):
+    set_up(tmp_path / "harbour")
+    assert picture(tmp_path / "harbour", EMPTY[name], NARROW)
+
+
+@pytest.mark.parametrize("keys", [[], ["escape"]], ids=["welcome", "declined"])
+def test_first_run(picture, tmp_path, keys):
+    (tmp_path / "harbour").mkdir()
+    assert picture(tmp_path / "harbour", keys, NARROW)
+
+
+def test_unreadable_settings(picture, sample):
+    sample.write(".aiwg/compound-memory.toml", 'format = 99\nworkspace_id = "the-sample"\n')
+    assert picture(sample.root, [], NARROW)
+
+
+def test_invalid_candidate(picture, sample):
+    with closing(sqlite3.connect(sample.private / "catalog.sqlite")) as catalog, catalog:
+        catalog.execute("UPDATE candidates SET assertion = substr(assertion, 1, 17) WHERE type = 'procedure'")
+    assert picture(sample.root, ["j", "enter"], NARROW)

@@ -1,0 +1,89 @@
+"""The findings and maintenance panes."""
+
+import pytest
+from console import sample as said
+from console.driver import NARROW, running
+
+
+def shared_findings(project):
+    return [finding["kind"] for finding in project.findings() if finding["severity"] != "note"]
+
+
+@pytest.mark.parametrize(("keys", "kept"), [([], said.PORTS[1]), (["j"], said.PORTS[0])])
+async def test_rivals_stand_side_by_side_and_one_is_kept(sample, keys, kept):
+    async with running(sample, NARROW) as console:
+        await console.press("2", "enter")
+        assert any(all(port in line for port in said.PORTS) for line in console.screen.splitlines())
+        assert "note:design-review" in console.screen
+        assert "tester, 2026-03-02" in console.screen
+        await console.press(*keys, "enter")
+        await console.confirm()
+        assert console.place == "findings"
+    assert [port for port in said.PORTS if port in sample.facts()] == [kept]
+    assert shared_findings(sample) == []
+
+
+async def test_dismissing_keeps_both(sample):
+    async with running(sample) as console:
+        await console.press("2", "x")
+        await console.confirm()
+        assert "warning" not in console.screen
+    assert set(said.PORTS) <= set(sample.facts())
+    assert shared_findings(sample) == []
+
+
+async def test_a_waiting_rival_is_shown_with_its_quote_and_rejected(sample):
+    async with running(sample) as console:
+        await console.press("2", "j", "enter")
+        assert f"┃ {said.NEW_TIMEOUT}" in console.screen
+        await console.press("enter")
+        await console.confirm()
+    assert [item["assertion"] for item in sample.candidates("--state", "rejected")] == [said.NEW_TIMEOUT]
+
+
+@pytest.mark.parametrize(("keys", "served"), [([], True), (["j"], False)], ids=["confirm again", "retire"])
+async def test_a_due_entry(project, keys, served):
+    project.set("cache.engine", "Redis", "--review-at", "2020-01-01")
+    async with running(project) as console:
+        await console.press("2", "enter", *keys, "enter")
+        await console.confirm()
+        assert "Nothing to settle" in console.screen
+    assert ("Redis" in project.pack("cache engine")) == served
+
+
+async def test_a_finding_about_a_page_shows_the_line_and_one_about_a_stray_file_opens(project):
+    project.write(".aiwg/wiki/a.md", "# A\n\nSee [[nowhere]].\n")
+    stray = project.write(".aiwg/memory/facts/stray.json", "{")
+    async with running(project) as console:
+        await console.press("2", "G", "enter")
+        assert "3 See [[nowhere]]." in console.screen
+        await console.press("escape", "g", "enter", "enter")
+        await console.confirm()
+    assert not stray.exists()
+
+
+async def test_a_delegated_action_opens_its_owners_preview(sample):
+    async with running(sample) as console:
+        assert "Delegated to its owner" in console.screen
+        assert "+ - [[tides|Tides]]" in console.screen
+        await console.press("3", "enter")
+        assert console.phrase == sample.json("wiki", "index")["phrase"]
+        await console.confirm()
+        assert "Delegated" not in console.screen
+        await console.press("enter")
+        assert console.place == "queue"
+    assert not sample.json("status")["wiki"]["stale"]
+
+
+async def test_the_automatic_action_is_applied_by_maintain(sample):
+    pack = sample.json("context", "upload timeout")["id"]
+    sample.write("plan.md", "# Plan\n")
+    sample.apply("capture-output", "plan.md", "--context-pack-id", pack)
+    (sample.private / "catalog.sqlite").unlink()  # As in a fresh clone, the output is not indexed here.
+    assert sample.json("status")["outputs"]["pending"] == 1
+    async with running(sample) as console:
+        await console.press("3", "+")
+        assert console.screen.index("Automatic") < console.screen.index("Delegated")
+        await console.press("enter")
+        await console.confirm()
+    assert sample.json("status")["outputs"]["pending"] == 0
