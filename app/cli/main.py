@@ -1,6 +1,7 @@
 """The entry point. Only the chosen command's module is imported, because agents start this on every prompt."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 PROGRAM = "compound-memory"
 REFUSED, USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 HELP_WIDTH = 80
+# Loading a store makes many objects and little garbage, and the default of 700 scans them again and again.
+YOUNG_OBJECTS = 50_000
 _SHARED_VALUES = ("--root", "--reviewer")
 
 
@@ -76,6 +79,7 @@ def _run_or_report(words: list[str]) -> int:
         args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
         args.command = name
         args.root = Path(args.root).resolve() if args.root else find_root(Path.cwd())
+        gc.set_threshold(YOUNG_OBJECTS)
         return run(args)
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0

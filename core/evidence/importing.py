@@ -33,6 +33,8 @@ class Imported:
     messages: int = 0
     bad_lines: int = 0
     failed: list[Json] = field(default_factory=list)
+    # For each copy, how many of its messages the catalog already had.
+    repeated: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -43,6 +45,7 @@ class _Seen:
     # Sessions whose words this file holds, as its own or as copies.
     held: set[str] = field(default_factory=set)
     holds_purged: bool = False
+    repeated: int = 0
 
 
 def import_source(
@@ -71,12 +74,21 @@ def import_source(
             connection.execute("RELEASE one_file")
     _record(connection, source, reading, seen)
     imported.files += 1
+    imported.repeated[raw] = seen.repeated
     imported.messages += seen.counts.total()
     imported.bad_lines += reading.bad_lines
     imported.first_new = seen.first_new | imported.first_new
     # A purged session's words may stay in no file, and a shared database changes mostly for other projects.
     if seen.holds_purged or (_is_database(path) and not seen.counts):
         _discard(connection, raw, path)
+
+
+def messages_behind(connection: sqlite3.Connection, raw: str) -> int:
+    query = (
+        "SELECT total(human_messages + assistant_messages) FROM sessions JOIN source_sessions USING (session_id) "
+        "WHERE raw = ?"
+    )
+    return int(connection.execute(query, [raw]).fetchone()[0])
 
 
 def _read(connection: sqlite3.Connection, reading: Reading, format_name: str, purged: set[str]) -> _Seen:
@@ -89,6 +101,7 @@ def _read(connection: sqlite3.Connection, reading: Reading, format_name: str, pu
             seen.holds_purged = True
         elif known := connection.execute("SELECT session_id FROM events WHERE event_id = ?", [event_id]).fetchone():
             seen.held.add(known[0])
+            seen.repeated += 1
         else:
             values = [event_id, session_id, message.role, message.at, message.authored, redact(message.text)]
             position = connection.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid

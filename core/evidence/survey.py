@@ -31,6 +31,7 @@ class Changed:
     changed_at: int
     appends: bool
     wal: str
+    earlier: str | None  # the last copy made from this path
     # The copy that this file still begins with, its length, and the hash of those bytes.
     raw: str | None = None
     kept: int = 0
@@ -102,7 +103,15 @@ def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Chan
             "NOT_A_TRANSCRIPT",
             f"{path} is in none of the transcript formats ({', '.join(FORMATS)}). Use `wiki add` for a document.",
         )
-    facts = (path, format_name, status.st_size, status.st_mtime_ns, appends(path, format_name), wal)
+    facts = (
+        path,
+        format_name,
+        status.st_size,
+        status.st_mtime_ns,
+        appends(path, format_name),
+        wal,
+        origin["raw"] if origin else None,
+    )
     if facts[4] and origin and origin["length"] and origin["length"] <= status.st_size:
         hasher = hashlib.sha256()
         for chunk in read_chunks(path, 0, origin["length"]):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from compound_memory.core.evidence.importing import Imported, import_source
+from compound_memory.core.evidence.importing import FORGET_COPY, Imported, import_source, messages_behind
 from compound_memory.core.evidence.intake import record_source
 from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
 from compound_memory.core.evidence.sources import (
@@ -34,6 +34,8 @@ Derive = Callable[[Snapshot, sqlite3.Connection, Imported, Progress], Json]
 class _Job:
     raws: list[str] = field(default_factory=list)
     growths: list[tuple[Changed, int, str]] = field(default_factory=list)
+    # New copies of files that an agent rewrites whole, each with the copy before it.
+    rewrites: dict[str, str] = field(default_factory=dict)
     stamps: list[tuple[str, str, str | None]] = field(default_factory=list)
 
 
@@ -71,6 +73,8 @@ def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, *, discover
         draft.notes.append(f"{origin} was purged, and stays out.")
     elif raw is None:
         raw = _stage_copy(draft, job, file, length, content_digest, origin)
+        if discovered and not file.appends and file.earlier and file.earlier != raw:
+            job.rewrites[raw] = file.earlier
     elif length > file.kept:
         job.growths.append((file, length, content_digest))
         job.raws.append(raw)
@@ -123,12 +127,23 @@ def _stage_unclaimed(draft: Draft, job: _Job) -> None:
 def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
     draft.basis.append(job.raws)
     if draft.steps:
+        _drop_outgrown_copies(draft)
         draft.work = lambda connection, progress: _run(draft, connection, job, found.within, derive, progress)
     draft.skip({path: error.message for path, error in found.skipped.items()})
     if not (draft.steps or found.changed or found.unchanged):
         draft.notes.append("No transcript was found. Name a file or folder: `compound-memory sessions sync PATH`.")
     draft.preview_keys |= {"files": len(draft.steps), "unchanged": found.unchanged}
     draft.result_keys["skippedFiles"] = len(found.skipped)
+
+
+def _drop_outgrown_copies(draft: Draft) -> None:
+    """Or a file that is rewritten as it grows would leave a whole copy behind at every sync."""
+    for row in draft.rows("SELECT raw, origin FROM sources WHERE status = 'outgrown'"):
+        for suffix in ("", "-wal"):
+            draft.delete_private(row["raw"] + suffix)
+        for statement in FORGET_COPY:
+            draft.sql(statement, row["raw"])
+        draft.notes.append(f"An earlier copy of {row['origin']} goes: a later one holds all its messages.")
 
 
 def _run(
@@ -150,7 +165,11 @@ def _run(
         progress(done, len(job.raws), "Reading transcripts")
         # Discovery has judged each file; only a database mixes several projects' sessions.
         shared_store = raw.endswith((".db", ".vscdb"))
+        earlier = job.rewrites.get(raw)
+        held_before = messages_behind(connection, earlier) if earlier else 0
         import_source(draft, connection, raw, imported, within if shared_store else None)
+        if earlier and messages_behind(connection, raw) and imported.repeated.get(raw, -1) >= held_before:
+            connection.execute("UPDATE sources SET status = 'outgrown' WHERE raw = ?", [earlier])
     counts = {
         "files": imported.files,
         "sessions": len(imported.first_new),

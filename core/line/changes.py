@@ -121,7 +121,8 @@ def _full(draft: Draft, wanted: int, suggestion: str) -> CompoundMemoryError:
     return CompoundMemoryError(
         "LINE_MEMORY_FULL",
         f"This needs room for {wanted:,} active facts, and the bound is {bound:,}. Retire or leave out "
-        f"{wanted - bound:,} (`compound-memory line retire HANDLE`), or raise line.max_active in {SETTINGS}.{suggestion}",
+        f"{wanted - bound:,} (`compound-memory line retire HANDLE`), "
+        f"or raise line.max_active in {SETTINGS}.{suggestion}",
     )
 
 

@@ -3,7 +3,9 @@
 import base64
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store import catalog
@@ -13,6 +15,9 @@ from compound_memory.core.store.files import explain, flush_folders, replace_fil
 from compound_memory.core.store.journal import Journal, JournalFile, Transaction
 from compound_memory.core.store.models import Receipt, json_bytes
 from compound_memory.core.store.paths import RECEIPTS, inside
+
+WRITERS = 4
+FEW_FILES = 16
 
 
 def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Receipt]:
@@ -64,14 +69,22 @@ def _journal(draft: Draft, receipt_id: str, receipt_path: str | None) -> Journal
 
 
 def _write_files(draft: Draft, transaction: Transaction, progress: Progress) -> None:
-    written = []
-    for done, (write, file) in enumerate(zip(draft.writes.values(), transaction.journal.files, strict=True)):
-        if write.content is not None:
-            progress(done, len(draft.writes), "Writing files")
-            path = transaction.path_of(file)
-            replace_file(path, write.content.chunks() if isinstance(write.content, Copy) else [write.content])
-            written.append(path)
-    flush_folders(written)
+    pairs = zip(draft.writes.values(), transaction.journal.files, strict=True)
+    contents = {transaction.path_of(file): write.content for write, file in pairs if write.content is not None}
+
+    def write(path: Path) -> None:
+        content = contents[path]
+        replace_file(path, content.chunks() if isinstance(content, Copy) else [content])
+
+    # Hashing and flushing release the interpreter, so many files go faster side by side.
+    pool = ThreadPoolExecutor(WRITERS)
+    try:
+        writing = pool.map(write, contents) if len(contents) > FEW_FILES else map(write, contents)
+        for done, _ in enumerate(writing):
+            progress(done, len(contents), "Writing files")
+    finally:
+        pool.shutdown(cancel_futures=True)
+    flush_folders(contents)
 
 
 def _commit_privately(draft: Draft, receipt_id: str, receipt: Receipt, progress: Progress) -> Receipt:

@@ -1,6 +1,7 @@
 """A reader's view of the store. It takes no lock, writes nothing and ignores what has no receipt yet."""
 
 import os
+import re
 import sqlite3
 import stat
 import weakref
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from compound_memory.core.store.workspace import Workspace
 
 MAX_FILE_BYTES = 64 << 20
+
+_PLAIN_NAME = re.compile(r"\w[\w.-]*")
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
@@ -62,13 +65,14 @@ class Snapshot:
         if locator in self._overlay:
             return self._overlay[locator]
         try:
-            path = inside(self.root, locator)
-            status = path.stat()
+            path = self._checked_path(locator)
+            status = os.lstat(path)
             if not stat.S_ISREG(status.st_mode):
-                raise CompoundMemoryError("UNSAFE_PATH", f"{locator} is not a regular file. Move it away.")
+                raise CompoundMemoryError("UNSAFE_PATH", f"{locator} is a link or not a regular file. Move it away.")
             if status.st_size > MAX_FILE_BYTES:
                 raise CompoundMemoryError("TOO_LARGE", f"{locator} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
-            return path.read_bytes()
+            with open(path, "rb", buffering=0) as stream:
+                return stream.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -176,6 +180,13 @@ class Snapshot:
         if self._connection is not None:
             self._connection.close()
             self._connection = None
+
+    def _checked_path(self, locator: str) -> str:
+        """Each folder is checked for links once: a store has thousands of files in a few folders."""
+        folder, _, name = locator.rpartition("/")
+        if not folder or not _PLAIN_NAME.fullmatch(name):
+            return os.fspath(inside(self.root, locator))
+        return os.path.join(self.memo(("folder", folder), lambda: os.fspath(inside(self.root, folder))), name)
 
     def _finish_in_memory(self) -> None:
         """Readers never recover, so they read a copy of the catalog on which the operation is finished."""

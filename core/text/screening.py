@@ -8,6 +8,8 @@ from compound_memory.core.text.secrets import holds_secret
 def one_line(text: str, limit: int, what: str) -> str:
     """`text` with its white space collapsed, refused if that is empty or longer than `limit`."""
     line = " ".join(text.replace("\0", " ").split())
+    if any("\ud800" <= letter <= "\udfff" for letter in line[: limit + 1]):
+        raise CompoundMemoryError("INVALID_TEXT", f"{what} holds bytes that are not text. Give it as UTF-8.")
     if not line:
         raise CompoundMemoryError("EMPTY_TEXT", f"{what} is empty. Give some text.")
     if len(line) > limit:

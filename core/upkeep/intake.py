@@ -1,18 +1,20 @@
 """Taking material in: transcripts, documents and lists of facts."""
 
 import os
+import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-from compound_memory.core.candidates.harvest import derive_from_import
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.importing import Imported
 from compound_memory.core.evidence.intake import preserve_document
 from compound_memory.core.evidence.sync import plan_sync
 from compound_memory.core.evidence.transcripts.reading import detect
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound
-from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.draft import Draft, Progress
 from compound_memory.core.store.intake_paths import checked_file, files_under, locator_of, read_whole
+from compound_memory.core.store.models import Json
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.claims.index import ClaimIndex
@@ -30,7 +32,16 @@ COMPARED_IN_PREVIEW = 50
 
 
 def plan_session_sync(draft: Draft, paths: Sequence[Path] = ()) -> None:
-    plan_sync(draft, paths, derive_from_import)
+    plan_sync(draft, paths, extract_from_import)
+
+
+def extract_from_import(
+    snapshot: Snapshot, connection: sqlite3.Connection, imported: Imported, progress: Progress
+) -> Json:
+    """The extractor is slow to import, and no preview needs it."""
+    from compound_memory.core.candidates.harvest import derive_from_import
+
+    return derive_from_import(snapshot, connection, imported, progress)
 
 
 def plan_line_add(
@@ -43,7 +54,7 @@ def plan_line_add(
     if file:
         lines = fact_lines(_text_of(file, read_whole(checked_file(draft.root, file, outside=True))))
         facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
-    if len(facts) <= COMPARED_IN_PREVIEW:
+    if len(facts) <= COMPARED_IN_PREVIEW and not draft.confirming:
         _warn_of_rivals(draft, facts)
     handles = add_facts(draft, facts)
     check_bound(draft)

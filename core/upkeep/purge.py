@@ -59,8 +59,8 @@ def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mappin
         _apply_fate(draft, dependent, chosen[dependent.ref] or "", doomed)
     _erase_copies(draft)
     draft.notes.append(
-        "This cannot be undone. Git history, other branches and clones, the original file and registered outputs' own files "
-        "still hold what they held."
+        "This cannot be undone. Git history, other branches and clones, the original file "
+        "and registered outputs' own files still hold what they held."
     )
 
 

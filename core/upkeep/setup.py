@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from compound_memory.core.activation.use import plan_activation
 from compound_memory.core.aiwg.adoption import plan_adoption
-from compound_memory.core.candidates.harvest import derive_from_import
 from compound_memory.core.evidence.sync import plan_rebuild
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.layout import plan_layout
-from compound_memory.core.upkeep.intake import find_documents
+from compound_memory.core.upkeep.intake import extract_from_import, find_documents
 
 OFFERED_DOCUMENTS = 5
 
@@ -38,7 +37,7 @@ def plan_repair(draft: Draft) -> None:
         draft.sql("DELETE FROM compared")
         draft.show("set aside", "the corrupt catalog", note="kept beside the new one; review decisions in it are lost")
     if not draft.is_shared:
-        plan_rebuild(draft, derive_from_import)
+        plan_rebuild(draft, extract_from_import)
     elif draft.catalog_damaged:
         draft.notes.append("Run `compound-memory repair` once more afterwards, to import the raw transcripts again.")
 

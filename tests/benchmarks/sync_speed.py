@@ -89,7 +89,8 @@ def measure(scratch, name, rounds):
         whole.append(seconds)
     again = timed(*COMMAND, "sessions", "sync", scratch / name, cwd=project)[0]
     print(
-        f"{name}: {result['files']} file(s), {result['messages']:,} messages; bare {min(bare):.2f} s, sync {min(whole):.2f} s "
+        f"{name}: {result['files']} file(s), {result['messages']:,} messages; "
+        f"bare {min(bare):.2f} s, sync {min(whole):.2f} s "
         f"({min(whole) / min(bare):.1f}x), peak {memory:.0f} MB; with nothing new {again:.2f} s"
     )
     shutil.rmtree(scratch / name)

@@ -194,3 +194,23 @@ def test_sync_finds_this_projects_transcripts_and_its_worktrees(project, home, t
     project.apply("sessions", "sync")
     said = {Path(json.loads(copy)["cwd"]).name for copy in copies(project)}
     assert said == {"project", "tree"}
+
+
+def test_a_transcript_that_is_rewritten_as_it_grows_does_not_pile_up_copies(project, home):
+    project_hash = hashlib.sha256(str(project.root).encode()).hexdigest()
+    chat = home / ".gemini/tmp" / project_hash / "chats/session-1.json"
+    chat.parent.mkdir(parents=True)
+
+    def sync(numbers):
+        messages = [
+            {"id": str(n), "timestamp": "2026-01-01T00:00:00Z", "type": "user", "content": f"say {n}"} for n in numbers
+        ]
+        chat.write_text(json.dumps({"sessionId": "g", "projectHash": project_hash, "messages": messages}, indent=2))
+        project.apply("sessions", "sync")
+
+    for length in range(1, 6):
+        sync(range(length))
+    assert len(copies(project)) == 2 and counts(project) == [(5, 0)]
+    for numbers in ([7], [7, 8], [7, 8, 9]):
+        sync(numbers)
+    assert any(b"say 0" in copy for copy in copies(project))

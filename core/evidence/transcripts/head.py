@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from compound_memory.core.evidence.transcripts.limits import HEAD_BYTES
 from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source, parse_line
@@ -24,8 +26,6 @@ def _parse_start(data: bytes) -> Any:
     text = data.decode("utf-8-sig", "replace").lstrip()
     if not text.startswith(("{", "[")):
         return None
-    from pydantic_core import from_json  # Slow to import, and logs seldom need it.
-
     try:
         return from_json(_SURROGATE_ESCAPE.sub(r"\\u0", text), allow_partial="trailing-strings")
     except ValueError:

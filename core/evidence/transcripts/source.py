@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from compound_memory.core.evidence.transcripts import limits
 from compound_memory.core.evidence.transcripts.messages import storable
 from compound_memory.core.evidence.transcripts.places import belongs
@@ -23,7 +25,10 @@ _PADDING = "\ufeff\0\x1a \t\r\n"
 
 def parse_line(line: bytes) -> Any:
     """The JSON value on a line, or None if there is none."""
-    text = line.decode("utf-8", _STRAY_BYTES)
+    try:
+        return from_json(line)  # Twice as fast as what follows, which forgives more.
+    except ValueError:
+        text = line.decode("utf-8", _STRAY_BYTES)
     try:
         return _DECODER.decode(text if text.startswith("{") else text.strip(_PADDING))
     except (ValueError, RecursionError):
