@@ -1,15 +1,13 @@
 """Claims with their evidence and provenance, as paragraphs for a text pane."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from compound_memory.widgets.diffs import ADDED, REMOVED, short_ids, word_diff
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
+from compound_memory.widgets.shapes import Mark
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, literal, when
 from compound_memory.widgets.text_pane import Paragraph
-
-if TYPE_CHECKING:
-    from compound_memory.core.candidates.decisions import Decision
 
 Json = Mapping[str, Any]
 
@@ -60,7 +58,7 @@ def evidence(candidate: Json) -> Iterator[Paragraph]:
         yield Paragraph(literal((f"{counted(more, 'more quote')}: `candidates show` prints them.", MUTED)))
 
 
-def rivals(candidate: Json, marks: Mapping[str, "Decision"]) -> Iterator[Paragraph]:
+def rivals(candidate: Json, marks: Mapping[str, Mark]) -> Iterator[Paragraph]:
     """Each rival above the claim, with the words that differ picked out; then the repeats folded under it."""
     for number, rival in enumerate(candidate["rivals"]):
         if number:

@@ -17,7 +17,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self.strips: LRUCache[object, Strip] = LRUCache(512)
+        self.strips: LRUCache[object, Strip] = LRUCache(512)  # by line
+        self._rendered: LRUCache[object, Strip] = LRUCache(256)  # by content, so that a redraw costs what changed
+        self.auto_links = False
 
     @property
     def width(self) -> int:
@@ -27,9 +29,12 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         self.border_title = literal(*title)
 
     def strip_of(self, content: Content, style: Style | None = None) -> Strip:
-        fitted = content.truncate(self.width, ellipsis=True, pad=True)
-        strips = Visual.to_strips(self, fitted, self.width, 1, style or self.visual_style, pad=True)
-        return strips[0] if strips else Strip.blank(self.width)
+        width, style = self.width, style or self.visual_style
+        key = (content.plain, *content.spans, width, style)
+        if key not in self._rendered:
+            strips = Visual.to_strips(self, content.truncate(width, ellipsis=True, pad=True), width, 1, style, pad=True)
+            self._rendered[key] = strips[0] if strips else Strip.blank(width)
+        return self._rendered[key]
 
     def redraw(self) -> None:
         self.strips.clear()
@@ -38,6 +43,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self.strips.clear()
+        self._rendered.clear()
 
     def move(self, lines: int) -> None:
         self.scroll_to(y=max(0, min(self.scroll_y + lines, self.max_scroll_y)), animate=False)

@@ -1,28 +1,29 @@
 """The queue's columns, its orders and its filter. A row holds metadata only, so none of this can show a claim."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from textual.content import Content
 
+from compound_memory.widgets.shapes import Mark, Row
 from compound_memory.widgets.text import ACCENT, BAD, CAUTION, GOOD, MUTED, PRIMARY, age, brief, cell, literal, meter
 
-if TYPE_CHECKING:
-    from compound_memory.core.candidates.decisions import Decision
-    from compound_memory.core.candidates.queue import Row
+R = TypeVar("R", bound=Row)
 
 WIDE = 108
 FUZZY_CUTOFF = 75
 
 RELATION_STYLES = {"conflicts": BAD, "invalid": BAD, "supersedes": CAUTION, "repeats": PRIMARY, "resembles": MUTED}
-ORDERS: dict[str, Callable[[list["Row"]], list["Row"]]] = {
-    "conflicts first": lambda rows: rows,  # the core's own
-    "confidence": lambda rows: sorted(rows, key=lambda row: -row.confidence),
-    "least confident": lambda rows: sorted(rows, key=lambda row: row.confidence),
-    "newest": lambda rows: sorted(rows, key=lambda row: row.created_at, reverse=True),
-    "sources": lambda rows: sorted(rows, key=lambda row: -row.sources),
-    "warnings": lambda rows: sorted(rows, key=lambda row: -row.warning_count),
-    "type": lambda rows: sorted(rows, key=lambda row: row.type),
+# Each is a sort key. Rows that tie stay in the core's order.
+ORDERS: dict[str, Callable[[Row], float | str]] = {
+    "conflicts first": lambda row: 0,
+    "confidence": lambda row: -row.confidence,
+    "least confident": lambda row: row.confidence,
+    "newest": lambda row: row.created_at,
+    "oldest": lambda row: row.created_at,
+    "sources": lambda row: -row.sources,
+    "warnings": lambda row: -row.warning_count,
+    "type": lambda row: row.type,
 }
 
 # Each column's name and width when wide, then when narrow.
@@ -42,13 +43,17 @@ _SHORT_NAMES = {"assistant": "asst", "document": "doc"}
 _MARKS = {"accept": ("✓", GOOD), "reject": ("✗", BAD), "defer": ("»", CAUTION), "supersede": ("✗", BAD)}
 
 
+def in_order(rows: Sequence[R], order: str) -> list[R]:
+    return sorted(rows, key=ORDERS[order], reverse=order == "newest")
+
+
 def heading(width: int) -> Content:
     wide = width >= WIDE
     names = [cell(*(column[:2] if wide else column[2:]), f"bold {MUTED}") for column in _COLUMNS]
     return literal("   ", literal(" ").join(names), (" decision" * wide, f"bold {MUTED}"))
 
 
-def queue_row(row: "Row", width: int, now: str, mark: "Decision | None", selected: bool) -> Content:
+def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool) -> Content:
     wide = width >= WIDE
     sensitive = row.sensitivity != "none"
     relation = row.relation if wide or row.state == "pending" or row.invalid else row.state
@@ -72,19 +77,19 @@ def queue_row(row: "Row", width: int, now: str, mark: "Decision | None", selecte
     return literal(("●" if selected else " ", ACCENT), _sign(mark), literal(" ").join(cells))
 
 
-def short_row(row: "Row", mark: "Decision | None") -> Content:
+def short_row(row: Row, mark: Mark | None) -> Content:
     """For the list beside an open candidate."""
     style = MUTED if mark else RELATION_STYLES.get(row.relation, "")
     return literal(_sign(mark), (f"{brief(row.candidate_id, 6)} ", MUTED), (row.type, style))
 
 
-def mark_label(mark: "Decision") -> Content:
+def mark_label(mark: Mark) -> Content:
     verb = "supersede" if mark.replaces else "close" if mark.action == "supersede" else mark.action
     place = f" → {mark.to}" if mark.to and not mark.replaces else ""
     return literal((verb + place, _MARKS.get(mark.action, ("", ""))[1]))
 
 
-def matching(rows: Sequence["Row"], query: str, marks: Callable[["Row"], "Decision | None"]) -> list["Row"]:
+def matching(rows: Sequence[R], query: str, marks: Callable[[R], Mark | None]) -> list[R]:
     """The rows of which every word of `query` begins an id or a digest, or is close to a word of the metadata."""
     from rapidfuzz.fuzz import ratio
 
@@ -104,16 +109,16 @@ def matching(rows: Sequence["Row"], query: str, marks: Callable[["Row"], "Decisi
     return [row for row, _ in described]
 
 
-def _sign(mark: "Decision | None") -> Content:
+def _sign(mark: Mark | None) -> Content:
     sign, style = _MARKS.get(mark.action if mark else "", (" ", ""))
     return literal((f"{sign} ", f"bold {style}"))
 
 
-def _words_of(row: "Row", mark: "Decision | None") -> set[str]:
+def _words_of(row: Row, mark: Mark | None) -> set[str]:
     words = {row.type, row.state, row.relation, row.said_by, row.scope, row.sensitivity, f"{row.confidence:.2f}"}
     words |= {"marked", mark.action} if mark else {"unmarked"}
     return words | {word for word, holds in (("warnings", row.warning_count), ("repeats", row.repeats)) if holds}
 
 
-def _has_id(row: "Row", prefix: str) -> bool:
+def _has_id(row: Row, prefix: str) -> bool:
     return any(one.candidate_id.startswith(prefix) or one.digest.startswith(prefix) for one in (row, *row.repeats))

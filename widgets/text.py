@@ -1,5 +1,6 @@
 """How text reaches a widget: never parsed as markup, and with nothing invisible left in it."""
 
+import re
 from datetime import datetime
 
 from textual.content import Content
@@ -16,6 +17,7 @@ KEY = f"bold {ACCENT}"
 
 Part = str | tuple[str, str] | Content  # plain text, text with a style, or what `literal` already made
 
+_ID = re.compile(r"([a-z0-9]{1,12}[:_])?([0-9a-f-]{12,64})")
 _AGES = (("y", 365 * 86400), ("w", 7 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 
 
@@ -53,10 +55,8 @@ def counted(number: int, noun: str) -> str:
 
 def brief(ref: str, length: int = 8) -> str:
     """An id cut to a prefix that the command line accepts, or a page's place in the wiki."""
-    if ref.startswith("sha256:"):
-        return ref[7 : 7 + length]
-    if ref.startswith(("lm_", "f_", "session_")):
-        return ref[: ref.index("_") + 1 + length]
+    if found := _ID.fullmatch(ref):
+        return (found[1] or "").removeprefix("sha256:") + found[2][:length]
     return ref.removeprefix(".aiwg/wiki/")
 
 

@@ -98,5 +98,12 @@ def actions_at(place: str) -> list[Action]:
     return [action for action in ACTIONS if place in action.places.split()]
 
 
+def key_of(character: str) -> str:
+    """Terminals differ in what they call a shifted key, and agree on the character that it types."""
+    return (
+        "space" if character == " " else next((key for key, name in _KEY_NAMES.items() if name == character), character)
+    )
+
+
 def action_for(place: str, key: str) -> Action | None:
     return next((action for action in actions_at(place) if key in action.keys.split()), None)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from compound_memory.app.console.home import Home
-from compound_memory.app.console.page import Page
+from compound_memory.app.console.page import TALL, WIDE, Page
 from compound_memory.app.console.shell import Shell
 from compound_memory.app.console.state import State
 from compound_memory.app.console.themes import DARK, LIGHT
@@ -36,8 +36,8 @@ class Console(Shell):
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = DARK.name
-        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
-        self.VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]
+        self.VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]
         self.animation_level = "none"
         self.hold_keys()  # until the queue is there
 

@@ -142,6 +142,8 @@ class Browser(Page):
         self._list.show(found[self._kind], hint(empty), keep=keep)
 
     async def _show_provenance(self) -> None:
+        if not self.is_attached:
+            return
         if (item := self._list.current) is None:
             self._detail.label("Provenance")
             self._detail.show([Paragraph(hint("Who approved it, when, and on which words, appears here."))])

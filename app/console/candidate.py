@@ -56,7 +56,6 @@ class CandidateScreen(Page):
     async def open(self, console: "Console") -> None:
         self._queue.set_selection(set())
         self._opened = await console.call(lambda backend: backend.candidate(self._row))
-        console.clear_notifications()
         await console.push_screen(self)
         await self._note_shown()
 

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from compound_memory.app.console.dialogs import box
-from compound_memory.app.console.page import Dialog
+from compound_memory.app.console.page import TALL, Dialog
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.widgets.bars import Bar, KeyBar
 from compound_memory.widgets.diffs import short_ids, steps_diff, tally
@@ -29,6 +29,7 @@ Json = dict[str, Any]
 Request = Callable[["Requests"], "Operation"]
 Progress = Callable[[int, int, str], None]
 
+OTHER_LINES, INTRO_LINES, TALL_MARGIN = 9, 3, 6
 STALE = "The store changed, so that preview was refused. This is the new one."
 _COUNTS = {"files": "file", "messages": "new message", "candidates": "new candidate", "badLines": "bad line"}
 
@@ -64,7 +65,14 @@ class Confirm(Dialog[str]):
         yield KeyBar()
 
     def on_mount(self) -> None:
+        self.on_resize()
         self.show(self.preview)
+
+    def on_resize(self) -> None:
+        """The diff gets all the room that the phrase can spare."""
+        height = self.console.size.height
+        spare = height - OTHER_LINES - INTRO_LINES * bool(self._intro) - TALL_MARGIN * (height >= TALL)
+        self._diff.styles.max_height = max(2, spare)
 
     def show(self, preview: Json) -> None:
         self.preview, steps = preview, preview["steps"]

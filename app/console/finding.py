@@ -44,7 +44,6 @@ class FindingScreen(Page):
 
     async def open(self, console: "Console") -> None:
         self._sides = await console.call(lambda backend: backend.library.about(*self._finding.refs))
-        console.clear_notifications()
         await console.push_screen(self)
 
     def compose(self) -> ComposeResult:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 FAR = 10**9
+WIDE, TALL = 100, 30  # From these sizes on, the style sheet has more room to spend.
 
 
 def console_of(widget: Widget) -> "Console":
@@ -65,6 +66,15 @@ class Page(Screen[None], inherit_bindings=False):
         ]
         for bar in self.query(KeyBar):
             bar.show(hints)
+
+    def show_waiting(self) -> None:
+        for bar in self.query(KeyBar):
+            bar.show(
+                [
+                    KeyHint("", "", "Working, or waiting for another process…", False),
+                    KeyHint("leave", "Ctrl+C", "quit", True),
+                ]
+            )
 
     def on_descendant_focus(self) -> None:
         self.show_keys()

@@ -10,6 +10,7 @@ from compound_memory.app.console.page import Page
 from compound_memory.app.console.status_line import show_status
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.widgets.bars import Bar, KeyBar
+from compound_memory.widgets.diffs import short_ids
 from compound_memory.widgets.fields import LineField
 from compound_memory.widgets.lines import Lines
 from compound_memory.widgets.text import BAD, CAUTION, MUTED, PRIMARY, cell, counted, hint, literal, meter
@@ -34,8 +35,8 @@ class Playground(Page):
         self._status, self._task_field = Bar(id="status"), LineField(placeholder="add retries to the upload client")
         self._budget, self._pack = TextPane(id="budget", classes="pane"), TextPane(id="pack", classes="pane")
         self._budget.can_focus = self._pack.can_focus = False
+        self._budget.display = False
         self._loads = -1
-        self._is_building = False
 
     def compose(self) -> ComposeResult:
         yield self._status
@@ -60,30 +61,23 @@ class Playground(Page):
             self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        if not self._is_building:
-            self._is_building = True
-            self.run_worker(self._follow())
+        self.console.behind(self._show_pack, "playground")
 
-    async def _follow(self) -> None:
-        """One pack at a time, and always one for the last thing typed."""
-        built = None
-        while built != (wanted := (self._task_field.value.strip(), self._loads)):
-            built = wanted
-            await self._show_pack(wanted[0])
-        self._is_building = False
-
-    async def _show_pack(self, task: str) -> None:
-        self._budget.display = bool(task)
-        self._pack.border_subtitle = literal()
-        if not task:
-            self._pack.show([Paragraph(hint("Type a task above, as you would give it to an agent."))])
-            return
+    async def _show_pack(self) -> None:
+        task = self._task_field.value.strip()
         try:
-            pack, text = await self.console.call(lambda backend: backend.library.pack(task))
+            built = await self.console.call(lambda backend: backend.library.pack(task)) if task else None
+            instead = hint("Type a task above, as you would give it to an agent.")
         except CompoundMemoryError as error:
-            self._budget.display = False
-            self._pack.show([Paragraph(literal((error.message, BAD)))])
+            built, instead = None, literal((error.message, BAD))
+        if not self.is_attached:
             return
+        self._budget.display = built is not None
+        if built is None:
+            self._pack.border_subtitle = literal()
+            self._pack.show([Paragraph(instead)])
+            return
+        pack, text = built
         self._budget.show(_bars(pack, max(10, min(60, self.size.width - 36))))
         self._pack.show(_lines(pack, text))
         left_out = "".join(f" · {number:,} {reason}" for reason, number in pack["omitted"].items())
@@ -106,4 +100,4 @@ def _lines(pack: dict[str, Any], text: str) -> Iterator[Paragraph]:
         if line.startswith("> "):
             yield Paragraph(literal(line[2:]), literal(("> ", MUTED)))
         else:
-            yield Paragraph(literal((line, PRIMARY if line.startswith("[quoted") else MUTED)))
+            yield Paragraph(literal((short_ids(line), PRIMARY if line.startswith("[quoted") else MUTED)))

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from compound_memory.app.console.filtering import Filter
 from compound_memory.app.console.page import console_of
-from compound_memory.widgets.queue_rows import ORDERS, heading, matching, queue_row
+from compound_memory.widgets.queue_rows import ORDERS, heading, in_order, matching, queue_row
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import ACCENT, BAD, KEY, MUTED, hint, literal
 
@@ -147,7 +147,7 @@ class QueuePane(RowList["Row"]):
     def _arrange(self, *, keep: bool = True) -> None:
         state, query = console_of(self).state, self.filter.value.strip()
         everything = state.queue.rows if state.queue else []
-        rows = ORDERS[self._order](matching(everything, query, state.mark_of) if query else everything)
+        rows = in_order(matching(everything, query, state.mark_of) if query else everything, self._order)
         self.show(rows, self._why_empty(), keep=keep)
         if self.selected:  # Nothing that is out of sight is decided.
             self.selected &= {row.candidate_id for row in rows}

@@ -7,8 +7,7 @@ import traceback
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -17,7 +16,7 @@ from textual.notifications import SeverityLevel
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from compound_memory.app.console.actions import action_for
+from compound_memory.app.console.actions import action_for, actions_at, key_of
 from compound_memory.app.console.page import Page
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.text.visible import visible
@@ -32,6 +31,7 @@ T = TypeVar("T")
 
 ALWAYS_QUIT = ("ctrl+c", "ctrl+q")
 ASK_AGAIN_SECONDS = 0.1
+SLOW_SECONDS = 1.0
 TOAST_SECONDS = {"information": 6, "warning": 6, "error": 20}
 
 
@@ -47,6 +47,7 @@ class Shell(App[None]):
         self._backend: Backend | None = None
         self._typed_ahead: deque[events.Key | events.Paste] = deque()
         self._holds = 0
+        self._next_in_group: dict[str, Callable[[], Awaitable[object]] | None] = {}
 
     @property
     def page(self) -> Page:
@@ -66,7 +67,11 @@ class Shell(App[None]):
 
     async def call(self, job: Callable[["Backend"], T]) -> T:
         """Run `job` in a thread. What the core refuses is raised here."""
-        return await asyncio.to_thread(self._run_job, job)
+        slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, self._say_waiting)
+        try:
+            return await asyncio.to_thread(self._run_job, job)
+        finally:
+            slow.cancel()
 
     def start(self, flow: Callable[[], Awaitable[object]]) -> None:
         """Run an action that keys must wait for."""
@@ -81,9 +86,17 @@ class Shell(App[None]):
         self.run_worker(holding(), group="action")
 
     def behind(self, flow: Callable[[], Awaitable[object]], group: str) -> None:
-        """Run something that keys need not wait for, in place of the last one of its group."""
-        work: Any = partial(self._reporting, flow)  # Not a coroutine yet: it may be replaced before it starts.
-        self.run_worker(work, group=group, exclusive=True)
+        """Run something that keys need not wait for. A group runs one at a time, and skips to the latest."""
+
+        async def following() -> None:
+            while latest := self._next_in_group[group]:
+                self._next_in_group[group] = None
+                await self._reporting(latest)
+            del self._next_in_group[group]
+
+        is_running, self._next_in_group[group] = group in self._next_in_group, flow
+        if not is_running:
+            self.run_worker(following(), group=group)
 
     async def painted(self) -> None:
         """A screen that is covered or closed first never calls back, so the one after it is asked again."""
@@ -100,8 +113,9 @@ class Shell(App[None]):
 
     def perform(self, name: str) -> None:
         """Run an action of the table, or say why it is unavailable."""
+        if name not in ("up", "down") and self._notifications:
+            self.clear_notifications()  # A toast has been seen by the next action, and would cover its result.
         if reason := self.page.reason_against(name):
-            self.clear_notifications()
             self.tell(reason, "warning")
             return
         method = next(found for owner in self.page.handlers() if (found := getattr(owner, f"do_{name}", None)))
@@ -120,7 +134,8 @@ class Shell(App[None]):
             await super().on_event(event)
 
     def on_key_bar_clicked(self, message: KeyBar.Clicked) -> None:
-        if not self.is_busy and not (message.action == "submit" and self.page.place == "confirm"):
+        offered = any(action.name == message.action for action in actions_at(self.page.place))
+        if offered and not self.is_busy and (message.action, self.page.place) != ("submit", "confirm"):
             self.perform(message.action)
 
     def on_row_opened(self, message: RowOpened) -> None:
@@ -140,10 +155,11 @@ class Shell(App[None]):
     async def _take(self, event: events.Key | events.Paste) -> None:
         field = self.focused if isinstance(self.focused, Input | TextArea) else None
         if isinstance(event, events.Key) and not (field and event.is_printable):
-            if action := action_for(self.page.place, event.key):
+            key = key_of(event.character) if event.character and event.is_printable else event.key
+            if action := action_for(self.page.place, key):
                 self.perform(action.name)
                 return
-            if self.page.takes_key(event.key):
+            if self.page.takes_key(key):
                 return
             # Left to bubble, an editing key would be overtaken by the characters that follow it.
             if field and (bound := self.screen.active_bindings.get(event.key)) and bound.node is field:
@@ -152,6 +168,10 @@ class Shell(App[None]):
         if field:
             await super().on_event(event)
             await _caught_up(field)
+
+    def _say_waiting(self) -> None:
+        if self._holds and self.screen_stack:
+            self.page.show_waiting()
 
     def _run_job(self, job: Callable[["Backend"], T]) -> T:
         if self._backend is None:

@@ -138,7 +138,7 @@ def _health(status: dict[str, Any]) -> list[dict[str, Any]]:
 def _action_lines(actions: list[dict[str, Any]]) -> Iterator[Line]:
     if not actions:
         return
-    from compound_memory.widgets.diffs import steps_diff
+    from compound_memory.widgets.diffs import KEPT, steps_diff
 
     for mode, heading in _MODES.items():
         chosen = [action for action in actions if action["mode"] == mode]
@@ -147,7 +147,9 @@ def _action_lines(actions: list[dict[str, Any]]) -> Iterator[Line]:
         for action in chosen:
             about = action.get("state") or (f"{action['count']:,}" if "count" in action else "")
             yield Line(literal("▸ ", _TITLES.get(action["id"], action["id"]), (f"  {about}", MUTED)), action)
-            diff = steps_diff(action["diff"] if mode != "review-required" else ())
+            whole = steps_diff(action["diff"] if mode != "review-required" else ())
+            # The pane is small, so context, blank lines and a generated file's marker are left to the preview.
+            diff = (line for line in whole if line.gutter is not KEPT and line.text and line.text.plain[:4] != "<!--")
             for paragraph in islice(diff, DIFF_LINES):
                 yield Line(literal("  ", paragraph.gutter, paragraph.text.first_line))
             if more := sum(1 for _ in diff):

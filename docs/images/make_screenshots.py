@@ -14,7 +14,7 @@ from compound_memory.app.demo.build import build_demo
 from compound_memory.core.store.workspace import Workspace
 
 HERE = Path(__file__).parent
-SIZE = (120, 32)
+SIZE = (120, 30)
 
 
 async def press(pilot: Pilot[None], console: Console, *keys: str) -> None:
@@ -36,9 +36,9 @@ async def photograph(workspace: Workspace) -> None:
     console = Console(lambda: workspace, poll_seconds=None)
     async with console.run_test(size=SIZE) as pilot:
         await press(pilot, console)
-        await press(pilot, console, "down", "down", "down", "enter", "a", "a", "r", "d", "escape")
+        await press(pilot, console, "down", "down", "down", "enter", "r", "a", "d", "a", "escape")
         save(console, "console.svg")
-        await press(pilot, console, "g", "enter")
+        await press(pilot, console, "g", "down", "enter")
         save(console, "candidate.svg")
 
 

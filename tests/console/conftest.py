@@ -6,6 +6,8 @@ import pytest
 from console.sample import build_sample
 from support import Project
 
+from compound_memory.app.console.launch import fewer_collections
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call(pyfuncitem):
@@ -15,6 +17,12 @@ def pytest_pyfunc_call(pyfuncitem):
     names = inspect.signature(pyfuncitem.obj).parameters
     asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names}))
     return True
+
+
+@pytest.fixture(autouse=True, scope="module")
+def collecting_as_the_console_does():
+    with fewer_collections():
+        yield
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import re
 from contextlib import asynccontextmanager
 
 from textual import events
-from textual.keys import _character_to_key
 
 from compound_memory.app.console.app import Console
 from compound_memory.core.store.workspace import Workspace
@@ -46,7 +45,7 @@ class Driver:
         """All at once, as a fast typist or a script would send them."""
         for key in keys:
             character = key if len(key) == 1 else " " if key == "space" else None
-            self.app.post_message(events.Key(_character_to_key(key) if len(key) == 1 else key, character))
+            self.app.post_message(events.Key(key, character))
 
     async def press(self, *keys):
         self.send(*keys)

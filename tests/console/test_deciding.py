@@ -1,8 +1,10 @@
 """Opening, marking and confirming, by keys, judged by what the store then holds."""
 
+import asyncio
+
 import pytest
 from console import sample as said
-from console.driver import NARROW, running
+from console.driver import NARROW, PATIENCE, running
 
 
 def states(project):
@@ -148,6 +150,31 @@ async def test_only_the_typed_phrase_confirms(sample):
         assert (console.place, sample.stored()) == ("confirm", before)
         await console.press("enter")
     assert states(sample)[said.NEW_TIMEOUT] == "rejected"
+
+
+async def test_a_long_preview_scrolls_and_the_phrase_stays_in_view(project):
+    claims = [f"Shelf {number} holds crate{number}x." for number in range(40)]
+    said.offer(project.root, [(claim, "discovery", 0.5, "human", "workspace") for claim in claims], claims)
+    async with running(project, NARROW) as console:
+        last = console.queue.rows[-1].candidate_id[7:19]
+        await console.press("*", "r", "c")
+        assert last not in console.screen
+        await console.press(*["pagedown"] * 3)
+        assert last in console.screen
+        await console.confirm()
+    assert set(states(project).values()) == {"rejected"}
+
+
+async def test_keys_wait_in_order_while_another_process_writes(sample):
+    async with running(sample) as console:
+        with sample.workspace.locked():
+            console.send("r", "d")
+            async with asyncio.timeout(PATIENCE):
+                while "waiting for another process" not in console.screen:
+                    await console.app.painted()
+        await console.settle()
+        assert console.marks == ["reject", "defer"]
+        assert "c commit" in console.screen
 
 
 async def test_escape_leaves_the_preview_and_keeps_the_marks(sample):
