@@ -58,6 +58,7 @@ def main_job(program, scratch):
     apply("candidates", "accept", f"{candidate['candidateId']}@1", "--to", "line")
     assert CLAIM in command("context", "invoice number")
     command("check", "--strict")
+    run(program.with_name("python"), Path(__file__).with_name("open_console.py"), scratch / "demo", env=environment)
 
 
 def main(kinds):
@@ -68,7 +69,7 @@ def main(kinds):
             programs = scratch / "env" / ("Scripts" if os.name == "nt" else "bin")
             run(programs / "python", "-m", "pip", "install", "--quiet", requirement(kind, scratch))
             main_job(programs / "compound-memory", scratch)
-            run(programs / "python", Path(__file__).with_name("open_console.py"), scratch / "demo", cwd=scratch)
+
         print(f"{kind}: the demo, the main job and the console run")
 
 
