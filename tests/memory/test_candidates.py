@@ -41,6 +41,15 @@ def test_the_governed_loop(project):
     assert CLAIM in pack and "Fridays" not in pack
 
 
+def test_a_label_may_open_a_later_sentence(project):
+    sync(project, [f"That took 2. Decision: {CLAIM} Risk: The auditors may object.\n1. Constraint: Builds run on ARM."])
+    assert {item["assertion"]: item["type"] for item in project.candidates()} == {
+        CLAIM: "decision",
+        "The auditors may object.": "risk",
+        "Builds run on ARM.": "constraint",
+    }
+
+
 def test_quotes_verify_against_the_source(project):
     sync(project, ["Thanks 🎉 so much. We never deploy on Fridays.", f"Right.\nDecision: {CLAIM}"])
     (session,) = project.json("sessions", "list")["items"]

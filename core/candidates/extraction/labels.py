@@ -28,6 +28,9 @@ _LABEL = re.compile(
     r"[*_]{0,2}(?::(?:\*\*|__|[*_](?=\s|$))?(?:\s++|$)|(?(heading)$|(?!)))",
     re.IGNORECASE,
 )
+_BEFORE_LABEL = re.compile(
+    rf"[.!?](?<!^[0-9].)(?<!^[0-9]{{2}}.) (?=[*_]{{0,2}}(?=[A-Z])(?i:{_NAMES})[*_]{{0,2}}:)", re.MULTILINE
+)
 # People open ordinary requests with these, and commit subjects with "fix:". They count only in a list of notes.
 _EVERYDAY = {"question", "task", "fix"}
 
@@ -38,6 +41,17 @@ class Labelled:
     line: tuple[int, int]
     start: int  # Where the quote begins: at the label, past any list mark.
     words: str
+
+
+def split_at_labels(text: str, lines: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The lines, cut where a later sentence opens with a label: "Sounds good. Decision: ..."."""
+    parts = []
+    for start, end in lines:
+        for gap in _BEFORE_LABEL.finditer(text, start, end):
+            parts.append((start, gap.start() + 1))
+            start = gap.end()
+        parts.append((start, end))
+    return parts
 
 
 def labelled_lines(text: str, lines: Sequence[tuple[int, int]]) -> list[Labelled]:
