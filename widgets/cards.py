@@ -108,4 +108,4 @@ def provenance(about: Json) -> Iterator[Paragraph]:
 
 
 def field(name: str, *value: Part) -> Paragraph:
-    return Paragraph(literal((f"{name:<10}", MUTED), *value))
+    return Paragraph(literal(*value), literal((f"{name:<10}", MUTED)))

@@ -29,7 +29,7 @@ Json = dict[str, Any]
 Request = Callable[["Requests"], "Operation"]
 Progress = Callable[[int, int, str], None]
 
-OTHER_LINES, INTRO_LINES, TALL_MARGIN = 9, 3, 6
+OTHER_LINES, INTRO_LINES, TALL_MARGIN = 8, 3, 6
 STALE = "The store changed, so that preview was refused. This is the new one."
 _COUNTS = {"files": "file", "messages": "new message", "candidates": "new candidate", "badLines": "bad line"}
 
@@ -53,6 +53,7 @@ class Confirm(Dialog[str]):
         self._diff, self._totals, self._phrase = TextPane(id="diff"), Bar(id="totals"), PhraseField()
         self._prompt, self._remark = Static(id="prompt"), Static(id="remark")
         self._diff.can_focus = False
+        self._remark_lines = 1
 
     def compose(self) -> ComposeResult:
         with box(self._title, id="confirm"):
@@ -71,7 +72,9 @@ class Confirm(Dialog[str]):
     def on_resize(self) -> None:
         """The diff gets all the room that the phrase can spare."""
         height = self.console.size.height
-        spare = height - OTHER_LINES - INTRO_LINES * bool(self._intro) - TALL_MARGIN * (height >= TALL)
+        spare = (
+            height - OTHER_LINES - self._remark_lines - INTRO_LINES * bool(self._intro) - TALL_MARGIN * (height >= TALL)
+        )
         self._diff.styles.max_height = max(2, spare)
 
     def show(self, preview: Json) -> None:
@@ -90,6 +93,8 @@ class Confirm(Dialog[str]):
     def complain(self, message: str) -> None:
         self._phrase.value = ""
         self._remark.update(literal((message, BAD)))
+        self._remark_lines = len(literal(message).wrap(max(1, self._totals.size.width)))
+        self.on_resize()
 
     def progress(self, done: int, total: int, label: str) -> None:
         """Safe to call from a worker's thread."""
@@ -159,9 +164,10 @@ async def operate(
 
 def _announce(console: "Console", result: Json) -> None:
     counts = [counted(result[name], noun) for name, noun in _COUNTS.items() if result.get(name)]
-    lines = [f"Receipt {brief(result['operationId'], 12)}." + " History (h) can undo it." * result["undoable"]]
+    lines = [f"Receipt {brief(result['receipt']['receiptId'], 12)}." + " History (h) can undo it." * result["undoable"]]
     lines += [", ".join(counts) + "."] * bool(counts)
-    console.tell("\n".join(lines), title="Already applied" if result["duplicate"] else "Applied")
+    title = f"{'Already applied' if result['duplicate'] else 'Applied'} {brief(result['operationId'], 12)}"
+    console.tell("\n".join(lines), title=title)
     problems = [
         *result["notes"],
         *(f"{bad['source']} was not read. {bad['message']}" for bad in result.get("failed", ())),

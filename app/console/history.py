@@ -82,7 +82,7 @@ def _draw(item: Json, width: int) -> Content:
     return literal(
         (f"{when(item['completedAt'])} ", MUTED),
         (f"{brief(item['operationId'])} ", PRIMARY),
-        cell(item["operation"], 14, "strike" if item["undone"] else ""),
+        cell(item["operation"], 15, "strike" if item["undone"] else ""),
         ("undone " * item["undone"], CAUTION),
         (item["summary"], MUTED),
     )
@@ -94,7 +94,7 @@ def _receipt(item: Json) -> Iterator[Paragraph]:
         "by": f"{item['reviewer']}, {when(item['completedAt'])} UTC",
         "reason": item["reason"],
         "did": item["summary"],
-        "receipt": "shared through git" if item["shared"] else "private to this machine",
+        "receipt": f"{brief(item['receiptId'], 12)}, {'shared through git' if item['shared'] else 'private'}",
         "undoes": item["undoes"] and brief(item["undoes"], 12),
         "undo": "undone" if item["undone"] else "possible" if item["undoable"] else "not possible",
     }

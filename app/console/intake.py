@@ -35,7 +35,11 @@ async def set_up(console: "Console") -> None:
         return
     providers = [] if chosen == ALONE else [chosen]
     title = "Set up memory" if first else f"Connect {AGENTS[chosen]}"
-    if await operate(console, title, lambda requests: requests.use(providers), nothing="It is connected.") and first:
+    onward = "After this, the console offers the transcripts and documents that it finds." * first
+    done = await operate(
+        console, title, lambda requests: requests.use(providers), intro=onward, nothing="It is connected."
+    )
+    if done and first:
         await _fill_the_queue(console)
 
 

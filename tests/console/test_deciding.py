@@ -17,8 +17,8 @@ async def test_enter_a_c_and_the_phrase_put_a_fact_in_the_next_pack(sample):
         assert said.NEW_TIMEOUT in console.screen
         assert said.NEW_TIMEOUT not in sample.pack("upload timeout")
         await console.confirm()
-        operation = sample.json("log")["items"][0]["operationId"]
-        assert f"Receipt {operation[7:19]}" in console.toasts
+        logged = sample.json("log")["items"][0]
+        assert f"Applied {logged['operationId'][7:19]} Receipt {logged['receiptId'][7:19]}" in console.toasts
         assert (console.place, console.marks) == ("queue", [])
     assert said.NEW_TIMEOUT in sample.pack("upload timeout")
     assert any(len(f["refs"]) == 2 and "lm_790c7b05" in " ".join(f["refs"]) for f in sample.findings("contradiction"))
