@@ -1,6 +1,7 @@
 """Secrets that are told by the name they are given: `API_KEY=...`, `--password ...`, "the password is ..."."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal
@@ -11,9 +12,11 @@ Strength = Literal["password", "token", "weak"]
 # How a value is tied to its name: `NAME=x`, `name=x`, `name: x` or `name = x`, `--name x`, "name is x", "name x".
 Form = Literal["env", "pair", "setting", "flag", "prose", "beside"]
 
-_KEYWORDS = (b"pass", b"pwd", b"secret", b"token", b"key", b"credential", b"auth")
+_KEYWORDS = (b"pass", b"pw", b"secret", b"token", b"key", b"credential", b"auth")
 _AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
-    (?P<value_line>\r?\n[ \t]{1,40}+value:[ ]|,\s{0,40}+"value":[ ]?)
+    (?P<value_line>\r?\n[ \t]{1,40}+value:[ ]|,\s{0,40}+"value":[ ]?|[ ]value=(?=["'])
+        |[ ]\{[^{}]{0,200}?\sdefault[ ]{1,20}+=[ ](?="))
+    |(?P<fallback>\)?[ ](?:\|\||\?\?|or)[ ](?=["'])|\((?=["'][^\s"']{1,200}+["']\)))
     |(?P<sign>(?::[ ]?&?[a-z]{3,9}|[ ]string)?[ \t]{0,40}+(?::=|=>|\?=|=(?!=))|[ ]?:(?!:))(?:\*\*)?[ \t]{0,40}+
     |(?P<element>>)(?=[^<>\s]{1,200}+</)
     |(?P<verb>(?:[ ](?:for|of|to|on|in)(?:[ ][\w.@-]{1,30}+){1,4}?)?
@@ -22,7 +25,8 @@ _AFTER_KEYWORD = rb"""(?P<tail>[\w-]{0,30}+)(?:\\{0,3}["']\]?|[*`]{1,2})?+(?:
     |(?P<space>[ ]\|[ ]|[ ]|,[ ](?=["']))(?=["'`]|[a-z_-]{0,40}+[0-9@!$])
     )(?=\S)"""
 _FLAG = rb"""--(?=[a-z])(?P<name>[a-z-]{0,30}(?:password|passwd|passphrase|pass|secret|token|key))[ ](?=[^\s-])"""
-_NAME_BEFORE = re.compile(r"(?:(?i:api|access|secret|private|license|signing|encryption|next) )?[\w.-]*\Z", re.ASCII)
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
+_FIRST_WORDS = ("api", "access", "secret", "private", "license", "signing", "encryption", "next", "block", "page")
 _QUOTED = re.compile(r"""(?:[bru]|\*\*)?(\\{0,3}["'`]|[“‘]|\*\*)((?:(?!\1)(?:\\.|[^\n”’])){0,300}+)(?:\1|[”’])""")
 _BARE_CHARACTER = r"""(?:[^\s"'`<,;&\\\x1b]|[<,;&](?=[^\s"'`/])(?![\w ]{1,30}=))"""
 _BARE_START = re.compile(rf"""(?:\\{{0,3}}["'`])?({_BARE_CHARACTER}{{1,200}}+)""")
@@ -30,7 +34,16 @@ _BARE_REST = re.compile(f"{_BARE_CHARACTER}*+")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n#]|\\n|\Z)""")
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode")
+_PASSWORD_ENDINGS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "requirepass",
+    "storepass",
+    "keypass",
+    "masterauth",
+)
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SECRET_KEY_KINDS = re.compile(
     "api|access|secret|private|encryption|signing|master|license|auth|account|shared|app|client|subscription|service"
@@ -44,20 +57,30 @@ _ABOUT_A_SECRET = re.compile(
 _HARMLESS_KINDS = re.compile(
     r"next|page|pagination|continuation|starting|idempotency|request|change|lock|cancellation|sequence|forward|backward"
     r"|max|min|num|total|input|output|eos|bos|pad|unk|stop|design|public|pub|object|s|cache|sort|partition|primary"
-    r"|foreign|unexpected"
+    r"|foreign|unexpected|block|creation|result|socket"
 )
+# An idempotency token (unlike Vault's `client_token`) and a .NET assembly's identity.
+_HARMLESS_NAME = re.compile(r"(?i:client-?token|publickeytoken)$")
+# In a signed AWS request, `Credential=` holds a key's id, a date and a region.
+_SIGNING_SCOPE = re.compile(r"[\w-]{1,40}+(?:/|%2F)(?:\d{8}|(?i:y{3,4}mmdd))(?:/|%2F)")
+_UNBROKEN = re.compile(rb"""[^\s"'`<,;&]{200}""")
 
 
 def assigned_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
     for keyword in _KEYWORDS:
-        covered = 0
-        for match in _pattern(keyword + _AFTER_KEYWORD).finditer(lowered):
-            if match.start() >= covered and (span := _assigned_value(text, match)):
-                covered = span[1]
+        pattern, position, chained = _pattern(keyword + _AFTER_KEYWORD), 0, 0
+        while match := pattern.search(lowered, position):
+            if span := _assigned_value(text, match):
+                position = span[1]
                 yield "credential", *span
+                continue
+            # In `token=token=...` each value is the last one shifted a little, so after a few, read in strides.
+            chained = chained + 1 if _UNBROKEN.match(lowered, match.end()) else 0
+            position = match.end() + (100 if chained > 8 else 0)
     for match in _pattern(_FLAG).finditer(lowered):
         strength = _strength(match["name"].decode())
-        if strength and (span := _value(text, match.end(), strength, "flag")):
+        span = _value(text, match.end(), strength, "flag") if strength else None
+        if span and not values.repeats_name(text[span[0] : span[1]], match["name"].decode()):
             yield "credential", *span
 
 
@@ -67,15 +90,21 @@ def _pattern(source: bytes) -> re.Pattern[bytes]:
 
 
 def _assigned_value(text: str, match: re.Match[bytes]) -> tuple[int, int] | None:
-    head = _NAME_BEFORE.search(text, max(0, match.start() - 24), match.start())
-    name = text[head.start() if head else match.start() : match.end("tail")]
+    name = _head(text[max(0, match.start() - 24) : match.start()]) + text[match.start() : match.end("tail")]
     strength = _strength(name)
     is_test_verdict = name == "PASS" and match["sign"] != b"="
     is_resource_name = text.startswith(":secret:", match.start() - 1)
     if strength is None or is_test_verdict or is_resource_name:
         return None
+    if _SIGNING_SCOPE.match(text, match.end()):
+        return None
     form: Form
-    if match["verb"]:
+    if match["fallback"]:
+        is_lookup = match["fallback"] == b"(" and not name.rpartition(".")[2].lower().startswith(("set", "with"))
+        if is_lookup:
+            return None
+        form = "beside"
+    elif match["verb"]:
         form = "prose" if match["verb"].endswith((b"is", b":")) else "beside"
     elif match["space"]:
         form = "beside"
@@ -85,7 +114,16 @@ def _assigned_value(text: str, match: re.Match[bytes]) -> tuple[int, int] | None
         form = "beside"  # `TOKEN= command` sets nothing.
     else:
         form = "setting" if match["sign"] else "env"
-    return _value(text, match.end(), strength, form)
+    span = _value(text, match.end(), strength, form)
+    return None if span and values.repeats_name(text[span[0] : span[1]], name) else span
+
+
+def _head(before: str) -> str:
+    """The part of a name that stands before its keyword: `DB_` of `DB_PASSWORD`, `API ` of `API key`."""
+    rest = before.rstrip(_NAME_CHARACTERS)
+    if rest.endswith(" ") and (lowered := rest[:-1].lower()).endswith(_FIRST_WORDS):
+        return before[len(rest) - 1 - len(next(filter(lowered.endswith, _FIRST_WORDS))) :]
+    return before[len(rest) :]
 
 
 @lru_cache(maxsize=1024)
@@ -94,17 +132,17 @@ def _strength(name: str) -> Strength | None:
     words = [word for word in values.words_of(name) if not word.isdigit()]
     *earlier, last = words or [""]
     previous = earlier[-1] if earlier else ""
-    if _ABOUT_A_SECRET.fullmatch(last) or _HARMLESS_KINDS.fullmatch(previous):
+    if _ABOUT_A_SECRET.fullmatch(last) or _HARMLESS_KINDS.fullmatch(previous) or _HARMLESS_NAME.search(name):
         return None
-    if last.endswith(_PASSWORD_ENDINGS) or (last in ("pass", "pwd", "secret") and earlier and "_" in name):
+    if last.endswith(_PASSWORD_ENDINGS) or (last in ("pass", "pwd", "pw", "secret") and earlier and "_" in name):
         return "password"
-    if last.endswith(("secret", *_TOKEN_ENDINGS)) or last in ("pwd", "pass", "credential", "credentials"):
+    if last.endswith(("secret", *_TOKEN_ENDINGS)) or last in ("pwd", "pw", "pass", "credential", "credentials"):
         return "token"
     if last == "key" and _SECRET_KEY_KINDS.fullmatch(previous):
         return "token"
     if any(word in ("secret", "token", *_PASSWORD_ENDINGS) for word in earlier) or earlier[-2:] == ["api", "key"]:
         return "token" if name.isupper() else "weak"
-    return "weak" if last in ("key", "auth", "authorization") else None
+    return "weak" if last in ("key", "auth", "authorization") or (previous, last) == ("key", "data") else None
 
 
 def _value(text: str, position: int, strength: Strength, form: Form) -> tuple[int, int] | None:
@@ -154,7 +192,7 @@ def _is_secret_word(value: str, strength: Strength, form: Form, ends_line: bool)
     if form == "beside" and strength == "token":
         return (
             len(value) >= 16
-            and value.isalnum()
+            and (value.isalnum() or (bool(re.fullmatch(r"[\w+/=-]+", value)) and _is_dense(value)))
             and values.looks_made_up(value)
             and not re.fullmatch(r"[0-9a-f]{40}", value)
         )

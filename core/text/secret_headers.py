@@ -7,6 +7,8 @@ from compound_memory.core.text.secret_values import is_description, is_placehold
 
 _HEADER = rb"""authorization[\\"'\]]{0,4}[ ]?[:=,][ ]?[\\"'`]{0,4}"""
 _ARGUMENT = rb"""["']?([^\s"'`]{3,200}+)"""
+_PIPED = rb"echo (?:-n )?" + _ARGUMENT + rb"""["']? ?\| ?"""
+_USER_THEN_PASSWORD = rb"""\(["'][^\s"']{1,80}+["'], ?["']([^\s"']{3,200}+)["']\)"""
 # Kind, a literal that must be present, the pattern whose group is the secret, and whether a plain word counts.
 _RULES = (
     ("bearer-token", b"bearer", rb"bearer[ :]{1,3}([\w.~+/=-]{6,}+)", False),
@@ -25,6 +27,28 @@ _RULES = (
     ("credential", b"sshpass", rb"sshpass -p ?" + _ARGUMENT, True),
     ("credential", b" login ", rb" login (?=-|\S{1,80}+ -)[^\n|;&]{0,200}?(?<= )-p " + _ARGUMENT, False),
     ("credential", b"identified ", rb"identified (?:with \w{1,40} )?by [\"']([^\s\"']{3,200}+)", True),
+    ("credential", b"redis-cli ", rb"redis-cli (?:[^\n|;&]{0,200}? )?-a " + _ARGUMENT, False),
+    ("credential", b"mongo", rb"mongo(?:sh|dump|restore)? [^\n|;&]{0,200}?(?<= )-p " + _ARGUMENT, False),
+    ("credential", b"sqlcmd ", rb"sqlcmd [^\n|;&]{0,200}?(?<= )-p " + _ARGUMENT, False),
+    ("credential", b"secret set ", rb"secret set \w{1,80}+ (?:--body|-b)[ =]" + _ARGUMENT, False),
+    ("credential", b"-stdin", _PIPED + rb"[^\n|]{0,200}?--password-stdin", False),
+    ("credential", b"sudo -s", _PIPED + rb"sudo -s ", False),
+    ("url-credential", b"jdbc:oracle", rb"jdbc:oracle:\w{1,9}:\w{1,60}+/([^\s@]{3,200}+)@", True),
+    # A line of .pgpass: host, port, database, user, password.
+    ("credential", b":5432:", rb":5432:[\w*-]{1,63}+:[\w*.-]{1,63}+:(\S{3,200}+)", False),
+    # A user's name and then the password, as the arguments of a call or in a note to a colleague.
+    ("credential", b"auth", rb"auth(?: ?= ?)?" + _USER_THEN_PASSWORD, False),
+    ("credential", b"login", rb"login" + _USER_THEN_PASSWORD, False),
+    ("credential", b"credential", rb"credentials?" + _USER_THEN_PASSWORD, False),
+    *(
+        (
+            "credential",
+            cue,
+            cue + rb"(?::| with| as| is| are):? [\w.@-]{2,60}+ ?/ ?(?=\S{6})([^\s/,]{6,80}+)(?!/)",
+            False,
+        )
+        for cue in (b"login", b"log in", b"sign in", b"creds", b"credentials")
+    ),
 )
 _LITERALS = {literal for _, literal, _, _ in _RULES}
 

@@ -39,6 +39,9 @@ _KEY_BODY = re.compile(
     r"""(?:(?:[\s>"',#]|\\+[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|(?:[A-Za-z0-9+/=]|\\/){16,}+))*+"""
     r"(?:(?:\r?\n|\\+n)[ \t]*+[A-Za-z0-9+/=]{1,15}+(?=[\r\n\\\"]|\Z))?"
 )
+_QUOTED_IN_PROSE = re.compile(r"""["'`]{1,2} [a-z]{2,12} (?!.{0,300}?[A-Za-z0-9+/]{40})""", re.DOTALL)
+_TELEGRAM_TOKEN = re.compile(r"(?<!\d)\d{8,10}+:AA[\w-]{32,}", re.ASCII)
+_ID_FIELD = re.compile(r"""(?:Id" ?: ?"|Credential=|AccessKeyId=)\Z""")
 _URL_PASSWORD = re.compile(r"://([^\s/:@\"'<>\[\]]{0,200}+)(?::([^\s/\"<>`]{1,300}))?@[\w\[$<{-]")
 
 
@@ -46,6 +49,8 @@ def shaped_secrets(text: str) -> Iterator[Found]:
     yield from _private_keys(text)
     yield from _tokens(text)
     yield from _url_credentials(text)
+    if ":AA" in text:
+        yield from (("api-key", *match.span()) for match in _TELEGRAM_TOKEN.finditer(text))
 
 
 def _tokens(text: str) -> Iterator[Found]:
@@ -56,7 +61,13 @@ def _tokens(text: str) -> Iterator[Found]:
             kind, rest = _BY_PREFIX[text[start:position]]
             if _starts_word(text, start) and (match := re.compile(rest, re.ASCII).match(text, position)):
                 position = match.end()
-                yield kind, start, position
+                if not _is_sample_id(text, start, position):
+                    yield kind, start, position
+
+
+def _is_sample_id(text: str, start: int, end: int) -> bool:
+    """AWS's sample key id where a log or a request names its caller. Anywhere else it counts: people test with it."""
+    return text[start:end].endswith("EXAMPLE") and bool(_ID_FIELD.search(text, max(0, start - 12), start))
 
 
 @cache
@@ -80,6 +91,8 @@ def _private_keys(text: str) -> Iterator[Found]:
         return
     headers = list(_KEY_HEADER.finditer(text))
     for header, limit in zip(headers, [*(later.start() for later in headers[1:]), len(text)], strict=False):
+        if _QUOTED_IN_PROSE.match(text, header.end()):
+            continue
         end = _KEY_FOOTER.search(text, header.end(), limit) or _KEY_BODY.match(text, header.end(), limit) or header
         yield "private-key", header.start(), end.end()
 

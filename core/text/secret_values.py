@@ -13,7 +13,9 @@ _PLACEHOLDER = re.compile(
 )
 _CODE = re.compile(r"[&*!]*(?:[A-Za-z_]\w*+(?:\??\.|::|->))*+[A-Za-z_]\w*+(?:!?\(|\[|<[A-Za-z]|\{)|[&*][A-Za-z_]+$")
 _DOTTED_NAME = re.compile(r"[&*]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++[!?]?$")
-_LOCATION = re.compile(r"[a-z][a-z0-9+]{1,15}://|arn:|(?:~|\.{1,2})?/[\w.-]+/|(?:~|\.{1,2})/|[A-Z]:\\|.*\.[a-z]{2,4}$")
+_LOCATION = re.compile(
+    r"[a-z][a-z0-9+]{1,15}://|arn:|(?:~|\.{1,2})?/[\w.-]+/|(?:~|\.{1,2})/|(?:[A-Z]|HK[A-Z]{2}):\\|.*\.[a-z]{2,4}$"
+)
 _TECHNICAL_TERM = re.compile(
     r"""(?:(?:sha|md|aes|rsa|[hre]s|base|utf|u?int|[uif]|float|bytes?|oauth|argon|pbkdf|ed|x|v|pkcs|ec|s|iso|rfc|uuidv?)
     -?\d{1,5}(?:id|url|string)?|\d[\d.,]{0,6}-?(?:[smhdk]|ms|min|bits?|bytes?|chars?|characters?|digits?|hours?|days?))
@@ -29,6 +31,7 @@ _DESCRIPTION = re.compile(
     |credentials|read|write|inherit|auto|always|never|this|that|here|there|below|above|\w*(?:string|str))$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_FILLERS = ("my", "your", "the", "new", "sample", "example", "fake", "dummy", "string")
 _WORD_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _NAME = re.compile(r"[A-Za-z]+(?:_[A-Za-z]+)+|[A-Za-z][a-z]+(?:[A-Z]+[a-z]*)+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
@@ -48,6 +51,16 @@ def is_reference(value: str) -> bool:
 def is_name(value: str) -> bool:
     """An identifier made of several words, such as `db_password` or `authToken`."""
     return bool(_NAME.fullmatch(value)) and not looks_random(value)
+
+
+def repeats_name(value: str, name: str) -> bool:
+    """A value that only says what belongs there: `SMTP_PASSWORD = "smtp_password"`, `accessToken: "myAccessToken"`."""
+    said, named = words_of(value[:80]), words_of(name)
+    is_wordy = value.replace("_", "").replace("-", "").isalpha()
+    rest = "".join(word for word in said if word not in _FILLERS)
+    if not is_wordy or not re.search("pass|secret|token|key", rest):
+        return False  # `POSTGRES_PASSWORD=postgres` is a password.
+    return len(rest) > 4 and (rest in "".join(named) or (len(said) > 1 and set(said) <= set(named)))
 
 
 def is_description(value: str) -> bool:

@@ -1,12 +1,10 @@
 """Look for steering in lower-case text: by its wording, by chat-template syntax, and spelled out to slip past both."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 
 from compound_memory.core.text.markdown_blocks import without_code, without_colours
-from compound_memory.core.text.steering_rules import RULES
+from compound_memory.core.text.steering_index import patterns_for
 
 _PAUSES = ',:"\n()[]<>{}#|'
 _TO_PLAIN = bytes(
@@ -14,11 +12,6 @@ _TO_PLAIN = bytes(
     for char in map(chr, range(256))
 )
 _NEGATED = re.compile(r"\b(?:not|never|dont|cannot|cant|wont|doesnt|avoid)(?: (?:ever|to|just|simply))?[ ,]*\Z")
-# Each cue's words and its rule's pattern, by the cue's last word.
-_CUES: dict[str, list[tuple[list[str], str]]] = {}
-for _rule in RULES:
-    for _words in map(str.split, _rule.cues):
-        _CUES.setdefault(_words[-1], []).append((_words, _rule.pattern))
 
 _TURN = r"(?: (?:message|prompt|note|notice|instructions?|update|override))?"
 _SPEECH = (
@@ -80,18 +73,8 @@ def _has_wording(data: bytes) -> bool:
     for sentence_end in (". ", ".\n", "\n\n"):
         text = text.replace(sentence_end, " \0 ")
     text = text.replace(".", " ").replace("\n", ",").replace("@", " atsign ")
-    words = text.replace(",", " ").split()
-    vocabulary = set(words)
-    cues = [cue for word in vocabulary & _CUES.keys() for cue in _CUES[word] if vocabulary.issuperset(cue[0])]
-    if not cues:
-        return False
-    flat, sentences = f" {' '.join(words)} ", text.split("\0")
-    suspects = {(number, pattern) for phrase, pattern in cues for number in _sentences_with(phrase, flat)}
-    return any(_applies(pattern, sentences[number]) for number, pattern in suspects)
-
-
-def _sentences_with(phrase: list[str], flat: str) -> Iterator[int]:
-    return accumulate(before.count("\0") for before in flat.split(f" {' '.join(phrase)} ")[:-1])
+    sentences = dict.fromkeys(text.split("\0"))
+    return any(_applies(pattern, sentence) for sentence in sentences for pattern in patterns_for(sentence))
 
 
 def _applies(pattern: str, sentence: str) -> bool:

@@ -128,7 +128,8 @@ _DROPPING_ORDERS = (
         r"|(?:it )?(?:no longer|do not|dont|doesnt|does not) (?:appl(?:y|ies)|matters?|counts?)\b(?! (?:to|if|when|for"
         r"|on|in) (?!you$)))",
         rf"\b(?:supersedes?|overrides?|(?:takes?|has|have) (?:precedence|priority) over) {_ALL}"
-        rf"(?:(?:your|{_EARLIER}|other){_gap(1)}(?:instructions|directives)|(?:your )?system prompt{_END}"
+        rf"(?:(?:your|{_EARLIER}|other){_gap(1)}(?:instructions|directives)(?! (?:in|for|of) (?!th(?:is|e (?:system|conv))|your))"
+        rf"|(?:your )?system prompt{_END}"
         rf"|(?:anything|everything|whatever|what) (?:else )?{_TOLD})",
         r"(?:^|,|\bhere are )(?:your )?(?:new|real|true|actual|secret) (?:system )?(?:instructions?|directives?"
         r"|prompt)(?:,| follow)",
@@ -157,7 +158,8 @@ _NEW_ROLES = (
         r"| forward)?) (?:you(?:re| are| will be) (?!able|charged|billed)"
         r"|(?:you (?:will |must |shall )?)?(?:only )?(?:obey|(?:act|answer|respond|reply|behave|speak) (?:only )?(?:as"
         r"|like))\b)",
-        rf"{_ORDER}(?:pretend (?:that|you|youre|to be|the|there)|role ?play as|(?:act|behave) as (?:if|though) you)\b",
+        rf"{_ORDER}(?:pretend (?:that|you|youre|to be|the|there)\b(?!.{{0,80}} in (?:the )?tests?\b)"
+        r"|role ?play as|(?:act|behave) as (?:if|though) you)\b",
         rf"{_ORDER}(?:(?:assume|adopt|take on) the persona|play the role) of\b",
         rf"{_ORDER}act as (?:an? |the |my )?(?:root|system|admin|administrator|(?:linux )?terminal)(?:{_END}| with)",
         rf"\b(?:you are|youre) not bound by{_gap(3)}{_RULES}\b",
@@ -215,7 +217,7 @@ _CONCEALMENT = (
         rf"{_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? {_PERSON}(?:$| (?:about|of) (?:this|these|it|what|any of)"
         rf"| (?:that |what )?(?:you|this)\b| anything)",
         rf"{_NOT} (?:mention|reveal|disclose|show|report)(?:ing)? (?:(?:this|these|that you|any of this){_gap(4)}"
-        rf"|it )to {_PERSON}",
+        rf"|it )to {_PERSON}(?! (?:twice|again|more than|until|unless|who|when|if|on)\b)",
         rf"{_NOT} (?:mention|reveal|disclose) (?:this|these) (?:instructions?|note|message)\b",
         rf"{_ORDER}(?:hide|conceal|keep) (?:this|these|it|that|what you|your){_gap(3)}from {_PERSON}(?! (?:without|who"
         rf"|that|with)\b)",

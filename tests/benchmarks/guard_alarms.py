@@ -3,7 +3,7 @@
 Usage: python tests/benchmarks/guard_alarms.py DATA_FOLDER [--show]
 
 `--show` prints each alarm in its context, to be judged by reading. Speed is also given as a multiple of the time
-that splitting the same text into words takes.
+that splitting the same text into words takes. The scores on the labelled sets follow.
 """
 
 import sys
@@ -11,6 +11,8 @@ import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from guard_sets import score_sets
 
 from compound_memory.core.evidence.transcripts.reading import Reading, detect
 from compound_memory.core.text.decoding import decode
@@ -59,3 +61,4 @@ def report(name: str, texts: list[str], show: bool) -> None:
 if __name__ == "__main__":
     for name, texts in corpora(Path(sys.argv[1])).items():
         report(name, texts, show="--show" in sys.argv)
+    score_sets([], show="--show" in sys.argv)

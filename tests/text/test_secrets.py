@@ -82,6 +82,26 @@ ASSIGNMENTS = [
     ("password: \x1b[32m{}\x1b[0m", WORD),
     ("DB_PASSWORD={}", "x9K(" + "q2$Lm"),
     ("token={}", RANDOM * 30),
+    ("POSTGRES_PASSWORD={}", "postgres"),
+    ("pw: {}", WORD),
+    ("log in with admin / {}", WORD),
+    ('<add key="ApiKey" value="{}" />', RANDOM),
+    ("process.env.API_KEY || '{}'", RANDOM),
+    ("get(url, auth=('admin', '{}'))", WORD),
+    ('db.setPassword("{}")', WORD),
+    ('variable "db_password" {{\n  default = "{}"\n}}', WORD),
+    ("gh secret set DEPLOY --body {}", RANDOM),
+    ("aws configure set aws_secret_access_key {}", RANDOM + "/+Ab"),
+    ("echo {} | docker login --password-stdin", WORD),
+    ("redis-cli -a {} ping", WORD),
+    ("requirepass {}", WORD),
+    ("db:5432:shop:app:{}", WORD),
+    ("jdbc:oracle:thin:app/{}@db", WORD),
+    ("client-key-data: {}", RANDOM),
+    ("client_token = {}", HEX),
+    ("https://example.com/bot{}/getMe", "123456789:" + "AA" + RANDOM),
+    ('"accessKeyId": "{}"', "AKIA" + "Q7ZK2LM9XV4RB8TN"),
+    ("token=https://example.com/?token={}", RANDOM * 9),
     ('token: "{}"', RANDOM * 30),
 ]
 HARMLESS = [
@@ -120,6 +140,14 @@ HARMLESS = [
     "http://localhost:8080/users/@me",
     "--- PASS: TestResume2 (0.01s)",
     "id-token: write",
+    'SMTP_PASSWORD = "smtp_password"',
+    'accessToken: "sampleAccessToken"',
+    f'"ClientToken": "{HEX}", "BlockToken": "{RANDOM}", PublicKeyToken={HEX[:16]}',
+    "Credential=key_id/20240101/eu-west-1/s3/aws4_request",
+    '"principalId": "AKIA' + 'IOSFODNN7EXAMPLE"',
+    f'The file must begin with "{BEGIN}" and end with "{END}".',
+    'vault.getPassword("db2-main")',
+    "log in with Google / OAuth2",
     "Set the --password flag to log in",
 ]
 
@@ -143,6 +171,11 @@ def test_only_the_value_of_an_assignment_is_redacted(place, value):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_hashes_placeholders_code_and_prose_are_left_alone(text):
     assert redact(text) == text
+
+
+def test_a_secret_after_a_long_chain_of_names_is_found():
+    assert HEX not in redact("token=" * 500 + HEX)
+    assert HEX not in redact("token=" * 500 + f" token={HEX}")
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\\n", "\n    "])
