@@ -13,7 +13,24 @@ END = Token("stop", ".", ".")
 _OPENERS = frozenset(
     ("no", "yes", "ok", "okay", "so", "well", "hey", "note", "reminder", "remember", "important", "rule", "convention")
 )
-_AMBIGUOUS = frozenset(("on", "off", "over", "under", "within", "leave", "leaves", "left", "keep", "get", "a", "it"))
+_AMBIGUOUS = frozenset(
+    (
+        "on",
+        "off",
+        "over",
+        "under",
+        "within",
+        "leave",
+        "leaves",
+        "left",
+        "keep",
+        "get",
+        "a",
+        "it",
+        "blocked",
+        "excluding",
+    )
+)
 _BOUNDS = {"over": ">", "under": "<", "within": "<="}
 
 
@@ -30,7 +47,7 @@ def split_clauses(tokens: list[Token]) -> list[list[Token]]:
             token = plain_word(token.text)  # a floor plan, a rate limit
         kind = token.kind
         joins = started and not conditional and kind in ("comma", "and") and position + 1 < len(tokens)
-        if kind == "stop" or (joins and _starts_clause(tokens[position + 1], denied)):
+        if kind == "stop" or (joins and _starts_clause(tokens[position + 1 : position + 4], denied)):
             # "Because" and "but" say different things of what follows.
             clauses.append([plain_word(token.text)] if kind == "stop" and token.text[0].isalpha() else [])
             started = conditional = denied = False
@@ -42,7 +59,10 @@ def split_clauses(tokens: list[Token]) -> list[list[Token]]:
     return [clause for clause in clauses if any(token.kind not in ("filler", "all", "comma") for token in clause)]
 
 
-def _starts_clause(token: Token, denied: bool) -> bool:
+def _starts_clause(tokens: list[Token], denied: bool) -> bool:
+    token = tokens[0]
+    if any(other.text == "no longer" for other in tokens) or token.text in ("they", "it's", "that's"):
+        return True
     if token.kind == "not":
         return token.text != "not" or denied
     return token.kind in ("use", "prefer", "forbid", "we", "must") or token.text in ("so", "since", "having", "always")
@@ -59,7 +79,7 @@ def _settle(token: Token, before: list[Token], after: list[Token]) -> Token:
         is_report = not before or before[-1].kind in ("we", "past", "have", "filler") or before[-1].text == "been"
         return token if has_target and is_report else plain_word(text)
     if text in ("on", "off"):
-        is_state = following.kind in ("stop", "preposition", "condition")
+        is_state = following.kind in ("stop", "preposition", "condition") and not (before and before[-1].text == "it")
         if is_state and (text == "off" or following.kind == "stop" or (before and before[-1].kind in ("be", "not"))):
             return Token("enable" if text == "on" else "disable", text, "enable")
     elif text in _BOUNDS:
@@ -70,6 +90,12 @@ def _settle(token: Token, before: list[Token], after: list[Token]) -> Token:
     elif text == "a":
         if token.name and before and before[-1].kind == "word":
             return Token("word", text, text, text, name=True, code=True)  # plan A
+    elif text == "blocked":
+        if before and before[-1].kind == "be" and following.text not in ("by", "until"):
+            return Token("forbid", text, "forbid")
+    elif text == "excluding":
+        if before and before[-1].kind == "word" and all(other.kind not in ("all", "every") for other in before):
+            return plain_word(text)
     elif text == "keep":
         if any(other.kind in ("enable", "disable") for other in after):
             return Token("have", text, "have")
@@ -117,6 +143,8 @@ def _is_likelier_verb(tokens: list[Token], position: int, verb: int, seen: bool)
         return after_noun or not inflected
     if not after_noun or following is END or any(other.kind not in CONTENT for other in tokens[verb:position]):
         return False
+    if verb and tokens[position - 1].slot == "number":
+        return False  # "makes 35 stops"
     if inflected:
         return not tokens[verb].text.endswith("s") or verb == position - 1
     return tokens[position - 1].text.endswith("s") and following.kind == "preposition"

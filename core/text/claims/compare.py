@@ -1,14 +1,15 @@
 """How two claims relate, by subject, polarity and value."""
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from compound_memory.core.text.claims.clauses import split_clauses
 from compound_memory.core.text.claims.conflict import conflict
 from compound_memory.core.text.claims.key import claim_key
 from compound_memory.core.text.claims.parsing import parse
+from compound_memory.core.text.claims.rewording import reworded_conflict
 from compound_memory.core.text.claims.sameness import same
 from compound_memory.core.text.claims.statement import Statement
+from compound_memory.core.text.claims.subjects import Spread
 from compound_memory.core.text.claims.tokens import tokenize
 
 Relation = Literal["duplicate", "contradiction", "similar", "unrelated"]
@@ -40,13 +41,13 @@ def read_claim(text: str) -> Claim:
     topics = statements[0].topics
     if len(statements) > 1:
         topics = topics.union(*(statement.topics for statement in statements))
-    # A question repeats no statement.
+    # A question repeats no statement, and contradicts none.
     unread = " ".join(text[cut:].casefold().split()) + "?" * text.rstrip().endswith("?")
     return Claim(key, statements, unread, topics)
 
 
-def relate(a: Claim, b: Claim, is_common: Callable[[str], bool] = lambda _: False) -> Relation:
-    """Relate two parsed claims. `is_common` names the words too widespread to suggest a common subject."""
+def relate(a: Claim, b: Claim, spread: Spread = lambda _: 0) -> Relation:
+    """Relate two parsed claims. `spread` counts the claims that have a word: the rarer, the more it tells."""
     if a.key == b.key:
         return "duplicate"
     if b.key < a.key:
@@ -54,7 +55,11 @@ def relate(a: Claim, b: Claim, is_common: Callable[[str], bool] = lambda _: Fals
     # A later clause leans on the earlier ones, so only the first that differs is judged.
     for left, right in zip(a.statements, b.statements, strict=False):
         if not same(left, right):
-            if not _is_reason(left) and conflict(left, right, is_common):
+            if a.unread.endswith("?") or b.unread.endswith("?"):
+                break
+            if not _is_reason(left) and conflict(left, right, spread):
+                return "contradiction"
+            if left is a.statements[0] and reworded_conflict(a.statements, b.statements, spread):
                 return "contradiction"
             break
     else:

@@ -1,15 +1,14 @@
 """Whether two statements cannot both hold: they differ on a point, and are about the same thing."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from compound_memory.core.text.claims.choices import PROJECT_WIDE, SINGLE_PURPOSE
 from compound_memory.core.text.claims.rivals import Rivals, rival_values, sign_of
-from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.subjects import Leftovers, Sign, leftovers, qualifies, same_subject
+from compound_memory.core.text.claims.statement import ASSERTING, Statement, Term
+from compound_memory.core.text.claims.subjects import Leftovers, Sign, Spread, leftovers, qualifies, same_subject
+from compound_memory.core.text.claims.swaps import swaps_word
 
 _OPPOSED_FORCES = ({"yes", "no"}, {"may", "no"}, {"yes", "optional"})
-_ASSERTING = ("yes", "may")
 _CHOOSING = ("use", "prefer")
 
 
@@ -22,15 +21,11 @@ class _Dispute(NamedTuple):
     sign: Sign
 
 
-def conflict(a: Statement, b: Statement, is_common: Callable[[str], bool]) -> bool:
-    if a.labels != b.labels or _is_history(a) != _is_history(b):
+def conflict(a: Statement, b: Statement, spread: Spread) -> bool:
+    if a.labels != b.labels or a.is_history != b.is_history:
         return False
     found = _rejection(a, b) or _rejection(b, a) or _difference(a, b)
-    return found if isinstance(found, bool) else same_subject(*found, is_common)
-
-
-def _is_history(statement: Statement) -> bool:
-    return "past" in statement.marks and "change" not in statement.marks
+    return found if isinstance(found, bool) else same_subject(*found, spread)
 
 
 def _difference(a: Statement, b: Statement) -> _Dispute | bool:
@@ -40,17 +35,17 @@ def _difference(a: Statement, b: Statement) -> _Dispute | bool:
         if opposed:
             return len(opposed) == 1 and _opposites(a, b, *opposed[0])
     if a.force != b.force and {a.force, b.force} in _OPPOSED_FORCES:
-        return _denial(a, b) if b.force in _ASSERTING else _denial(b, a)
-    if a.force not in _ASSERTING or b.force not in _ASSERTING:
+        return _denial(a, b) if b.force in ASSERTING else _denial(b, a)
+    if a.force not in ASSERTING or b.force not in ASSERTING:
         return False
     if a.slots and b.slots and (rivals := rival_values(a, b)):
         return _values(a, b, rivals)
-    return _excludes(a, b) or _reverses_order(a, b)
+    return _excludes(a, b) or _reverses_order(a, b) or swaps_word(a, b)
 
 
 def _rejection(a: Statement, b: Statement) -> _Dispute | bool:
     """`b` picks the Y of `a`'s "X instead of Y"."""
-    if not a.rejected or a.force not in _ASSERTING or b.force != "yes":
+    if not a.rejected or a.force not in ASSERTING or b.force != "yes":
         return False
     words = {term.word for term in a.rejected} - {term.word for term in a.terms}
     picked = [term for term in b.terms if term.word in words and not term.clause]
@@ -79,7 +74,7 @@ def _opposites(a: Statement, b: Statement, x: Term, y: Term) -> _Dispute | bool:
     if x.subject or y.subject or x.clause or y.clause or _differ_in_values(a, b):
         return False
     both_denied = a.force == b.force == "no" and (x.token.either_or or y.token.either_or)
-    if not both_denied and not (a.force in _ASSERTING and b.force in _ASSERTING and "yes" in (a.force, b.force)):
+    if not both_denied and not (a.force in ASSERTING and b.force in ASSERTING and "yes" in (a.force, b.force)):
         return False
     if not (_is_predicate(a, x) and _is_predicate(b, y)):
         return False
@@ -91,7 +86,7 @@ def _opposites(a: Statement, b: Statement, x: Term, y: Term) -> _Dispute | bool:
 
 def _is_predicate(statement: Statement, term: Term) -> bool:
     """In "use absolute imports" a side is picked; in "delete unused files" it only says which files."""
-    if statement.ends_phrase(term) or statement.terms[-1].word == "first":
+    if statement.ends_phrase(term) or statement.terms[-1].word == "first" or term.token.text.endswith("cluding"):
         return True
     if statement.force == "may" or any(other.word == "accept" for other in statement.terms):
         return True
@@ -110,6 +105,12 @@ def _denial(denial: Statement, claim: Statement) -> _Dispute | bool:
     if denial.topics.isdisjoint(claim.topics) or _swaps_roles(denial, claim):
         return False
     rest = leftovers(denial, claim, [])
+    if "refusal" in denial.marks or "forbid" in denial.marks:
+        rest = rest._replace(right=[term for term in rest.right if term.word != "accept"])
+    if denial.force == "optional" and denial.terms[-1].topic not in claim.topics:
+        return False  # the thing that is not needed goes unmentioned
+    if rest.right and "comma" in denial.marks and "and" in denial.marks:
+        return False  # what is denied may be the whole list, and not each item
     if not rest.left and len(rest.shared) > 1 and not any(term.clause for term in denial.terms):
         rest = rest._replace(right=[term for term in rest.right if term.clause != "if"])
     if not rest.left and not rest.right:
@@ -127,6 +128,8 @@ def _denial(denial: Statement, claim: Statement) -> _Dispute | bool:
         return False
     if len(rest.shared) <= len(rest.left) or qualifies(denial, [t for t in rest.left if not t.subject], rest.shared):
         return False
+    if any(term.subject for term in rest.left) and not any(t.subject and t.topic in rest.shared for t in denial.terms):
+        return False  # what one party may not do, another may
     # What is denied is the predicate, so the other claim must assert some of it.
     return any(not term.subject and term.topic in rest.shared for term in denial.terms) and _Dispute(
         denial, claim, rest, Sign.SOME
@@ -162,15 +165,25 @@ def _values(a: Statement, b: Statement, rivals: Rivals) -> _Dispute | bool:
         and not any(term.role == "for" for term in rest.left + rest.right)
     ):
         rest = rest._replace(shared=rest.shared | slots)
-    if slots == {"port"}:  # listens on, binds to or is reached at: the verb does not matter
+    if slots == {"port"} or (slots == {"version"} and not _are_stages(a, b)):
+        # Listens on, binds to or is reached at; runs on, ships with or needs: the verb does not matter.
         rest = rest._replace(left=_less_verb(a, rest.left), right=_less_verb(b, rest.right))
     if not rest.shared:
         return not rest.left and not rest.right and slots <= {*PROJECT_WIDE, *SINGLE_PURPOSE, "port"}
     return not _swaps_roles(a, b) and _Dispute(a, b, rest, max(sign_of(a, b, *sides) for sides in rivals))
 
 
+def _are_stages(a: Statement, b: Statement) -> bool:
+    """What is built with one version may be tested with another."""
+    return any(term.topic in ("check", "build") and not term.subject for term in a.terms + b.terms) and all(
+        "with" in one.shape for one in (a, b)
+    )
+
+
 def _less_verb(statement: Statement, terms: list[Term]) -> list[Term]:
     verb = next((term for term in statement.terms if not term.subject), None)
+    if verb and verb.token.name:
+        return terms
     return [term for term in terms if term is not verb] if statement.terms[0].subject else terms
 
 
@@ -210,6 +223,8 @@ def _sequence(statement: Statement) -> tuple[set[str], set[str]] | None:
     clauses = {term.clause for term in statement.terms}
     if clauses not in ({"", "before"}, {"", "after"}):
         return None
-    main = {term.topic for term in statement.terms if not term.clause}
-    other = {term.topic for term in statement.terms if term.clause}
+    # "It" stands for a noun of the other clause, so then only the verbs tell the steps apart.
+    end = 1 if "it" in statement.topics else None
+    main = set([term.topic for term in statement.terms if not term.clause][:end])
+    other = set([term.topic for term in statement.terms if term.clause][:end])
     return (main, other) if "before" in clauses else (other, main)

@@ -11,8 +11,9 @@ _KINDS = {
         around_here for_everything everywhere consistently anymore any_more at_all thanks thank_you want_to
         want_you_to like_you_to decided_to agreed_to chose_to the_rule_is the_rule_is_to the_convention_is_to
         our_convention_is_to the_policy_is_to of_choice the_way_to_go exactly fully as_always as_usual is_a_must
-        is_the_way it_is_important_to its_important_to try_to the_standard in_all_cases for_all_work""",
-    "we": """we you i us lets let_us weve youre im id youll everyone everybody this_project this_repo this_repository
+        is_the_way it_is_important_to its_important_to try_to the_standard in_all_cases for_all_work
+        at_a_time at_once these_days nowadays""",
+    "we": """we you i us lets let_us weve youre im youll everyone everybody this_project this_repo this_repository
         this_codebase this_team the_project the_repo the_repository the_codebase the_team our_project our_repo
         our_team our_codebase""",
     "the": "the our your my its their",
@@ -74,8 +75,10 @@ _CONDITIONS = {
     "until": "until till",
 }
 _BOUNDS = {
-    "<=": """at_most up_to max maximum limit limits limited limited_to cap caps capped ceiling or_less or_fewer
-        or_lower or_older or_earlier upper_limit upper_bound tops_out <= ≤""",
+    "<=": """at_most up_to as_many_as as_much_as
+        max maximum limit limits limited limited_to cap caps capped ceiling allowance or_less or_fewer
+        or_lower or_older or_earlier upper_limit upper_bound tops_out
+        top_out max_out maxes_out <= ≤""",
     ">=": """at_least down_to min minimum floor or_more or_higher or_newer or_later or_above and_above and_up
         and_later and_newer lower_limit lower_bound >= ≥""",
     "<": "below less_than fewer_than smaller_than shorter_than lower_than younger_than <",

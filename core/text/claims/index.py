@@ -5,19 +5,19 @@ common the words. Reworded ones meet through a word, or a pair of words, that fe
 """
 
 import gc
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 from compound_memory.core.text.claims.compare import Claim, Relation, read_claim, relate
+from compound_memory.core.text.claims.qualities import names_quality
+from compound_memory.core.text.claims.subjects import CROWD
 
 _RANK = {"duplicate": 0, "contradiction": 1, "similar": 2}
 _MOST_RELATED = 50
 _MOST_STANCES = 8  # of one frame, compared with each claim
-_MOST_REWORDINGS = 4
-_CROWD = 6  # a word or a pair that more claims share tells nothing
+_MOST_REWORDINGS = 5
 _PAIRED_WORDS = 6
 _SINGLE_WORDS = 16
 
@@ -51,7 +51,7 @@ class ClaimIndex:
         found = []
         for ref in self._neighbours(entry, reworded=True):
             other = self._claims[ref]
-            if (relation := relate(claim, other, self._is_common)) != "unrelated":
+            if (relation := relate(claim, other, self._spread)) != "unrelated":
                 found.append((_RANK[relation], claim.key != other.key, len(claim.topics ^ other.topics), ref, relation))
         return [(ref, relation) for *_, ref, relation in sorted(found)[:_MOST_RELATED]]
 
@@ -61,8 +61,8 @@ class ClaimIndex:
         bare = [("bare", *entry.words)] if len(entry.words) == 1 else []
         _file(self._refs, [("key", claim.key), claim.topics, *bare, *entry.words, *entry.pairs], ref)
 
-    def _is_common(self, word: str) -> bool:
-        return len(self._refs.get(word, ())) > _CROWD
+    def _spread(self, word: str) -> int:
+        return len(self._refs.get(word, ()))
 
     def _neighbours(self, entry: _Entry, *, reworded: bool) -> set[str]:
         refs = self._refs
@@ -75,10 +75,13 @@ class ClaimIndex:
         for word in entry.words:
             bare = refs.get(("bare", word), ())
             near.update(ref for ref in bare[:_MOST_STANCES] if self._claims[ref].statements[0].force == "no")
-        rare = [found for found in map(refs.get, entry.words + entry.pairs) if found and len(found) <= _CROWD]
+        rare = [found for found in map(refs.get, entry.words + entry.pairs) if found and len(found) <= CROWD]
         others = set(chain.from_iterable(rare)) - near
         if len(others) > _MOST_REWORDINGS:
-            votes = Counter(chain.from_iterable(rare))
+            votes = dict.fromkeys(chain.from_iterable(rare), 0)
+            for found in rare:
+                for ref in found:
+                    votes[ref] += CROWD + 2 - len(found)
             others = set(sorted(sorted(others), key=votes.__getitem__, reverse=True)[:_MOST_REWORDINGS])
         return near | others
 
@@ -107,7 +110,7 @@ def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
             for other in index._neighbours(entry, reworded=_takes_a_side(entry.claim))
             if other != ref
         }
-        pairs = [(a, b, relate(entries[a].claim, entries[b].claim, index._is_common)) for a, b in met]
+        pairs = [(a, b, relate(entries[a].claim, entries[b].claim, index._spread)) for a, b in met]
         del index, entries, met
     return sorted(pair for pair in pairs if pair[2] in ("duplicate", "contradiction"))
 
@@ -115,7 +118,9 @@ def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
 def _takes_a_side(claim: Claim) -> bool:
     """Of two claims in conflict, at least one has a value, a denial or an opposite, and it will find the other."""
     first = claim.statements[0]
-    return bool(first.slots or first.negatives or first.rejected or first.force != "yes" or "only" in first.marks)
+    if first.slots or first.negatives or first.rejected or first.force != "yes" or "only" in first.marks:
+        return True
+    return first.shape.startswith(". be .") or names_quality(first) or any(term.token.name for term in first.terms[1:])
 
 
 @contextmanager

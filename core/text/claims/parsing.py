@@ -8,9 +8,10 @@ from compound_memory.core.text.claims.vocabulary import VERBS
 
 _SILENT = frozenset(("filler", "the", "a", "all"))
 # Function words whose kind alone would lose something.
-_NUANCES = {"i": "speaker", "my": "speaker", "you": "hearer", "your": "hearer"} | {
-    verb + ending: "refusal" for verb in ("reject", "refuse") for ending in ("", "s", "d", "ed")
-}
+_NUANCES = {"i": "speaker", "my": "speaker", "you": "hearer", "your": "hearer"}
+_NUANCES |= {verb + ending: "refusal" for verb in ("reject", "refuse") for ending in ("", "s", "d", "ed")}
+_NUANCES |= dict.fromkeys(("might", "could", "would"), "guess")
+_SWEEPING = frozenset(("anyone", "anybody", "anything", "everything", "entirely", "sole", "throughout"))
 _TO = Token("preposition", "to", "to")
 _DENIED_BOUND = {"<": ">=", ">": "<="}
 
@@ -45,6 +46,8 @@ class _Reader:
             self.role = ""
             self.phrase += 1
         if kind in CONTENT:
+            if token.text in _SWEEPING:
+                self.statement.marks.add("all")
             self._add(position, token)
             if position == self.verb and (position or token.word in VERBS):
                 self.phrase += 1
@@ -55,6 +58,8 @@ class _Reader:
         if kind in _SILENT:
             if kind == "the" and self.previous == "be" and self.tokens[position - 1].text != ":":
                 self.statement.marks.add("is the")
+            elif kind == "all":
+                self.statement.marks.add(kind)
             return
         self._function_word(position, token)
         self.statement.marks.add(kind)
@@ -130,6 +135,8 @@ class _Reader:
             statement.force = "optional"
         elif ("may" in marks or "forbid" in marks) and not any(term.bound for term in statement.terms):
             statement.force = "yes" if "without" in marks and self.denials else "may"
+        if statement.force == "may":
+            self._bound_allowance()
         if statement.force == "no" and "optional" in marks:
             statement.force = "yes"
             marks.add("need")
@@ -144,6 +151,18 @@ class _Reader:
         else:
             self.rejecting = False
             self._add(len(self.tokens), Token("word", token.text, token.text, token.word))
+
+    def _bound_allowance(self) -> None:
+        """Read "may be renewed twice" as "at most twice"."""
+        terms = self.statement.terms
+        for term, following in zip(terms, [*terms[1:], None], strict=False):
+            counts = following and following.phrase == term.phrase and following.token.text.endswith("s")
+            if (
+                term.token.slot == "number"
+                and not (term.subject or term.role)
+                and (counts or term.token.text == "twice")
+            ):
+                term.bound = "<="
 
     def _absorb_denial(self) -> bool:
         """Read "never below 2" as "at least 2", and "never without a link" as "with a link"."""

@@ -1,7 +1,8 @@
 """Finding the values on which two statements disagree."""
 
+from compound_memory.core.text.claims.choices import SINGLE_PURPOSE
 from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.subjects import Sign
+from compound_memory.core.text.claims.subjects import LIGHT_VERBS, Sign
 from compound_memory.core.text.claims.vocabulary import ROLES
 
 Rivals = list[tuple[list[Term], list[Term]]]
@@ -20,10 +21,16 @@ def rival_values(a: Statement, b: Statement) -> Rivals:
     named_agents = "passive" in a.marks or "passive" in b.marks
     if any(x.subject and y.subject and not x.bound and not (named_agents and _is_pick(x)) for x, y in firsts):
         return []
-    several = a.additive or b.additive or "may" in (a.force, b.force)
+    optional = "may" in (a.force, b.force)
+    several = (a.additive or b.additive or optional) and (optional or not all(_is_means(x) for x, _ in firsts))
     if several and not all(_is_amount(x) or x.bound or x.slot == "owner" for x, _ in firsts):
         return []
     return rivals
+
+
+def _is_means(term: Term) -> bool:
+    """Mail may be sent to many places, but is sent through one provider."""
+    return term.slot in SINGLE_PURPOSE and term.role == "with"
 
 
 def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
@@ -31,7 +38,7 @@ def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
     left, right = _picks(a, b), _picks(b, a)
     if left and right and left[0].slot != right[0].slot:
         is_sole = _fills_role(a, left[0]) and _fills_role(b, right[0])
-        if is_sole or ("name" in (left[0].slot, right[0].slot) and a.frame == b.frame):
+        if is_sole or ("name" in (left[0].slot, right[0].slot) and a.frame ^ b.frame <= LIGHT_VERBS):
             return [(left, right)]
     for one, other in ((a, b), (b, a)):
         for slot in ("version", "port"):
@@ -63,7 +70,7 @@ def _picks(statement: Statement, other: Statement) -> list[Term]:
 
 def _disagree(left: list[Term], right: list[Term]) -> bool:
     if len(left) == 1 and len(right) == 1:
-        return _incompatible(left[0], right[0])
+        return incompatible(left[0], right[0])
     ours, theirs = {term.word for term in left}, {term.word for term in right}
     if left[0].slot == "owner":
         return not (ours <= theirs or theirs <= ours)
@@ -71,11 +78,11 @@ def _disagree(left: list[Term], right: list[Term]) -> bool:
         # With two apiece, one of each says where the other applies.
         return ours.isdisjoint(theirs) and min(len({term.role for term in side}) for side in (left, right)) == 1
     if len(left) == len(right):
-        return ours != theirs and any(map(_incompatible, left, right))
-    return all(_incompatible(x, y) for x in left for y in right)
+        return ours != theirs and any(map(incompatible, left, right))
+    return all(incompatible(x, y) for x in left for y in right)
 
 
-def _incompatible(x: Term, y: Term) -> bool:
+def incompatible(x: Term, y: Term) -> bool:
     if {x.role, y.role} == {"from", "to"}:
         return False
     if (x.bound in _LOWER, x.bound in _UPPER) != (y.bound in _LOWER, y.bound in _UPPER):
@@ -116,19 +123,21 @@ def sign_of(a: Statement, b: Statement, left: list[Term], right: list[Term]) -> 
     if "name" in (x.slot, y.slot):
         return Sign.SOME if _fills_role(a, x) and _fills_role(b, y) else Sign.NONE
     if x.slot == "number" and y.slot == "number":
-        ours, theirs = _counted(a, x), _counted(b, y)
+        ours, theirs = counted(a, x), counted(b, y)
         if ours and theirs and ours.isdisjoint(theirs):
             return Sign.SOME if x.bound and y.bound else Sign.NONE
         return Sign.STRONG if (ours and theirs) or (x.bound and y.bound) else Sign.SOME
     if x.slot in ("version", "port") or (x.slot == "path" and x.role != y.role):
         return Sign.SOME
+    return Sign.NONE if far_apart(x, y) else Sign.STRONG
+
+
+def far_apart(x: Term, y: Term) -> bool:
+    """A limit is seldom revised tenfold; seconds against days are more likely two different things."""
     first, second = _magnitude(x), _magnitude(y)
-    # A limit is seldom revised tenfold; seconds against days are more likely two different things.
-    if first and second and max(first[0], second[0]) > 10 * min(first[0], second[0]):
-        return Sign.NONE
-    return Sign.STRONG
+    return bool(first and second) and max(first[0], second[0]) > 10 * min(first[0], second[0])
 
 
-def _counted(statement: Statement, number: Term) -> set[str]:
+def counted(statement: Statement, number: Term) -> set[str]:
     phrase = [term for term in statement.terms if term.phrase == number.phrase and term.token.kind != "value"]
     return {term.topic for term in phrase if term.token.text != "times"}

@@ -3,8 +3,10 @@
 In "Service 12 listens on port 8012" another port would be a rival claim, and another service a different one.
 """
 
+from itertools import takewhile
+
 from compound_memory.core.text.claims.choices import PROJECT_WIDE
-from compound_memory.core.text.claims.statement import Statement
+from compound_memory.core.text.claims.statement import Statement, Term
 from compound_memory.core.text.claims.vocabulary import (
     ADDITIVE,
     ASSIGNING,
@@ -87,12 +89,16 @@ def _make_active(statement: Statement) -> None:
 def _mark_owner(statement: Statement) -> None:
     terms = statement.terms
     position, verb = next((position, term) for position, term in enumerate(terms) if term.word in OWNING)
+    if verb.token.text == "ownership" and "have" in statement.marks and terms[0].subject:
+        _name_owners(statement, verb, [term for term in terms if term.subject])
+        return
     if verb.token.text in ("own", "lead", "leads") and verb.previous != "word":
         return
     if verb.token.text.endswith("ed") and verb.previous == "be" and "passive" not in statement.marks:
         return
     if verb.word == "belong" or verb.token.text.startswith(_OWNER_NOUNS) or verb.subject:
         owners = [term for term in terms[position + 1 :] if not term.subject and term.role in ("", "to")]
+        owners = list(takewhile(lambda term: term.previous != "comma", owners))
         if not verb.subject and verb.word != "belong":
             owners = [term for term in terms[:position] if not term.subject] or terms[:position]
     else:
@@ -101,6 +107,11 @@ def _mark_owner(statement: Statement) -> None:
         return
     if verb.token.text.startswith(_OWNER_NOUNS) and "be" not in statement.marks:
         return
+    _name_owners(statement, verb, owners)
+
+
+def _name_owners(statement: Statement, verb: Term, owners: list[Term]) -> None:
+    terms = statement.terms
     verb.topic = "own"
     for term in terms:
         term.subject = False
@@ -120,6 +131,10 @@ def _value_slot(statement: Statement, position: int, words: set[str]) -> str:
         return "" if term.clause and slot == "number" and not term.bound and term.previous == "be" else slot
     if slot == "duration" and term.previous == "every":
         return "period"
+    if slot == "duration" and term.token.text.startswith(("a ", "an ")) and position > 1:
+        return "period" if terms[position - 2].slot == "number" and term.previous == "word" else slot  # 5 posts a day
+    if slot == "path" and position and terms[position - 1].token.text in ("named", "called"):
+        return "name"
     if slot in ("path", "email", "region", "address"):
         placed = term.previous in _CHOOSING or (term.role in _PLACING and term.previous != "and")
         return slot if placed and not term.clause else ""
@@ -152,6 +167,8 @@ def _number_slot(statement: Statement, position: int, words: set[str]) -> str:
     if before.word in VERBS and before.word not in COUNTABLE_VERBS:
         return "number"
     counts = after is not None and after.token.text.endswith("s") and not term.subject
+    if counts and terms[0].subject and not before.role:
+        return "number"
     return "number" if position > 1 and before.token.text.endswith(("s", "ed")) and (counts or not after) else ""
 
 
@@ -181,7 +198,8 @@ def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
             term.subject = False
             return True
         return False
-    if position and terms[position - 1].slot == "name" and terms[position - 1].phrase == term.phrase:
+    follows_name = position and terms[position - 1].slot == "name"
+    if follows_name and (terms[position - 1].phrase == term.phrase or term.previous == "and"):
         return True
     if position == 0 and not term.previous:
         return False

@@ -6,6 +6,7 @@ from typing import Literal
 from compound_memory.core.text.claims.tokens import Token
 
 Force = Literal["yes", "may", "optional", "no"]
+ASSERTING = ("yes", "may")
 
 
 @dataclass(slots=True)
@@ -37,6 +38,10 @@ class Statement:
     slots: dict[str, list[Term]] = field(default_factory=dict)
     negatives: frozenset[str] = frozenset()  # the topics taken on their opposite side
     additive: bool = False  # it may hold of several values at once
+
+    @property
+    def is_history(self) -> bool:
+        return "past" in self.marks and "change" not in self.marks
 
     def ends_phrase(self, term: Term) -> bool:
         return next(other for other in reversed(self.terms) if other.phrase == term.phrase) is term

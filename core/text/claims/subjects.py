@@ -7,14 +7,24 @@ from typing import NamedTuple
 from compound_memory.core.text.claims.statement import Statement, Term
 from compound_memory.core.text.claims.vocabulary import MEASURES, SCOPE_WORDS, VERBS, topic_set
 
-_LIGHT_VERBS = topic_set("run go come make set stay work done contain handle give")
+# How many claims have a word. A word that a crowd of them share is no sign of a common subject.
+Spread = Callable[[str], int]
+CROWD = 6
+
+LIGHT_VERBS = topic_set("run go come make set stay work done contain handle give")
 # Words too general to tell one subject from another.
-_VAGUE = _LIGHT_VERBS | topic_set("""
+VAGUE = LIGHT_VERBS | topic_set("""
     it them they this these those there same new whole entire default value time standard official service system
     enough total instead then first morning evening plain regular current usual normal actual thing way column data
     record item file anything everything something even again already off up down out code tool project own
+    between about around among other next anyone anybody themselves itself alone else
 """)
-_GENERIC = _VAGUE | MEASURES | SCOPE_WORDS | topic_set("store write user take send create change number name")
+GENERIC = (
+    VAGUE
+    | MEASURES
+    | SCOPE_WORDS
+    | topic_set("store write user take send create change number name day week month year")
+)
 
 
 class Sign(IntEnum):
@@ -43,40 +53,37 @@ def leftovers(a: Statement, b: Statement, disputed: list[Term]) -> Leftovers:
     )
 
 
-def same_subject(a: Statement, b: Statement, rest: Leftovers, sign: Sign, is_common: Callable[[str], bool]) -> bool:
+def same_subject(a: Statement, b: Statement, rest: Leftovers, sign: Sign, spread: Spread) -> bool:
     if not rest.left and not rest.right:
         return not (_renames_subject(a, b) and _are_alike(a, b))
     if any(map(_limits_scope, rest.left + rest.right)):
         return False
-    left = [term for term in rest.left if term.topic not in _LIGHT_VERBS and not _is_extra_value(term)]
-    right = [term for term in rest.right if term.topic not in _LIGHT_VERBS and not _is_extra_value(term)]
+    left, right = ([term for term in side if not _adds_nothing(term)] for side in (rest.left, rest.right))
     if left and right and _are_contrasted(a, b, Leftovers(rest.shared, left, right)):
         return False
-    left = [term for term in left if term.topic not in _VAGUE]
-    right = [term for term in right if term.topic not in _VAGUE]
-    shared = len(rest.shared - _VAGUE)
+    left = [term for term in left if term.topic not in VAGUE]
+    right = [term for term in right if term.topic not in VAGUE]
+    shared = len(rest.shared - VAGUE)
     if not left and not right:
         return shared > 0
     if not left or not right:
         longer, extra = (a, left) if left else (b, right)
         if _is_special_case(longer, extra, rest.shared, alike=_are_alike(a, b)):
             return False
-        if len(extra) <= shared + sign and shared + sign > 1 and rest.shared - _GENERIC:
+        if len(extra) <= shared + sign and shared + sign > 1 and rest.shared - GENERIC:
             return True
-    if sign == Sign.NONE or _differ_in_measure(left, right):
+    if sign == Sign.NONE or differ_in_measure(left, right):
         return False
-    return _is_rewording(left, right, rest.shared, sign, is_common)
+    return _is_rewording(left, right, rest.shared, sign, spread)
 
 
-def _is_rewording(
-    left: list[Term], right: list[Term], shared: frozenset[str], sign: Sign, is_common: Callable[[str], bool]
-) -> bool:
+def _is_rewording(left: list[Term], right: list[Term], shared: frozenset[str], sign: Sign, spread: Spread) -> bool:
     """With words left over on both sides, what they share must be telling, and not be lost among the rest."""
-    telling = [topic for topic in shared - _GENERIC if "=" not in topic or topic.startswith("choice:")]
-    weight = len(shared - _VAGUE) + sign
+    telling = [topic for topic in shared - GENERIC if "=" not in topic or topic.startswith("choice:")]
+    weight = len(shared - VAGUE) + sign
     if not telling or weight < 3 or min(len(left), len(right)) > weight or len(left) + len(right) > 2 * weight + 1:
         return False
-    return len(shared - _VAGUE) > 2 or not all(map(is_common, telling))
+    return len(shared - VAGUE) > 2 or any(spread(topic) <= CROWD for topic in telling)
 
 
 def _renames_subject(a: Statement, b: Statement) -> bool:
@@ -86,7 +93,10 @@ def _renames_subject(a: Statement, b: Statement) -> bool:
     return any(term.subject or (term.role and term.token.kind == "word") for term in renamed)
 
 
-def _is_extra_value(term: Term) -> bool:
+def _adds_nothing(term: Term) -> bool:
+    """A light verb, or a further value."""
+    if term.topic in LIGHT_VERBS or term.token.text in ("go out", "goes out"):
+        return True
     return bool(term.slot) and term.token.kind == "value" and not term.subject
 
 
@@ -97,7 +107,7 @@ def _limits_scope(term: Term) -> bool:
     return not term.slot and (term.token.code or term.token.kind == "value")
 
 
-def _differ_in_measure(left: list[Term], right: list[Term]) -> bool:
+def differ_in_measure(left: list[Term], right: list[Term]) -> bool:
     return any(term.topic in MEASURES for term in left) and any(term.topic in MEASURES for term in right)
 
 
@@ -129,7 +139,7 @@ def _is_special_case(statement: Statement, extra: list[Term], shared: frozenset[
 
 def _are_contrasted(a: Statement, b: Statement, rest: Leftovers) -> bool:
     """Whether each side has its own word in the same place: "the read timeout", "the write timeout"."""
-    ours, theirs = _places(a, rest.left, rest.shared), _places(b, rest.right, rest.shared)
+    ours, theirs = places(a, rest.left, rest.shared), places(b, rest.right, rest.shared)
     if not ours.beside.isdisjoint(theirs.beside):
         return True
     if _are_alike(a, b):
@@ -141,14 +151,14 @@ def _are_contrasted(a: Statement, b: Statement, rest: Leftovers) -> bool:
     )
 
 
-class _Places(NamedTuple):
+class Places(NamedTuple):
     beside: set[tuple[str, str]]  # next to a shared word, or in a condition
     gaps: set[tuple[str, str]]  # between two shared words
 
 
-def _places(statement: Statement, rest: list[Term], shared: frozenset[str]) -> _Places:
+def places(statement: Statement, rest: list[Term], shared: frozenset[str]) -> Places:
     own = set(map(id, rest))
-    places = _Places(set(), set())
+    found = Places(set(), set())
     anchor, pending = "start", False
     before: Term | None = None
     for term in statement.terms:
@@ -156,19 +166,19 @@ def _places(statement: Statement, rest: list[Term], shared: frozenset[str]) -> _
         if id(term) in own:
             pending = True
             if term.clause:
-                places.beside.add(("condition", term.clause))
+                found.beside.add(("condition", term.clause))
             elif term.role in ("for", "in") and not term.slot:
-                places.gaps.add(("scope", ""))
+                found.gaps.add(("scope", ""))
             if adjacent and before and before.topic in shared:
-                places.beside.add(("after", before.topic))
+                found.beside.add(("after", before.topic))
         elif term.topic in shared or term.slot:
             name = term.topic if term.topic in shared else "value"
             if pending:
-                places.gaps.add((anchor, name))
+                found.gaps.add((anchor, name))
             if adjacent and id(before) in own and name != "value":
-                places.beside.add(("before", name))
+                found.beside.add(("before", name))
             anchor, pending = name, False
         before = term
     if pending:
-        places.gaps.add((anchor, "end"))
-    return places
+        found.gaps.add((anchor, "end"))
+    return found

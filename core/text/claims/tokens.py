@@ -13,6 +13,7 @@ from compound_memory.core.text.claims.values import (
     NUMBER_WORDS,
     UNITS,
     clock_time,
+    plus_half,
     read_value,
     scaled,
 )
@@ -29,10 +30,12 @@ class Token(NamedTuple):
     either_or: bool = False
     name: bool = False  # capitalised, or written as code
     code: bool = False
+    possessive: bool = False
 
 
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _POSSESSION = re.compile(r"\b(?:is|are) ((?:[\w-]+ ){0,3}[\w-]+)'s(?: job| problem| now){0,2}(?=[,.;]|$)")
+_CONTRACTION = re.compile(r"(?<!\b[Ll]et)(?<!\b[Ii]t)'s (?=(?:on|in|at|not|now|a|an|the) )")
 _JOINER = "\0"
 _IDENTIFIER = re.compile(r"[\d_./\\:=@#+*<>()\[\]{}$]|^-")
 _PATH = re.compile(r"[/\\].*[/\\.]|^[/~.]+\w|\w/$|\w\.(?:json|ya?ml|toml|ini|cfg|conf|md|txt|env|xml|lock|log|db)$")
@@ -48,6 +51,7 @@ def tokenize(text: str) -> list[Token]:
         text = unicodedata.normalize("NFC", text).replace("’", "'").replace("—", " — ")
     if "'s" in text:
         text = _POSSESSION.sub(r"belongs to \1", text)
+        text = _CONTRACTION.sub(" is ", text)
     if "`" in text:
         text = _CODE_SPAN.sub(lambda span: _JOINER.join(span[0].split()), text)
     return _join([token for chunk in text.split() for token in _read_chunk(chunk)])
@@ -106,9 +110,11 @@ def _literal(written: str) -> Token:
 @lru_cache(maxsize=1 << 15)
 def _classify(written: str) -> Token:
     text = written.casefold()
-    if text.endswith("'s") and text != "let's":
-        text = "is" if text in ("it's", "that's", "there's") else text[:-2]
-    text = {"we're": "we", "we'll": "we", "we'd": "we"}.get(text) or text.replace("'", "")
+    if text in ("it's", "that's", "there's"):
+        text = "is"
+    elif text.endswith("'s") and text != "let's" and "'" not in text[:-2]:
+        return _classify(written[:-2])._replace(possessive=True)
+    text = {"we're": "we", "we'll": "we", "we'd": "we", "i'd": "i"}.get(text) or text.replace("'", "")
     if text in GRAMMAR and written not in ("US", "CAN"):
         kind, meaning = GRAMMAR[text]
         return Token(kind, text, meaning, name=written == "A")
@@ -157,6 +163,8 @@ def _join(tokens: list[Token]) -> list[Token]:
                     token, position = _classify(phrase), end + 1
                 if phrase not in _OPENINGS:
                     break
+        if joined and token.slot in ("number", "version") and joined[-1].kind == "word" and joined[-1].text != "go":
+            joined[-1] = _as_product(joined[-1])
         if joined and (token.kind == "value" or token.text in _COMPLETING) and (value := _combine(joined[-1], token)):
             joined[-1] = value
         else:
@@ -165,6 +173,11 @@ def _join(tokens: list[Token]) -> list[Token]:
 
 
 _COMPLETING = frozenset((*UNITS, *MONTHS, "am", "pm"))
+
+
+def _as_product(token: Token) -> Token:
+    """Before a number, "rails" is Rails."""
+    return _classify(token.text.title()) if token.text.title() in CHOICES else token
 
 
 def _is_duration(token: Token) -> bool:
@@ -176,6 +189,10 @@ def _combine(first: Token, second: Token) -> Token | None:
     if first.slot in ("number", "time") and second.text in ("am", "pm"):
         time = clock_time(first.text + second.text)
         return _value(text, "time", time) if time else None
+    if second.text == "and a half" and first.kind == "value" and (unit := first.text.split()[-1]) in UNITS:
+        return _value(text, first.slot, plus_half(first.word, unit))
+    if second.text == "and a half" and first.slot == "number" and first.word.isdigit():
+        return _value(text, "number", f"{first.word}.5")
     if first.slot == "number" and second.text in UNITS:
         return _value(text, *scaled(first.word, second.text))
     if first.kind in ("a", "every") and second.text not in ("second", "quarter") and _is_duration(second):

@@ -30,8 +30,10 @@ _UNITS = {
         "tib": "1099511627776",
     },
     "length": {"mm millimetre millimeter": "0.001", "cm centimetre centimeter": "0.01", "metre meter": "1",
-               "km kilometre kilometer": "1000", "mile": "1609.344"},
-    "mass": {"mg": "0.001", "gram": "1", "kg kilogram kilo": "1000", "tonne": "1e6"},
+               "km kilometre kilometer": "1000", "mile": "1609.344", "ft foot feet": "0.3048", "inch inches": "0.0254"},
+    "mass": {"mg": "0.001", "g gram": "1", "kg kilogram kilo": "1000", "tonne": "1e6",
+             "lb lbs": "453.592", "oz ounce": "28.3495"},
+    "speed": {"km/h kph": "1", "m/s": "3.6", "mph": "1.609344", "knot": "1.852"},
     "frequency": {"hz hertz fps": "1", "khz": "1e3", "mhz": "1e6", "ghz": "1e9"},
     "bandwidth": {"bps baud": "1", "kbps": "1e3", "mbps": "1e6", "gbps": "1e9"},
     "power": {"w watt": "1", "kw kilowatt": "1e3"},
@@ -86,6 +88,12 @@ NAMED_VALUES = {day + plural: ("weekday", day) for day in _WEEKDAYS.split() for 
     "twice": ("number", "2"),
     "a single": ("number", "1"),
     "half": ("percent", "50"),
+    "and a half": ("fraction", "0.5"),
+    "thrice": ("number", "3"),
+    "a dozen": ("number", "12"),
+    "a hundred": ("number", "100"),
+    "a thousand": ("number", "1000"),
+    "a million": ("number", "1000000"),
     "forever": ("duration", "forever"),
     "indefinitely": ("duration", "forever"),
 }
@@ -117,6 +125,17 @@ NAMED_VALUES |= {
 }
 
 
+NAMED_VALUES |= {
+    f"one in {whole}": ("percent", share)
+    for whole, share in (("two", "50"), ("four", "25"), ("five", "20"), ("ten", "10"), ("twenty", "5"))
+}
+
+
+def plus_half(amount: str, unit: str) -> str:
+    """Add half a unit to an amount that is in the base unit already."""
+    return f"{(Decimal(amount) + UNITS[unit][1] / 2).normalize():f}"
+
+
 def clock_time(text: str) -> str | None:
     """Read `5pm` or `17:00`."""
     match = _TIME.fullmatch(text)
@@ -130,6 +149,8 @@ def read_value(text: str) -> tuple[str, str] | None:
     """Return the slot and the value of one lower-case word with a digit in it, if it is a value."""
     if text.isascii() and text.isdigit() and len(text) <= 18:
         return "number", text
+    if text[0] == ":" and text[1:].isascii() and text[1:].isdigit():
+        return "port", text[1:]
     if match := _SHAPES.fullmatch(text):
         return str(match.lastgroup), text.removeprefix("v") if match.lastgroup == "version" else text
     if time := clock_time(text):

@@ -7,11 +7,15 @@ _IRREGULAR_FORMS = """
     went:go gone:go shown:show hidden:hide thrown:throw given:give paid:pay drawn:draw people:person children:child
     indices:index caught:catch told:tell found:find frozen:freeze spent:spend began:begin begun:begin driven:drive
     bought:buy sold:sell rebuilt:rebuild rewritten:rewrite overwritten:overwrite
+    gave:give got:get seen:see saw:see brought:bring lent:lend lost:lose met:meet fed:feed drew:draw threw:throw
+    broken:break spoken:speak stood:stand taught:teach flown:fly dealt:deal meant:mean withdrawn:withdraw
 """
 _IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
 _UNINFLECTED = frozenset(("https", "news", "cors", "string", "staging", "windows"))
 _DERIVED = (("isation", "is"), ("ization", "is"), ("ication", "y"), ("ation", "at"), ("tion", "t"), ("sion", "s"))
-_SUFFIXES = (*_DERIVED, ("ment", ""), ("able", ""), ("ly", ""))
+_SUFFIXES = (*_DERIVED, ("wal", "w"), ("val", "v"), ("ment", ""), ("able", ""), ("ly", ""))
+# Not the doers of what they seem to name.
+_NO_AGENTS = ("container", "header", "handler", "runner", "counter", "partner", "listener", "reader", "browser")
 
 
 def stem(word: str) -> str:
@@ -29,6 +33,8 @@ def stem(word: str) -> str:
             if len(word) > 3 and word[-1] == word[-2] and word[-1] not in "lsfz":
                 word = word[:-1]
             break
+    if len(word) > 5 and word.endswith(("ell", "oll")):
+        word = word[:-1]  # labelled, labeled
     if word.endswith(("ize", "iz")):
         word = word.removesuffix("e")[:-1] + "s"
     return word[:-1] if len(word) > 3 and word.endswith("e") else word
@@ -59,8 +65,13 @@ def canonical(text: str) -> str:
 def topic_of(text: str) -> str:
     """Return what related words have in common: `validation`, `validates` and `checked`."""
     word = canonical(text)
-    if word not in TOPICS and (root := _root(text.removesuffix("s"))) != text.removesuffix("s"):
+    written = word if stem(text) in SYNONYMS else text.removesuffix("s")
+    if word not in TOPICS and (root := _root(written)) != written:
         word = SYNONYMS.get(root, root)
+    while word not in TOPICS and len(word) > 5 and word.endswith("er") and word not in _NO_AGENTS:
+        word = canonical(word[:-2] + "ed")  # the ranker ranks
+    if word not in TOPICS and len(word) > 6:
+        word = word.removesuffix("at")  # so that derivation meets derive
     return TOPICS.get(word, word)
 
 
@@ -120,6 +131,14 @@ VERBS = word_set("""
     wrap write go_out goes_out kick_off kicks_off
     allocate assume calculate carry clear collect compute consume deliver edit emit enforce execute flip
     keep limit monitor produce purge refund register remove reset resize restore schedule scrape search stream submit
+    adjust advance analyse announce answer append approve attach audit average boot broadcast buffer cancel capture
+    choose clean clone combine confirm control decode decide derive describe detect discard dispatch draw drive enter
+    escape evaluate exit extend extract feed fill filter find finish fix fly forward freeze gather grant grow guard
+    hand inject insert inspect invoke join kill learn lift link listen locate look map match measure meet migrate
+    mount normalise occur offer operate play power prevent provide pause provision prune rank reboot rebuild recompute
+    record recover reload rely repeat replace replay replicate reply request reserve resolve resume reuse revoke roll
+    sell serialise settle share shut skip sleep spawn split strip subscribe supply suspend sweep terminate
+    transfer translate transmit travel trim truncate turn unlock view visit wake warn watch weigh wipe yield
 """)
 # Verbs that as often name a thing, as in "Build 17".
 COUNTABLE_VERBS = word_set("test build release check log report process route query cache commit package document host")
@@ -136,6 +155,7 @@ ASSIGNING = word_set("""
     license manage render generate serve default package compile bundle base implement go put place track route
     power done handle process deploy run prefix indent sort key partition serialise mount define schedule
     provision authenticate lint log cut merge target
+    produce create derive draw measure monitor collect cache queue deliver carry read load fetch print
 """)
 OWNING = word_set("own owner maintain maintainer responsible responsibility belong steward lead ownership")
 TEAM_WORDS = word_set("team squad group guild crew department folks")
@@ -144,7 +164,7 @@ TEAM_WORDS = word_set("team squad group guild crew department folks")
 MEASURES = word_set("""
     port version level size timeout length width height depth count ttl retry priority threshold interval delay
     budget quota coverage rate weight latency memory cpu disk concurrency capacity duration period age price fee cost
-    expire store take wait backoff radius margin padding precision factor seed status sdk warn alert uptime
+    expire store cache take wait backoff radius margin padding precision factor seed status sdk warn alert uptime
 """)
 # "Our X is foo" names a choice when X is one of these.
 ROLES = word_set("""
@@ -152,6 +172,8 @@ ROLES = word_set("""
     linter formatter bundler compiler language server proxy balancer gateway scheduler middleware vendor processor
     registry region algorithm protocol runtime platform system client driver orm license font theme locale currency
     timezone shell editor tracker name prefix host store cache encoding codec distribution contact channel model
+    panel crm cms bus ide os kernel theme mailer logger parser renderer loader router dashboard wiki forge cdn
+    transport serializer allocator strategy policy mode method scheme currency unit separator delimiter
 """)
 # Where a claim applies. Claims for different ones never conflict.
 SCOPE_WORDS = word_set("""
