@@ -7,6 +7,7 @@ from pathlib import Path
 
 from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.core.store.digests import short
+from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.models import Json
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.workspace import Workspace
@@ -34,6 +35,14 @@ def name_of(args: argparse.Namespace, text: str) -> str:
     """An id as it is, and a file or folder by its whole path."""
     path = path_of(args, text)
     return str(path) if text and os.path.exists(path) else text
+
+
+def source_ref_of(args: argparse.Namespace) -> str | None:
+    """A file of the project that is named from a subfolder is cited from the project's top."""
+    given: str | None = args.source_ref
+    if given and not os.path.isabs(given) and Path.cwd().resolve() != args.root and os.path.isfile(given):
+        return locator_of(args.root, Path(given)) or given
+    return given
 
 
 def count(text: str) -> int:

@@ -24,6 +24,7 @@ _COUNTS = {
     "candidates": "new candidate(s)",
     "repeats": "repeat(s) of waiting candidates",
     "alreadyKnown": "claim(s) already known or decided",
+    "purgedMessages": "message(s) of purged sessions left out",
     "badLines": "bad line(s) skipped",
 }
 
@@ -127,7 +128,7 @@ def _print_preview(preview: Json) -> None:
     if not (preview["steps"] or preview["operationId"]):
         say("Nothing to do.")
     sys.stdout.flush()
-    for text in preview["notes"]:
+    for text in (*preview["notes"], *preview.get("offers", ())):
         note(f"note: {text}")
 
 

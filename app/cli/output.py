@@ -8,6 +8,8 @@ from compound_memory.core.text.visible import visible
 
 
 def use_utf8() -> None:
+    """A stream that the caller closed is None, and what is written to it is dropped."""
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

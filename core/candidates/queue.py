@@ -129,6 +129,7 @@ def list_candidates(snapshot: Snapshot, state: str | None, limit: int | None, re
     by_key = {candidate.key: candidate for candidate in candidates}
     rows = sorted(rows_of(snapshot, candidates), key=lambda row: row.state != "pending")
     items = [row.to_json() | (revealed(snapshot, by_key[row.key]) if reveal else {}) for row in rows[:limit]]
+    snapshot.require_catalog()
     return {"schemaVersion": "compound-memory.candidates.v1", "items": items, "total": len(rows)}
 
 

@@ -32,6 +32,7 @@ class Imported:
     files: int = 0
     messages: int = 0
     bad_lines: int = 0
+    purged: int = 0
     failed: list[Json] = field(default_factory=list)
     # For each copy, how many of its messages the catalog already had.
     repeated: dict[str, int] = field(default_factory=dict)
@@ -46,6 +47,7 @@ class _Seen:
     held: set[str] = field(default_factory=set)
     holds_purged: bool = False
     repeated: int = 0
+    purged: int = 0
 
 
 def import_source(
@@ -74,6 +76,7 @@ def import_source(
             connection.execute("RELEASE one_file")
     _record(connection, source, reading, seen)
     imported.files += 1
+    imported.purged += seen.purged
     imported.repeated[raw] = seen.repeated
     imported.messages += seen.counts.total()
     imported.bad_lines += reading.bad_lines
@@ -99,6 +102,7 @@ def _read(connection: sqlite3.Connection, reading: Reading, format_name: str, pu
         session_id, event_id = session_ids[message.session], f"event_{short(message.key, 32)}"
         if session_id in purged or event_id in purged:
             seen.holds_purged = True
+            seen.purged += 1
         elif known := connection.execute("SELECT session_id FROM events WHERE event_id = ?", [event_id]).fetchone():
             seen.held.add(known[0])
             seen.repeated += 1

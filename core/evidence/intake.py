@@ -19,7 +19,7 @@ from compound_memory.core.evidence.sources import (
     transcript_format,
 )
 from compound_memory.core.evidence.transcripts.reading import appends
-from compound_memory.core.store.digests import digest, digest_file, short
+from compound_memory.core.store.digests import digest, digest_file, line_end_digests, short
 from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.intake_paths import checked_file, locator_of, read_whole
 from compound_memory.core.store.models import Json
@@ -83,10 +83,13 @@ def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
     stage_on_prefixes(draft, growing, stage)
 
 
-def preserve_document(draft: Draft, file: Path, content: bytes) -> Intake:
-    origin, content_digest = origin_of(draft, file), digest(content)
-    _refuse_purged(draft, origin, content_digest)
+def preserve_document(draft: Draft, file: Path, content: bytes, *, exactly: bool = True) -> Intake:
+    """Unless `exactly`, a copy that differs only in its line ends will do."""
+    origin, spellings = origin_of(draft, file), line_end_digests(content)
+    for spelling in spellings:
+        _refuse_purged(draft, origin, spelling)
     known = draft.memo("documents", lambda: {source.digest: source.ref for source in load_sources(draft)})
+    content_digest = next((spelling for spelling in spellings if spelling in known and not exactly), spellings[0])
     name, duplicate = raw_name(content_digest, file), content_digest in known
     if not duplicate and holds_secret(decode(content)):
         known[content_digest] = f"{PRIVATE_PREFIX}{DOCUMENTS}/{name}"

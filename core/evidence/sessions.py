@@ -30,6 +30,8 @@ def session_id_of(format_name: str, native_id: str) -> str:
 
 def list_sessions(snapshot: Snapshot) -> list[Json]:
     """Newest first. Metadata only."""
+    rows = snapshot.rows("SELECT * FROM sessions ORDER BY started_at DESC, rowid")
+    snapshot.require_catalog()
     return [
         {
             "sessionId": row["session_id"],
@@ -39,7 +41,7 @@ def list_sessions(snapshot: Snapshot) -> list[Json]:
             "humanMessages": row["human_messages"],
             "assistantMessages": row["assistant_messages"],
         }
-        for row in snapshot.rows("SELECT * FROM sessions ORDER BY started_at DESC, rowid")
+        for row in rows
     ]
 
 

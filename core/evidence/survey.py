@@ -101,7 +101,8 @@ def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Chan
     if format_name is None:
         raise CompoundMemoryError(
             "NOT_A_TRANSCRIPT",
-            f"{path} is in none of the transcript formats ({', '.join(FORMATS)}). Use `wiki add` for a document.",
+            f"{path} is in none of the transcript formats ({', '.join(FORMATS)}). "
+            "Unpack an archive first, and use `wiki add` for a document.",
         )
     facts = (
         path,

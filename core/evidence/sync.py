@@ -175,6 +175,7 @@ def _run(
         "sessions": len(imported.first_new),
         "messages": imported.messages,
         "badLines": imported.bad_lines,
+        "purgedMessages": imported.purged,
         "failed": imported.failed,
     }
     return {"result": draft.result_keys | counts | derive(draft, connection, imported, progress)}

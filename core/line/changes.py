@@ -22,6 +22,7 @@ from compound_memory.core.store.served import served_packs
 from compound_memory.core.text.screening import one_line, screen
 
 SUGGESTED_RETIREMENTS = 3
+NAMED_REFUSALS = 20
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,9 @@ class NewFact:
 
 def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
     """Stage the facts and return their handles. The caller ends its plan with `check_bound`."""
-    values = [one_line(fact.text, MAX_CHARACTERS, fact.what) for fact in facts]
-    if (distinct := len(set(values))) > draft.settings.line.max_active:
+    if (distinct := len({fact.text for fact in facts})) > draft.settings.line.max_active:
         raise _full(draft, distinct, "")
-    for fact, value in zip(facts, values, strict=True):
-        screen(value, fact.what, acknowledged=fact.acknowledged)
+    values = _checked_values(facts)
     handles = draft.memo("handles by value", lambda: _handles_by_value(draft))
     code = draft.memo("code", lambda: Code(draft.root))
     for fact, value, anchors in zip(facts, values, code.anchors_of(values), strict=True):
@@ -107,6 +106,21 @@ def check_bound(draft: Draft) -> None:
     unused = sorted((handle for handle in active if handle not in changed), key=lambda handle: served.get(handle, ""))
     suggestion = f" The least recently served are {', '.join(unused[:SUGGESTED_RETIREMENTS])}." if unused else ""
     raise _full(draft, len(active), suggestion)
+
+
+def _checked_values(facts: Sequence[NewFact]) -> list[str]:
+    """A refusal names several bad lines, so that a list can be mended in one go."""
+    values, refusals = [], []
+    for fact in facts:
+        try:
+            values.append(one_line(fact.text, MAX_CHARACTERS, fact.what))
+            screen(values[-1], fact.what, acknowledged=fact.acknowledged)
+        except CompoundMemoryError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        more = [f"{len(refusals) - NAMED_REFUSALS:,} more are refused too."] * (len(refusals) > NAMED_REFUSALS)
+        raise CompoundMemoryError(refusals[0].code, "\n".join([r.message for r in refusals[:NAMED_REFUSALS]] + more))
+    return values
 
 
 def _growth(standing: Standing) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.store.digests import digest, short
+from compound_memory.core.store.digests import line_end_digests, short
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Json, Model, State
 from compound_memory.core.store.snapshot import Snapshot
@@ -80,11 +80,7 @@ class Output:
             data = snapshot.read(self.locator)
         except CompoundMemoryError:
             return None
-        if data is None:
-            return None
-        unix = data.replace(b"\r\n", b"\n")
-        spellings = (data, unix, unix.replace(b"\n", b"\r\n"))
-        return data if any(digest(spelling) == self.record.output.digest for spelling in spellings) else None
+        return data if data is not None and self.record.output.digest in line_end_digests(data) else None
 
 
 def load_outputs(snapshot: Snapshot) -> list[Output]:

@@ -7,12 +7,13 @@ from contextlib import closing
 from dataclasses import astuple
 
 from compound_memory.core.recall.document import Document
-from compound_memory.core.recall.index import set_note
+from compound_memory.core.recall.index import SHELVES, note, set_note
 from compound_memory.core.recall.sections import rows_of
 from compound_memory.core.recall.terms import Analyzer
 from compound_memory.core.store.digests import digest
 
 BATCH_CHARACTERS = 1_000_000
+PURGES = "purges"
 
 
 class Refresh:
@@ -25,6 +26,7 @@ class Refresh:
         self._known_words: dict[str, str] = {}
 
     def __call__(self, db: sqlite3.Connection) -> bool:
+        db.execute("PRAGMA secure_delete = ON")
         stored = dict(db.execute("SELECT name, stamp FROM sources"))
         written = 0
         with closing(Analyzer(self._known_words)) as analyzer:
@@ -38,6 +40,9 @@ class Refresh:
                         return False
                     written += _replace(db, name, self._load(name), analyzer)
                     db.execute("INSERT OR REPLACE INTO sources VALUES (?, ?)", (name, stamp))
+        if note(db, PURGES) not in (None, self._notes[PURGES]):  # One came with a pull, and FTS5 keeps deleted words.
+            for shelf in SHELVES:
+                db.execute(f"INSERT INTO {shelf} ({shelf}) VALUES ('rebuild')")
         counts = db.execute("SELECT shelf, count(*), count(DISTINCT document) FROM sections GROUP BY shelf").fetchall()
         sizes = {"sections": {row[0]: row[1] for row in counts}, "documents": {row[0]: row[2] for row in counts}}
         for name, value in {**self._notes, "sizes": json.dumps(sizes)}.items():

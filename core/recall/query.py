@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from compound_memory.core.recall.index import note
 from compound_memory.core.recall.terms import Analyzer
-from compound_memory.core.recall.vocabulary import WEAK_WORDS
+from compound_memory.core.recall.vocabulary import EVERYDAY_WORDS, WEAK_WORDS
 
 # A pasted log can be any length; the request is at its start or its end.
 READ_CHARACTERS = 4000
@@ -32,9 +32,11 @@ class Query:
         analyzer = Analyzer()
         try:
             clauses = analyzer.asked(_clauses(text.encode("utf-8", "replace").decode()))
-            weak = set(analyzer.stems(set(WEAK_WORDS)).values())
+            stems = analyzer.stems({*WEAK_WORDS, *EVERYDAY_WORDS})
         finally:
             analyzer.close()
+        weak = {stems[word] for word in WEAK_WORDS}
+        self.vague = set(stems.values())
         self.asks_when = text.lstrip().lower().startswith(("when ", "how long ", "since when "))
         self.emphasis: dict[str, float] = {}
         words = [word for clause in clauses for word in clause]

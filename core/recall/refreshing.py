@@ -13,7 +13,7 @@ from compound_memory.core.recall.curated import entry_document, fact_document, p
 from compound_memory.core.recall.document import Document, unreadable
 from compound_memory.core.recall.evidence import brief_document, session_documents, session_stamps
 from compound_memory.core.recall.fortemi import graph_hints
-from compound_memory.core.recall.indexing import Refresh
+from compound_memory.core.recall.indexing import PURGES, Refresh
 from compound_memory.core.recall.profile import profile_document
 from compound_memory.core.recall.scan import USER_FILES
 from compound_memory.core.recall.screening import objection
@@ -67,7 +67,7 @@ def refresh_evidence(snapshot: Snapshot, files: str) -> Refresh:
         briefs = (brief_document(snapshot, output) for output in load_outputs(snapshot))
         return filter(None, [profile_document(snapshot), *briefs])
 
-    return Refresh({FILES: files, **session_stamps(snapshot)}, load, {})
+    return Refresh({FILES: files, **session_stamps(snapshot)}, load, _notes(snapshot))
 
 
 def _entry_documents(snapshot: Snapshot) -> list[Document]:
@@ -92,7 +92,10 @@ def _page_documents(snapshot: Snapshot, locator: str, hint: str | None) -> list[
 
 
 def _notes(snapshot: Snapshot) -> dict[str, str]:
-    """The operator's lines: each one's locator, its text, and why it is withheld if it is."""
+    """The purges so far, and the operator's lines: each one's locator, its text, and why it is withheld if it is."""
     lines = [" ".join(line.split()) for line in snapshot.settings.context.guidance]
     judged = [(f"guidance:settings-{number}", line, objection(line)) for number, line in enumerate(lines, 1) if line]
-    return {"guidance": json.dumps([[locator, "" if reason else line, reason] for locator, line, reason in judged])}
+    return {
+        "guidance": json.dumps([[locator, "" if reason else line, reason] for locator, line, reason in judged]),
+        PURGES: " ".join(name for name, receipt in snapshot.ledger.receipts.items() if receipt.operation == "purge"),
+    }

@@ -65,9 +65,24 @@ class Selection:
                 hit.score = share * math.exp((hit.score - top) / SCORE_SCALE)
             if floor:
                 kept = _above_floor(hits, query, weights, shelf) if share >= CROSS_FLOORS[shelf] else set()
-                self.weak += [hit for hit in hits if hit not in kept]
-                hits = [hit for hit in hits if hit in kept]
+                served = [hit for hit in hits if hit in kept]
+                rivals = self._rivals(db, served)
+                pulled_in = {hit.section.about["locator"] for hit in rivals}
+                self.weak += [hit for hit in hits if hit not in kept and hit.section.about["locator"] not in pulled_in]
+                hits = served + rivals
             self.hits[shelf] = self.discounted(hits)
+
+    def _rivals(self, db: sqlite3.Connection, served: list[Hit]) -> list[Hit]:
+        """A disputed fact or entry is never served as if it stood alone."""
+        present, rivals = {hit.section.about["locator"] for hit in served}, []
+        for hit in served:
+            for locator in sorted(set(hit.section.about.get("disputedWith") or ()) - present):
+                present.add(locator)
+                query = "SELECT id, document FROM sections WHERE shelf = 'line' AND locator = ? AND position = 0"
+                sections = [read_section(db, "line", *place) for place in db.execute(query, (locator,)).fetchall()]
+                rivals += [Hit(section, 0, hit.score) for section in self.unexpired(sections)]
+                self.ranked.update(section.about["locator"] for section in sections)
+        return rivals
 
     def gather_withheld(self, db: sqlite3.Connection, query: Query, limit: int) -> None:
         """After `gather`: what might have been served, had it not been retired or stopped by a guard."""
@@ -137,8 +152,15 @@ def _cover(hit: Hit, weights: dict[str, float]) -> float:
     return sum(map(weights.__getitem__, hit.terms))
 
 
+def _by_one_vague_word(hit: Hit, query: Query) -> bool:
+    telling = query.telling.intersection(hit.terms)
+    return len(telling) < 2 and telling <= query.vague
+
+
 def _above_floor(hits: list[Hit], query: Query, weights: dict[str, float], shelf: str) -> set[Hit]:
     """Those nearly as good as the best, those that answer another topic of the task, and those asked for by label."""
+    if shelf == "line" and query.telling_words >= 3:
+        hits = [hit for hit in hits if not _by_one_vague_word(hit, query)]
     kept: list[Hit] = []
     unanswered, open_terms = query.topics, query.telling
     best = max((_cover(hit, weights) for hit in hits), default=0)

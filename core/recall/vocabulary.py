@@ -22,6 +22,15 @@ WEAK_WORDS = _set(
     work write yes"""
 )
 
+# Words that a task of any subject may hold. One of them alone does not make a fact relevant to a longer task.
+EVERYDAY_WORDS = _set(
+    """actual allow already always another anyway back bad best better big bit call case come continue correct current
+    different easy end enough error even every everything fail fine first follow good great happy hard idea instead
+    issue last later least leave less little long lot main mean miss move never next nice nothing old open part place
+    point possible problem question quick ready reason result right seem simple small start step stop sure time today
+    turn well wrong"""
+)
+
 # Irregular forms, which no suffix stemmer brings together.
 BASE_FORMS = {
     form: group.split(":")[0]

@@ -17,6 +17,12 @@ def digest(content: bytes | str) -> str:
     return PREFIX + hashlib.sha256(data).hexdigest()
 
 
+def line_end_digests(data: bytes) -> list[str]:
+    """The digests of `data` as it is, and as git may have checked it out elsewhere."""
+    unix = data.replace(b"\r\n", b"\n")
+    return [digest(spelling) for spelling in dict.fromkeys((data, unix, unix.replace(b"\n", b"\r\n")))]
+
+
 def digest_json(value: object, *, sort_keys: bool = True) -> str:
     """The digest of parsed content, so that line ends and formatters do not change it."""
     return digest(json.dumps(value, separators=(",", ":"), ensure_ascii=False, sort_keys=sort_keys))

@@ -11,6 +11,7 @@ from compound_memory.core.store.commit import commit
 from compound_memory.core.store.digests import PREFIX, short
 from compound_memory.core.store.draft import Draft, Progress
 from compound_memory.core.store.files import explain, plain_errors
+from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Json, Receipt
 from compound_memory.core.store.paths import RECEIPTS
 from compound_memory.core.store.workspace import Workspace
@@ -79,6 +80,8 @@ class Operation:
                 notes.append(f"The private catalog was corrupt. It is kept as {kept}.")
             outcome = (*self._apply(draft, progress or _silent), draft.is_shared) if draft else earlier
             assert outcome is not None
+            if draft is None and outcome[1].operation_id in self._undone():
+                notes.append("It has been undone since. Preview again to apply it once more.")
             return _result(*outcome, duplicate=draft is None) | {"notes": notes + self._run_afterwards(outcome[1])}
 
     def _plan(self, confirming: str | None) -> Draft:
@@ -113,6 +116,10 @@ class Operation:
                     if receipt.operation_id.startswith(wanted) and receipt.request == self._request:
                         return receipt_id, receipt, shared
         return None
+
+    def _undone(self) -> set[str]:
+        with closing(self._workspace.snapshot()) as snapshot:
+            return undone_operations((snapshot.ledger.receipts | snapshot.private_receipts()).values())
 
     def _apply(self, draft: Draft, progress: Progress) -> tuple[str, Receipt]:
         printed = {"receipt": draft.receipt_keys, "result": draft.result_keys}

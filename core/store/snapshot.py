@@ -68,7 +68,9 @@ class Snapshot:
             path = self._checked_path(locator)
             status = os.lstat(path)
             if not stat.S_ISREG(status.st_mode):
-                raise CompoundMemoryError("UNSAFE_PATH", f"{locator} is a link or not a regular file. Move it away.")
+                raise CompoundMemoryError(
+                    "UNSAFE_PATH", f"{locator} is a symbolic link or not a regular file. Move it away."
+                )
             if status.st_size > MAX_FILE_BYTES:
                 raise CompoundMemoryError("TOO_LARGE", f"{locator} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
             with open(path, "rb", buffering=0) as stream:
@@ -162,6 +164,13 @@ class Snapshot:
                 raise explain(error) from error
             self.mark_catalog_damaged()
             return self.rows(query, values)
+
+    def require_catalog(self) -> None:
+        """For a list that would otherwise pass a corrupt catalog off as an empty one."""
+        if self.catalog_damaged:
+            raise CompoundMemoryError(
+                "CATALOG_CORRUPT", "The private catalog is corrupt. Run `compound-memory repair`."
+            )
 
     def mark_catalog_damaged(self) -> None:
         self.catalog_damaged = True

@@ -12,9 +12,11 @@ from compound_memory.core.line.facts import FactRecord, resolve_handle
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
+from compound_memory.core.upkeep.leftovers import erase_leftovers, leftover_files
 from compound_memory.core.upkeep.lineage import reach, resolve_ref
 from compound_memory.core.wiki.changes import retire_page, vouch_page
 from compound_memory.core.wiki.pages import is_page, load_page
+from compound_memory.core.wiki.statements import StatementRecord, show_statement
 
 
 def plan_retire(draft: Draft, wanted: Sequence[str], by: str | None = None) -> None:
@@ -25,7 +27,9 @@ def plan_retire(draft: Draft, wanted: Sequence[str], by: str | None = None) -> N
         standing = draft.ledger.standings.get(ref)
         if standing is None or standing.kind == "page":
             retire_page(draft, ref)
-        elif standing.kind in ("output", "source") or (standing.kind == "statement" and not _readable(draft, ref)):
+        elif leftover_files(draft, standing):
+            erase_leftovers(draft, standing)
+        elif standing.kind in ("output", "source") or (standing.kind == "statement" and not _has_statement(draft, ref)):
             if standing.state == "active":
                 draft.restate(ref, "archived")
                 draft.show(f"retire {standing.kind}", ref)
@@ -36,7 +40,6 @@ def plan_retire(draft: Draft, wanted: Sequence[str], by: str | None = None) -> N
 
 def plan_line_retire(draft: Draft, handles: Sequence[str], by: str | None = None) -> None:
     plan_retire(draft, [resolve_handle(draft, handle) for handle in handles], by)
-    draft.operation = "line-retire"
 
 
 def plan_entry_revoke(draft: Draft, wanted: str) -> None:
@@ -64,6 +67,11 @@ def plan_vouch(draft: Draft, wanted: str) -> None:
         plan_renew(draft, ref, None, None)
     elif draft.ledger.standings[ref].kind == "fact":
         confirm_fact(draft, ref)
+    elif draft.ledger.standings[ref].kind == "statement" and _has_statement(draft, ref):
+        record = draft.records(draft.ledger.standings[ref], StatementRecord)[0]
+        draft.restate(ref, "active")
+        show_statement(draft, ref, record, "active")
+        draft.show("add to page", record.page, after=record.value)
     else:
         raise CompoundMemoryError("NOT_FOUND", f"{wanted} is no fact, entry or existing page. Check the ref.")
     draft.operation = "vouch"
@@ -97,6 +105,5 @@ def _vouch_for_file(draft: Draft, locator: str) -> None:
         set_entry(draft, EntryRecord.parse(content, locator), Terms(), meta={"confirmed": True})
 
 
-def _readable(draft: Draft, ref: str) -> bool:
-    change = draft.ledger.standings[ref].latest.change
-    return change.path is not None and draft.parsed(change.path)[0] == change.digest
+def _has_statement(draft: Draft, ref: str) -> bool:
+    return bool(draft.records(draft.ledger.standings[ref], StatementRecord))

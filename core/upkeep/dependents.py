@@ -9,6 +9,7 @@ from compound_memory.core.candidates.proposals import PROPOSAL
 from compound_memory.core.evidence.sources import Source, load_sources
 from compound_memory.core.outputs.lineage import outputs_carrying
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.citations import cited_name
 from compound_memory.core.upkeep.selection import select_evidence, sessions_in
 from compound_memory.core.wiki.pages import load_pages
 
@@ -37,7 +38,8 @@ def find_doomed(snapshot: Snapshot, wanted: str) -> Doomed:
     holders = {row[0] for session_id in sessions for row in snapshot.rows(query, [session_id])}
     sources = [s for s in load_sources(snapshot) if s in selection.sources or s.private_path in holders]
     names = {*sessions, *(f"session:{session_id}" for session_id in sessions)}
-    names |= {name for source in selection.sources for name in (source.ref, source.origin, f"file:{source.origin}")}
+    names |= {name for source in selection.sources for name in (source.ref, source.origin)}
+    names |= {page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("source") in names}
     cited: dict[str, set[str]] = {}
     for candidate_id, source in snapshot.rows("SELECT DISTINCT candidate_id, source FROM quotes"):
         cited.setdefault(candidate_id, set()).add(source)
@@ -48,7 +50,7 @@ def find_doomed(snapshot: Snapshot, wanted: str) -> Doomed:
 def find_dependents(snapshot: Snapshot, doomed: Doomed) -> list[Dependent]:
     found: dict[str, Dependent] = {}
     for ref, claim in known_claims(snapshot).items():
-        cited = {*(source.partition("#")[0] for source in claim.sources), *(quote.source for quote in claim.evidence)}
+        cited = {*(cited_name(source) for source in claim.sources), *(quote.source for quote in claim.evidence)}
         promoted_from = {str(event.change.meta.get("candidate")).partition("@")[0] for event in claim.standing.history}
         if not (cited & doomed.names or promoted_from & doomed.candidates):
             continue
@@ -58,7 +60,7 @@ def find_dependents(snapshot: Snapshot, doomed: Doomed) -> list[Dependent]:
             found[ref] = Dependent(ref, claim.standing.kind, claim.locator)
     for page in load_pages(snapshot)[0]:
         made_from = {event.change.meta.get("source") for event in page.standing.history} if page.standing else set()
-        if (made_from | set(page.document.sources)) & doomed.names:
+        if (made_from | set(map(cited_name, page.document.sources))) & doomed.names:
             found[page.locator] = Dependent(page.locator, "page", page.locator)
     for key, places in promotions(snapshot).items():
         for destination in places.keys() & personal.FILES.keys():

@@ -22,7 +22,7 @@ from compound_memory.core.text.decoding import decode, is_binary
 from compound_memory.core.text.locators import minimize
 from compound_memory.core.text.markdown import fact_lines
 from compound_memory.core.wiki.changes import LOOSE_PAGES, add_document, vouch_page
-from compound_memory.core.wiki.pages import SUFFIXES, load_page
+from compound_memory.core.wiki.pages import SUFFIXES, Page, load_page
 
 TEXT_SUFFIXES = (*SUFFIXES, ".mdx", ".mdc", ".txt", ".rst")
 INSTRUCTION_FILES = ("claude.md", "agents.md", "gemini.md", "memory.md")
@@ -121,11 +121,13 @@ def _add_to_wiki(draft: Draft, path: Path, folder: Path | None) -> str | None:
     text = _text_of(path, content)
     if detect(file):
         raise CompoundMemoryError("IS_TRANSCRIPT", f"{path} is a transcript, which stays private. Use `sessions sync`.")
-    intake = preserve_document(draft, file, content)
+    intake = preserve_document(draft, file, content, exactly=False)
     place = f"{folder.name}/{path.relative_to(folder).as_posix()}" if folder else f"{LOOSE_PAGES}/{path.name}"
     cited = intake.origin if intake.is_private else intake.ref
-    page_locator = add_document(draft, place, text, origin=intake.origin, source=intake.ref, cited=cited)
-    if (page := load_page(draft, page_locator)) and page.state != "active":
+    page_locator = add_document(
+        draft, place, text, origin=intake.origin, source=intake.ref, cited=cited, named=not folder
+    )
+    if (page := load_page(draft, page_locator)) and Page(page.locator, page.text, None).state != "active":
         draft.notes.append(f"{intake.origin} says that it is {page.document.status}, so it is kept and not served.")
     return page_locator
 

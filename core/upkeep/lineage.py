@@ -25,7 +25,9 @@ def resolve_ref(snapshot: Snapshot, wanted: str) -> str:
         return name
     refs = {ref for ref, standing in snapshot.ledger.standings.items() if standing.kind != "dismissal"}
     refs |= set(page_locators(snapshot))
-    aliases: dict[str, str] = {}
+    aliases = {
+        str(page.last_meta("origin")): page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("origin")
+    }
     for output in sorted(load_outputs(snapshot), key=lambda output: output.state == "active"):
         aliases |= {output.locator: output.ref, output.record.registration_id: output.ref}
     for entry in sorted(known_claims(snapshot).values(), key=lambda claim: claim.active):

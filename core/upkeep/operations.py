@@ -39,7 +39,7 @@ def _catch_up(workspace: Workspace, receipt: Receipt) -> list[str]:
     """Bring what is derived from shared memory up to date. It runs under the lock."""
     if receipt.operation == "sessions-sync":
         clear_skips(workspace.paths, "intake")
-    if not receipt.changes:
+    if not (receipt.changes or receipt.operation == "purge"):
         return []
     from compound_memory.core.aiwg.views import refresh_views
     from compound_memory.core.candidates.links import refresh_links, uncompared_refs

@@ -14,6 +14,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model, State
 from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, STATEMENTS, WIKI_INDEX
+from compound_memory.core.text.citations import cited_name
 from compound_memory.core.upkeep.curation import show_reach
 from compound_memory.core.upkeep.dependents import Dependent, Doomed, find_dependents, find_doomed
 from compound_memory.core.upkeep.selection import sessions_in
@@ -160,7 +161,7 @@ def _claim_fate(draft: Draft, ref: str, fate: str, doomed: Doomed) -> None:
         return
     kept: dict[str, object] = {"evidence": tuple(quote for quote in claim.evidence if quote.source not in doomed.names)}
     if isinstance(record, FactRecord):
-        kept["sources"] = tuple(source for source in claim.sources if source.partition("#")[0] not in doomed.names)
+        kept["sources"] = tuple(source for source in claim.sources if cited_name(source) not in doomed.names)
     replaced_by = standing.latest.change.replaced_by
     draft.erase_records(ref)
     meta = {"originPurged": True}

@@ -31,7 +31,7 @@ def select_evidence(snapshot: Snapshot, wanted: str) -> Selection:
     sessions |= {quote.source for claim in known_claims(snapshot).values() for quote in claim.evidence}
     sessions |= {row[0] for row in snapshot.rows("SELECT DISTINCT source FROM quotes")}  # Adopted from AIWG.
     names = {name for name in sessions if name.startswith(PREFIX)} | {source.digest for source in sources}
-    hint = "See `compound-memory sessions list`. A file is preserved by `ingest`, and an output by `capture-output`."
+    hint = "See `compound-memory sessions list`. A file becomes a source through `ingest` or `wiki add`."
     found = resolve(wanted.removeprefix("session:"), names, "session or preserved source", hint)
     return Selection([source for source in sources if source.digest == found], [found] if found in sessions else [])
 

@@ -17,7 +17,7 @@ def plan_use(draft: Draft, addon: str | None = None, providers: Sequence[str] = 
     draft.operation = "use"
     if not draft.is_set_up:
         draft.result_keys["nextActions"] = ["compound-memory sessions sync", "compound-memory console"]
-        draft.notes += _offers(draft)
+        draft.preview_keys["offers"] = _offers(draft)
     if remove:
         draft.require_set_up()
     else:

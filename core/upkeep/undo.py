@@ -4,6 +4,7 @@ from compound_memory.core.candidates import personal
 from compound_memory.core.candidates.decisions import move
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import load_candidates, promotions
+from compound_memory.core.canonical.entries import active_by_field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import check_bound
 from compound_memory.core.store.digests import short
@@ -45,12 +46,20 @@ def plan_undo(draft: Draft, wanted: str) -> None:
     _restore_decisions(draft, receipt)
     _restore_personal_files(draft, receipt, {other.operation_id: other for other in receipts.values()})
     check_bound(draft)
+    restored = {change.ref for change in draft.changes}
+    for entries in active_by_field(draft).values():
+        if len(entries) > 1 and not restored.isdisjoint(entry.entry_id for entry in entries):
+            draft.notes.append(f"{entries[0].record.field} will have {len(entries)} active values: a conflict.")
 
 
 def _restore(draft: Draft, change: Change) -> None:
     standing = draft.ledger.standings[change.ref]
     now = standing.latest.change
     if (now.state, now.digest) != (change.state, change.digest):
+        if standing.latest.receipt.operation == "purge":
+            raise CompoundMemoryError(
+                "NOT_UNDOABLE", f"A purge has changed {change.ref} since. Retire or add it instead."
+            )
         later = short(standing.latest.receipt.operation_id, 12)
         raise CompoundMemoryError("UNDO_CONFLICT", f"{change.ref} was changed again by {later}. Undo that first.")
     earlier = Standing(change.ref, change.kind, [e for e in standing.history if short(e.receipt_id) in change.previous])
@@ -61,9 +70,10 @@ def _restore(draft: Draft, change: Change) -> None:
         earlier.settle()
         before = earlier.latest.change
         meta = {"terms": earlier.last_meta("terms") or {}} if change.kind == "entry" else None
-        if before.path != change.path and before.path and draft.parsed(before.path)[0] != before.digest:
+        has_record = change.kind not in ("page", "source") and before.path and before.state == "active"
+        if has_record and draft.parsed(before.path or "")[0] != before.digest:
             raise CompoundMemoryError(
-                "NOT_UNDOABLE", f"The earlier record of {change.ref} was erased. Retire it instead."
+                "NOT_UNDOABLE", f"The earlier record of {change.ref} was erased or discarded. Add it again instead."
             )
         draft.change(
             *(change.ref, change.kind, before.state),

@@ -23,24 +23,34 @@ SHOWN_CHARACTERS = 4000
 _UNPORTABLE = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f]|^[. ]+|[. ]+$|(?i:^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)))')
 
 
-def add_document(draft: Draft, place: str, text: str, *, origin: str, source: str, cited: str) -> str:
+def add_document(draft: Draft, place: str, text: str, *, origin: str, source: str, cited: str, named: bool) -> str:
     """Make a page at `place` below the wiki from a document, or bring its earlier page up to date.
 
     `origin` is where the document lives, `source` the ref of its raw copy, and `cited` what the page names.
+    A page that a person retired comes back only if the document is `named`, and not merely found in a folder.
     """
-    text = _with_provenance(redact(text), cited)
-    earlier = _page_of(draft, origin)
-    if earlier and earlier.standing and earlier.standing.last_meta("source") == source:
-        if earlier.standing.state == "active":
-            draft.notes.append(f"{origin} is already the page {earlier.locator}.")
+    text, earlier = _with_provenance(redact(text), cited), _page_of(draft, origin)
+    meta = {"origin": origin, "source": source, "made": digest(text)}
+    if earlier is None or earlier.standing is None:
+        write_page(draft, locator := _free_locator(draft, place), text, meta=meta)
+        return locator
+    standing = earlier.standing
+    if standing.state != "active" and not (named or standing.latest.receipt.undoes):
+        draft.notes.append(f"{earlier.locator} stays {standing.state}. `wiki add {origin}` brings it back.")
+    elif standing.last_meta("source") == source and standing.state == "active":
+        draft.notes.append(f"{origin} is already the page {earlier.locator}.")
+    elif standing.last_meta("source") == source:
+        vouch_page(draft, earlier)
+    elif standing.last_meta("made") == earlier.digest:  # Only what we made of this document may be replaced.
+        write_page(draft, earlier.locator, text, meta=meta)
+    else:
+        write_page(draft, locator := _free_locator(draft, place), text, meta=meta)
+        if standing.state == "active" and (ended := Page(locator, text, None).state) != "active":
+            retire_page(draft, earlier.locator, ended)
         else:
-            vouch_page(draft, earlier)
-        return earlier.locator
-    # Only a page that still is what we made of this document may be replaced.
-    untouched = earlier and earlier.standing and earlier.standing.last_meta("made") == earlier.digest
-    locator = earlier.locator if earlier and untouched else _free_locator(draft, place)
-    write_page(draft, locator, text, meta={"origin": origin, "source": source, "made": digest(text)})
-    return locator
+            draft.notes.append(f"{earlier.locator} was edited since it was made, so it stays beside {locator}.")
+        return locator
+    return earlier.locator
 
 
 def write_page(draft: Draft, locator: str, text: str, *, meta: Json | None = None) -> None:
@@ -65,8 +75,9 @@ def write_page(draft: Draft, locator: str, text: str, *, meta: Json | None = Non
 def vouch_page(draft: Draft, page: Page) -> None:
     if page.verified and page.standing and page.standing.state == "active":
         return
+    action = "bring back page" if page.standing and page.standing.state != "active" else "vouch for page"
     draft.change(page.locator, "page", "active", path=page.locator, digest=page.digest, meta={"existed": True})
-    draft.show("vouch for page", page.locator, note=f"{len(page.text):,} characters, as they are now")
+    draft.show(action, page.locator, note=f"{len(page.text):,} characters, as they are now")
 
 
 def retire_page(draft: Draft, wanted: str, state: State = "archived") -> str:

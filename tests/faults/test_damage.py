@@ -33,6 +33,7 @@ def test_a_corrupt_catalog_is_set_aside_and_rebuilt_from_raw_evidence(filled, da
     catalog.write_bytes(corrupt := DAMAGE[damage](catalog.read_bytes()))
     status = filled.json("status", code=1)
     assert "compound-memory repair" in status["nextActions"]
+    assert filled.error("candidates", "list") == filled.error("sessions", "list") == "CATALOG_CORRUPT"
     assert "ARM" in filled.pack("builds") and filled.json("search", "builds")["results"]
     assert filled.run("check")[0] == 0 and catalog.read_bytes() == corrupt
     filled.apply("repair")

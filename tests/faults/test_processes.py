@@ -31,7 +31,8 @@ def together(project, roles):
     assert [worker.stdout.readline() for worker in workers] == ["ready\n"] * len(roles)
     for worker in workers:
         worker.stdin.close()
-    assert [(worker.stdout.read(), worker.wait()) for worker in workers] == [("", 0)] * len(roles)
+    for output, code in [(worker.stdout.read(), worker.wait()) for worker in workers]:
+        assert not output and code == 0, output
 
 
 @pytest.fixture

@@ -240,7 +240,7 @@ def test_set_up_offers_documents_and_a_folder_of_adrs_gives_the_decisions_that_s
     for name, status in (("Postgres", "Accepted"), ("MySQL", "Superseded by 2"), ("Oracle", "Rejected")):
         text = f"# Database\n\n## Status\n\n{status}\n\n## Decision\n\nWe will keep all orders in {name}.\n"
         project.write(f"docs/adr/{name}.md", text)
-    assert "`compound-memory wiki add docs/adr`" in project.json("use")["notes"][0]
+    assert "`compound-memory wiki add docs/adr`" in project.json("use")["offers"][0]
     project.apply("use")
     project.apply("wiki", "add", "docs/adr")
     project.json("candidates", "extract", "docs/adr")
@@ -271,3 +271,32 @@ def test_a_model_command_resumes_where_it_stopped(project, tmp_path, home):
     (home / "compound-memory/settings.toml").write_text(f"[extractor]\ncommand = {json.dumps(command)}\n")
     assert project.json("candidates", "extract")["candidates"] == 1
     assert calls.read_text() == "xxx"
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        (
+            "Decision: we allow force pushes on every branch\nexcept main.",
+            "we allow force pushes on every branch except main.",
+        ),
+        ("Decision: retries use jitter. Can you update the tests?", "retries use jitter."),
+        ("Decision: retries use jitter. Now fix the failing test and push.", "retries use jitter."),
+        ("Decision: retries use jitter. It spreads the load.", "retries use jitter. It spreads the load."),
+        ("Great, Decision: carts expire after 7 days", "carts expire after 7 days"),
+        ("✅ Decision: search uses Meilisearch", "search uses Meilisearch"),
+        ("Decision：支付服务必须使用幂等键", "支付服务必须使用幂等键"),
+        ("Decision 1: ids are ULIDs", "ids are ULIDs"),
+        ("Decision (2026-03-01): billing is monthly", "billing is monthly"),
+    ],
+)
+def test_a_label_takes_all_of_its_claim_and_no_more(project, said, claim):
+    sync(project, [said])
+    assert [item["assertion"] for item in project.candidates()] == [claim]
+
+
+def test_agreeing_is_no_reversal_and_the_first_remedy_of_one_rejects_the_older_claim(project):
+    sync(project, ["Let's use pnpm", "Use pnpm instead of npm"])
+    assert project.findings() == []
+    older, _ = (project.propose(f"Upload timeout is {seconds} s.") for seconds in (30, 60))
+    assert project.findings()[0]["remedy"].endswith(older)

@@ -214,3 +214,19 @@ def test_a_transcript_that_is_rewritten_as_it_grows_does_not_pile_up_copies(proj
     for numbers in ([7], [7, 8], [7, 8, 9]):
         sync(numbers)
     assert any(b"say 0" in copy for copy in copies(project))
+
+
+def test_cursor_sessions_that_open_alike_stay_apart_through_a_purge(project, tmp_path):
+    def log(digit):
+        said = [
+            {"role": "user", "message": {"content": [{"type": "text", "text": text}]}}
+            for text in ("hi", f"topic {digit}")
+        ]
+        path = tmp_path / f"{digit * 8}-0000-4000-8000-000000000000.jsonl"
+        path.write_text("".join(json.dumps(record) + "\n" for record in said))
+        return path
+
+    project.apply("sessions", "sync", log("a"), log("b"))
+    project.apply("purge", log("a"))
+    project.apply("sessions", "sync", log("c"))
+    assert counts(project) == [(2, 0), (2, 0)]

@@ -82,3 +82,13 @@ def test_a_cut_list_gives_its_total(project):
     listing = project.json("line", "list", "--limit", "2")
     assert (len(listing["items"]), listing["total"]) == (2, 3)
     assert "2 of 3" in project.run("line", "list", "--limit", "2")[1]
+
+
+@pytest.mark.parametrize(
+    "prompt", ["ok thanks, that works, now do the other one", "The CI build is failing with a timeout"]
+)
+def test_one_everyday_word_does_not_pull_a_fact_into_a_pack(project, prompt):
+    project.add("Pagination now uses cursors.")
+    project.add("Failed SMS notifications are retried twice.")
+    assert project.json("context", prompt)["items"] == []
+    assert project.json("context", "why do failed notifications come back")["items"]

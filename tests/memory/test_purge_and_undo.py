@@ -142,3 +142,27 @@ def test_undo_of_a_rejection_and_of_what_changed_since(project):
     for result in (retired, accepted):
         project.apply("undo", result["operationId"])
     assert project.facts() == {}
+
+
+def test_a_document_is_found_however_it_was_cited(project):
+    project.apply("wiki", "add", project.write("docs/p.md", "# Pay\n").parent)
+    for number, ref in enumerate(("./docs/p.md", "docs/p.md:3", "file:docs/p.md#pay", ".aiwg/wiki/docs/p.md")):
+        project.add(f"Fact {number} holds.", "--source-ref", ref)
+    Project(project.root / "docs", git=False, use=False).add("Fact 9 holds.", "--source-ref", "p.md")
+    assert project.findings() == []
+    assert [item["kind"] for item in project.json("purge", "docs/p.md")["dependents"]].count("fact") == 5
+
+
+def test_a_statement_whose_origin_is_gone_can_be_vouched_for(project, transcript):
+    project.apply("purge", transcript, "--dependent-action", "origin-unavailable")
+    (ref,) = [finding["refs"][0] for finding in project.findings() if finding["refs"][0].startswith("statement:")]
+    project.apply("vouch", ref)
+    assert CLAIMS["wiki"] in project.pack("quokka logs")
+
+
+def test_undo_does_not_claim_to_restore_a_discarded_record(project):
+    project.add("The port is 1.")
+    (record,) = project.workspace.paths.facts.iterdir()
+    record.write_text(record.read_text().replace("is 1", "is 2"))
+    vouched = project.apply("vouch", record.relative_to(project.root).as_posix())
+    assert project.error("undo", vouched["operationId"]) == "NOT_UNDOABLE"

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import Project
+from support import Project, claude_lines
 
 X, Y, Z = "Builds run on ARM.", "Alerts go to the pager.", "Logs are kept for a month."
 
@@ -159,3 +159,42 @@ def test_after_a_pull_the_very_next_pack_is_current(project, tmp_path):
     pack = clone.pack("builds")
     assert "ARM" in pack and "x86" not in pack
     assert clone.json("candidates", "show", waiting)["conflictsWith"] == [rival]
+
+
+def test_words_that_a_merge_brings_back_after_a_purge_fail_the_gate_until_erased_again(project, tmp_path):
+    (log := tmp_path / "s.jsonl").write_text(
+        claude_lines(["Decision: Quokka is frozen.", "Decision: Quokka owns billing."])
+    )
+    project.apply("sessions", "sync", log)
+    for words, destination in (("frozen", "line"), ("billing", "wiki")):
+        project.apply("candidates", "accept", project.key_of(words), "--to", destination)
+    branches(
+        project,
+        lambda: project.apply("purge", log, "--dependent-action", "delete"),
+        lambda: [project.add("Quokka is frozen.", "--source-ref", "note:a"), to_wiki(project, Y)],
+    )
+    join(project, "merge")
+    assert "Quokka" not in project.pack("quokka")
+    for finding in project.json("check", code=3)["findings"]:
+        project.apply(*finding["remedy"].split()[1:])
+    assert project.findings() == [] and project.holding("quokka") == []
+
+
+def test_a_pulled_purge_leaves_the_index_and_holds_under_autocrlf(project, tmp_path):
+    project.write("docs/kept.md", "# Kept\n\nAlerts go to the pager.\n")
+    project.apply("wiki", "add", project.write("docs/p.md", "# Plan\n\nQuokka is the plan.\n").parent)
+    project.commit()
+    clone = clone_of(project, tmp_path / "clone", "-c", "core.autocrlf=true")
+    assert "Quokka" in clone.pack("quokka")
+    project.apply("purge", "docs/p.md", "--dependent-action", "delete")
+    project.commit()
+    clone.git("pull", "-q")
+    assert "Quokka" not in clone.pack("plan") and clone.holding("quokka") == []
+    assert clone.json("wiki", "add", "docs")["operationId"] is None
+
+
+def test_a_disputed_value_is_served_with_its_rival(project):
+    branches(project, lambda: project.set("db.engine", "Postgres"), lambda: project.set("db.engine", "MySQL"))
+    join(project, "merge")
+    items = project.json("context", "tune MySQL", "--explain")["items"]
+    assert sorted((item["text"], item["state"]) for item in items) == [("MySQL", "disputed"), ("Postgres", "disputed")]

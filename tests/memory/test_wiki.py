@@ -133,3 +133,24 @@ def test_the_log_has_aiwgs_form(project):
     lines = [json.loads(line) for line in project.run("log", "--format", "aiwg")[1].splitlines()]
     assert all({"ts", "op", "consumer", "actor"} <= line.keys() for line in lines)
     assert (lines[-1]["op"], lines[-1]["pages_touched"]) == ("ingest", [f"{WIKI}/pages/a.md"])
+
+
+def test_a_retired_page_comes_back_only_when_its_document_is_named(project):
+    project.apply("wiki", "add", project.write("docs/a.md", "# Ferrets\n").parent)
+    project.apply("retire", "docs/a.md")
+    project.write("docs/a.md", "# Ferrets, revised\n")
+    project.apply("wiki", "add", "docs")
+    assert "Ferrets" not in project.pack("ferrets")
+    project.apply("wiki", "add", "docs/a.md")
+    assert pages(project)["docs/a.md"]["status"] == "active"
+
+
+def test_an_adr_that_is_superseded_later_is_a_finding_and_ends_its_edited_page_too(project):
+    adr = project.write("adr/1.md", "# Queue\n\n## Status\n\nAccepted\n\n## Decision\n\nThe queue is RabbitMQ.\n")
+    project.apply("wiki", "add", "adr")
+    project.write(f"{WIKI}/adr/1.md", read(project, "adr/1.md") + "A remark.\n")
+    adr.write_text(adr.read_text().replace("Accepted", "Superseded by 2"))
+    (finding,) = project.findings()
+    assert finding["severity"] == "warning"
+    project.apply(*finding["remedy"].split()[1:])
+    assert "RabbitMQ" not in project.pack("queue") and project.findings() == []

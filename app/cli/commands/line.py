@@ -2,7 +2,7 @@
 
 import argparse
 
-from compound_memory.app.cli.listing import add_limit, listed, path_of, print_list, snapshot_of
+from compound_memory.app.cli.listing import add_limit, listed, path_of, print_list, snapshot_of, source_ref_of
 from compound_memory.app.cli.operating import add_confirmation, operate
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.upkeep.curation import plan_line_retire
@@ -23,7 +23,7 @@ def run_add(args: argparse.Namespace) -> int:
     if bool(args.text) == bool(args.file):
         raise CompoundMemoryError("USAGE", "Give the fact's text or --from FILE, one of the two.")
     texts = [" ".join(args.text)] if args.text else []
-    return operate(args, plan_line_add, texts, args.source_ref, path_of(args, args.file) if args.file else None)
+    return operate(args, plan_line_add, texts, source_ref_of(args), path_of(args, args.file) if args.file else None)
 
 
 def configure_list(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from compound_memory.app.cli.listing import add_limit, brief, listed, path_of, print_list, snapshot_of
+from compound_memory.app.cli.listing import add_limit, brief, listed, path_of, print_list, snapshot_of, source_ref_of
 from compound_memory.app.cli.operating import add_confirmation, operate
 from compound_memory.app.cli.output import note, print_json
 from compound_memory.core.canonical.bundles import export_bundle, plan_import
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         "target": args.words[0],
         "key": args.words[1],
         "value": " ".join(args.words[2:]),
-        "sourceRef": args.source_ref,
+        "sourceRef": source_ref_of(args),
         "sourceDigest": args.source_digest,
         "scope": args.scope,
         "classification": args.classification,

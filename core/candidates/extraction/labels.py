@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from compound_memory.core.candidates.extraction.model import TYPES
+from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS, TYPES
 from compound_memory.core.candidates.extraction.prose import LIST_MARK
 
 _TYPE_OF = {name.replace("-", " "): name for name in TYPES} | {
@@ -24,12 +24,20 @@ _TYPE_OF = {name.replace("-", " "): name for name in TYPES} | {
 }
 _NAMES = "|".join(sorted(_TYPE_OF, key=len, reverse=True)).replace(" ", "[ -]")
 _LABEL = re.compile(
-    rf"(?P<heading>#{{1,6}} )?[*_]{{0,2}}(?:(?:final|key|design|new|project|team) )?(?P<name>{_NAMES})s?"
-    r"[*_]{0,2}(?::(?:\*\*|__|[*_](?=\s|$))?(?:\s++|$)|(?(heading)$|(?!)))",
+    r"(?P<heading>#{1,6} )?"
+    r"(?:[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?|(?:ok(?:ay)?|great|good|so|also|and|right),? )?"
+    rf"[*_]{{0,2}}(?:(?:final|key|design|new|project|team) )?(?P<name>{_NAMES})s?(?: #?\d{{1,3}}| \([^()]{{1,30}}\))?"
+    r"[*_]{0,2}(?:：\s*+|:(?:\*\*|__|[*_](?=\s|$))?(?:\s++|$)|(?(heading)$|(?!)))",
     re.IGNORECASE,
 )
 _BEFORE_LABEL = re.compile(
     rf"[.!?](?<!^[0-9].)(?<!^[0-9]{{2}}.) (?=[*_]{{0,2}}(?=[A-Z])(?i:{_NAMES})[*_]{{0,2}}:)", re.MULTILINE
+)
+_BEFORE_REQUEST = re.compile(
+    r"[.!] (?=(?:Can|Could|Would|Will) (?:you|we) |Now,? [a-z]|Go ahead|Thanks|Thank you|[A-Z][^.!?]{0,200}+\?$)"
+)
+_GOES_ON = re.compile(
+    r"(?:except|unless|but|and|or|because|since|so|when|if|only|for|to|with|without|in|on|at|of|that|which|until)\b"
 )
 # People open ordinary requests with these, and commit subjects with "fix:". They count only in a list of notes.
 _EVERYDAY = {"question", "task", "fix"}
@@ -43,15 +51,34 @@ class Labelled:
     words: str
 
 
-def split_at_labels(text: str, lines: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The lines, cut where a later sentence opens with a label: "Sounds good. Decision: ..."."""
-    parts = []
+def label_lines(text: str, lines: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The lines, arranged so that each label opens one that holds all of its claim and no more."""
+    parts: list[tuple[int, int]] = []
     for start, end in lines:
+        if parts and _continues_label(text, parts[-1], start):
+            start = parts.pop()[0]
         for gap in _BEFORE_LABEL.finditer(text, start, end):
             parts.append((start, gap.start() + 1))
             start = gap.end()
+        if _opens_with_label(text, start, end) and (gap_before := _BEFORE_REQUEST.search(text, start, end)):
+            parts.append((start, gap_before.start() + 1))
+            start = gap_before.end()
         parts.append((start, end))
     return parts
+
+
+def _opens_with_label(text: str, start: int, end: int) -> bool:
+    mark = LIST_MARK.match(text, start, end)
+    label = _LABEL.match(text, mark.end() if mark else start, end)
+    return label is not None and label.end() < end
+
+
+def _continues_label(text: str, held: tuple[int, int], start: int) -> bool:
+    """A labelled line that stops in mid-sentence, before one that starts in mid-sentence."""
+    unfinished = (text[held[1] - 1].isalnum() or text[held[1] - 1] == ",") and held[1] - held[0] < MAX_ASSERTION_CHARS
+    adjacent = text[held[1] : start].strip(" \t\r") == "\n"
+    goes_on = _GOES_ON.match(text, start) or (text[held[1] - 1] == "," and text[start].islower())
+    return unfinished and adjacent and bool(goes_on) and _opens_with_label(text, *held)
 
 
 def labelled_lines(text: str, lines: Sequence[tuple[int, int]]) -> list[Labelled]:

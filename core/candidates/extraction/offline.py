@@ -7,7 +7,7 @@ from dataclasses import replace
 from compound_memory.core.candidates.extraction.approvals import approved
 from compound_memory.core.candidates.extraction.conclusions import conclusions
 from compound_memory.core.candidates.extraction.features import features
-from compound_memory.core.candidates.extraction.labels import Labelled, labelled_lines, split_at_labels
+from compound_memory.core.candidates.extraction.labels import Labelled, label_lines, labelled_lines
 from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.prose import prose_spans
 from compound_memory.core.candidates.extraction.reversals import History, retraction
@@ -48,7 +48,7 @@ def _human_claims(
 ) -> Iterator[Claim]:
     if answering and (claim := approved(turn, answering, weights)):
         yield claim
-    lines = split_at_labels(turn.text, prose_spans(turn))
+    lines = label_lines(turn.text, prose_spans(turn))
     labelled = labelled_lines(turn.text, lines)
     taken = {item.line for item in labelled}
     rest = [line for line in lines if line not in taken]

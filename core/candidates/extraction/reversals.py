@@ -106,6 +106,8 @@ def _fit(
         return len(shared) + 2 if same_subject else 0
     if not changing or (given_up and given_up <= earlier.given_up):
         return 0
+    if given_up and topic - given_up <= chosen_before:
+        return 0  # The same choice, now with what it was chosen over.
     if topic <= earlier.topic and not topic & earlier.given_up:
         return 0  # The same, said again.
     needed = 1 if retracting else min(len(topic), len(earlier.topic)) / 2

@@ -38,16 +38,22 @@ def rival_claims(snapshot: Snapshot) -> Iterator[Finding]:
 def rival_candidates(snapshot: Snapshot) -> Iterator[Finding]:
     """Notes only: candidates are private, and must not fail a gate that a clone would pass."""
     links, seen = load_links(snapshot), set[frozenset[str]]()
-    for candidate in reversed(in_states(snapshot, "pending", "deferred")):
-        reject = (Remedy("Reject the candidate", "candidates reject", (candidate.key,)),)
+    waiting = {candidate.candidate_id: candidate for candidate in in_states(snapshot, "pending", "deferred")}
+
+    def rejections(names: tuple[str, ...]) -> tuple[Remedy, ...]:
+        keys = [waiting[name].key for name in names if name in waiting]
+        return tuple(Remedy("Reject the candidate", "candidates reject", (key,)) for key in keys)
+
+    # Oldest first, so that the first remedy rejects the claim that was reversed.
+    for name, candidate in waiting.items():
         if candidate.invalid:
-            yield Finding("invalid-record", "note", (candidate.candidate_id,), "This candidate is damaged.", reject)
-        for rival in links.get(candidate.candidate_id, {}).get("conflicts", ()):
-            if (pair := frozenset((candidate.candidate_id, rival))) not in seen:
+            yield Finding("invalid-record", "note", (name,), "This candidate is damaged.", rejections((name,)))
+        for rival in links.get(name, {}).get("conflicts", ()):
+            if (pair := frozenset((name, rival))) not in seen:
                 seen.add(pair)
                 detail = "A waiting candidate contradicts another claim."
                 yield Finding(
-                    "contradiction", "note", (candidate.candidate_id, rival), detail, reject, candidate.digest
+                    "contradiction", "note", (name, rival), detail, rejections((name, rival)), candidate.digest
                 )
 
 

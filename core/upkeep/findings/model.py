@@ -11,7 +11,7 @@ from compound_memory.core.text.secrets import redact
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-Action = Literal["retire", "vouch", "discard", "wiki redact", "candidates reject", "dismiss"]
+Action = Literal["retire", "vouch", "discard", "wiki add", "wiki redact", "candidates reject", "dismiss"]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode, is_binary
 from compound_memory.core.text.secrets import holds_secret
 from compound_memory.core.upkeep.findings.model import Finding, Remedy, discard, retire
+from compound_memory.core.upkeep.leftovers import leftover_files
 from compound_memory.core.wiki.statements import StatementRecord
 
 _MODELS: dict[str, type[Model]] = {
@@ -56,6 +57,14 @@ def missing_records(snapshot: Snapshot) -> Iterator[Finding]:
         if all(snapshot.parsed(path)[1] == ERASED or _content(snapshot, path) is None for path in paths):
             detail = f"A receipt points at this {standing.kind}, and its record is missing."
             yield Finding("stale-handle", "warning", (standing.ref,), detail, (retire(standing.ref),))
+
+
+def erased_words(snapshot: Snapshot) -> Iterator[Finding]:
+    for standing in snapshot.ledger.standings.values():
+        if files := leftover_files(snapshot, standing):
+            detail = "A purge erased these words, and a merge brought them back. They are not served."
+            erase = (Remedy("Erase them again", "retire", (standing.ref,)),)
+            yield Finding("unvouched-record", "error", (*files, standing.ref), detail, erase)
 
 
 def receipts_and_settings(snapshot: Snapshot) -> Iterator[Finding]:

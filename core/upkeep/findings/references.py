@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.outputs.registrations import REF_PREFIX, load_outputs
-from compound_memory.core.store.digests import digest
+from compound_memory.core.store.digests import digest, line_end_digests, short
 from compound_memory.core.store.paths import SETTINGS, WIKI, inside
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.citations import cited_name
+from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.secrets import find_secrets
-from compound_memory.core.upkeep.findings.model import Finding, Remedy, confirm_again, retire
+from compound_memory.core.upkeep.findings.model import Finding, Remedy, Severity, confirm_again, retire
 from compound_memory.core.upkeep.findings.records import SECRET
 from compound_memory.core.wiki.links import LinkGraph
 from compound_memory.core.wiki.pages import Page, load_pages
@@ -46,7 +48,7 @@ def claim_origins(snapshot: Snapshot) -> Iterator[Finding]:
     for ref, claim in known_claims(snapshot).items():
         standing = claim.standing
         if standing.state == "origin-unavailable":
-            fixes = (retire(ref), confirm_again(ref)) if standing.kind != "statement" else (retire(ref),)
+            fixes = (retire(ref), confirm_again(ref))
             yield Finding("stale-handle", "warning", (ref,), "Its origin was purged, so it is not served.", fixes)
         if (successor := standing.latest.change.replaced_by) and successor not in snapshot.ledger.standings:
             yield Finding("stale-handle", "warning", (ref, successor), "A receipt names a replacement that is missing.")
@@ -86,7 +88,7 @@ def _page_findings(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator
     document, own = page.document, (page.locator,)
     if document.problem:
         detail = f"Its front matter cannot be read at line {document.problem.line}. The page is left as it is."
-        yield Finding("invalid-record", "warning", own, detail, inputs=page.digest, line=document.problem.line)
+        yield Finding("invalid-record", "note", own, detail, inputs=page.digest, line=document.problem.line)
     if document.contradiction_lines:
         detail = "It has a [!contradiction] marker. Settle it and remove the marker."
         line = document.contradiction_lines[0]
@@ -100,11 +102,30 @@ def _page_findings(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator
         detail = "Nobody vouched for this text, so the settings withhold it."
         yield Finding("unvouched-record", "note", own, detail, (confirm_again(page.locator),), page.digest)
     yield from _stale_handles(snapshot, page.locator, page.text)
+    yield from _outdated(snapshot, page)
     if not (page.standing and page.standing.last_meta("originPurged")):
         # A document's own `source:` is its author's business; ours is the raw copy.
         made = page.standing and page.standing.last_meta("made")
         cited = [source for source in document.sources if not made or source.startswith(WIKI)]
         yield from _citations(snapshot, page.locator, cited, "orphan-locator")
+
+
+def _outdated(snapshot: Snapshot, page: Page) -> Iterator[Finding]:
+    """A page is a copy of its document, and the document can move on."""
+
+    def newest_by_origin() -> dict[str, str]:
+        return {str(standing.last_meta("origin")): standing.ref for standing in snapshot.ledger.of_kind("page")}
+
+    origin = str(page.standing.last_meta("origin")) if page.standing else ""
+    if not page.standing or snapshot.memo("newest pages", newest_by_origin).get(origin) != page.locator:
+        return
+    source, content = page.standing.last_meta("source"), _content(snapshot, origin)
+    if source and content and not any(f"/{short(spelling)}-" in source for spelling in line_end_digests(content)):
+        ended = Page(origin, decode(content), None).state != "active"
+        detail = f"The document that it was made from has {'been superseded or rejected' if ended else 'changed'}."
+        update = (Remedy("Update the page", "wiki add", (origin,)),)
+        severity: Severity = "warning" if ended else "note"
+        yield Finding("orphan-locator", severity, (page.locator, origin), detail, update, _stamp(snapshot, origin))
 
 
 def _stale_handles(snapshot: Snapshot, ref: str, text: str, *also: str) -> Iterator[Finding]:
@@ -121,7 +142,7 @@ def _citations(snapshot: Snapshot, ref: str, cited: Iterable[str], missing_kind:
 
     folders = tuple(f"{folder}/" for folder in (*_output_folders(snapshot), *USUAL_OUTPUT_FOLDERS))
     for source in dict.fromkeys(cited):
-        path = source.removeprefix("file:").removeprefix(REF_PREFIX).partition("#")[0]
+        path = cited_name(source.removeprefix(REF_PREFIX))
         if source.startswith(REF_PREFIX) or path.startswith(folders):
             if snapshot.memo("registered outputs", registered_names).isdisjoint((source, path)):
                 detail = "This output is cited and was never registered. `capture-output` registers it."
@@ -143,10 +164,14 @@ def _exists(snapshot: Snapshot, base: str, path: str) -> bool:
         return False
 
 
-def _stamp(snapshot: Snapshot, locator: str) -> str | None:
-    """The same in every clone, whatever git did to line ends."""
+def _content(snapshot: Snapshot, locator: str) -> bytes | None:
     try:
-        content = snapshot.read(locator)
+        return snapshot.read(locator)
     except CompoundMemoryError:
         return None
+
+
+def _stamp(snapshot: Snapshot, locator: str) -> str | None:
+    """The same in every clone, whatever git did to line ends."""
+    content = _content(snapshot, locator)
     return None if content is None else digest(content.replace(b"\r\n", b"\n"))

@@ -8,6 +8,7 @@ from compound_memory.core.store.ledger import resolve
 from compound_memory.core.upkeep.curation import plan_discard, plan_retire, plan_vouch
 from compound_memory.core.upkeep.findings.model import Remedy
 from compound_memory.core.upkeep.findings.scan import scan
+from compound_memory.core.upkeep.intake import plan_wiki_add
 from compound_memory.core.wiki.changes import plan_redaction
 
 
@@ -32,6 +33,8 @@ def plan_remedy(draft: Draft, remedy: Remedy) -> None:
             plan_vouch(draft, remedy.refs[0])
         case "discard":
             plan_discard(draft, remedy.refs[0])
+        case "wiki add":
+            plan_wiki_add(draft, [draft.root / remedy.refs[0]])
         case "wiki redact":
             plan_redaction(draft, remedy.refs[0])
         case "candidates reject":

@@ -12,6 +12,7 @@ _CHECKS = (
     claims.stale_code,
     records.record_files,
     records.missing_records,
+    records.erased_words,
     records.receipts_and_settings,
     records.raw_copies,
     references.pages,

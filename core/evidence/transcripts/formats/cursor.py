@@ -14,6 +14,7 @@ _TABLES = {"cursorDiskKV"}
 _CHATS = "SELECT key, value FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value NOT NULL"
 _BUBBLE = "SELECT value FROM cursorDiskKV WHERE key = ? AND value NOT NULL"
 _CONTEXT = ("attached_files", "user_info", "rules", "system_reminder", "timestamp", "image_files", "git_status")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEAKER = re.compile(r"^---[ \t]*\n[ \t]*\n\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
 
 
@@ -32,6 +33,8 @@ def _log_text(role: Role, text: str) -> str:
 
 
 def _read_log(source: Source) -> Iterator[Message]:
+    if named := _UUID.search(source.path.name):  # The lines have no ids, but the file and its copies are named by one.
+        source.state.setdefault("session", named[0])
     chain = Chain(source.state)
     for record in source.records():
         if role := role_of(record.get("role")):
