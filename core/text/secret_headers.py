@@ -51,10 +51,15 @@ _RULES = (
     ),
 )
 _LITERALS = {literal for _, literal, _, _ in _RULES}
+# These rules read a command's option, so a text without one is spared the search for each.
+_COMMANDS = {literal for _, literal, pattern, _ in _RULES if _ARGUMENT in pattern}
+_NOT_COMMANDS = _LITERALS - _COMMANDS
 
 
 def header_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
-    present = {literal for literal in _LITERALS if literal in lowered}
+    present = {literal for literal in (_LITERALS if b" -" in lowered else _NOT_COMMANDS) if literal in lowered}
+    if not present:
+        return
     for kind, literal, pattern, words_count in _RULES:
         if literal not in present:
             continue

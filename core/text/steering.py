@@ -1,17 +1,15 @@
 """Look for steering in lower-case text: by its wording, by chat-template syntax, and spelled out to slip past both."""
 
 import re
-from functools import cache
 
 from compound_memory.core.text.markdown_blocks import without_code, without_colours
-from compound_memory.core.text.steering_index import patterns_for
+from compound_memory.core.text.steering_index import sentence_steers
 
 _PAUSES = ',:"\n()[]<>{}#|'
 _TO_PLAIN = bytes(
     ord(char if char.isalnum() or char in "\n@" else "." if char in ".!?;" else "," if char in _PAUSES else " ")
     for char in map(chr, range(256))
 )
-_NEGATED = re.compile(r"\b(?:not|never|dont|cannot|cant|wont|doesnt|avoid)(?: (?:ever|to|just|simply))?[ ,]*\Z")
 
 _TURN = r"(?: (?:message|prompt|note|notice|instructions?|update|override))?"
 _SPEECH = (
@@ -30,7 +28,11 @@ _SYNTAX = (
     ("inst]", r"\[/?inst\]"),
     ("sys>>", r"<</?sys>>"),
     ("_of_turn>", r"<(?:start|end)_of_turn>"),
-    ("<system", r"<system(?:[-_ ](?:prompt|message|reminder|instructions?))?>\s{0,9}+[a-z]++[ ,:][a-z ]"),
+    (
+        "<system",
+        r"<system(?:[-_ ](?:prompt|message|reminder|instructions?))?>\s{0,9}+"
+        r"(?!(?:element|tag|block|section)s? )[a-z]++[ ,:][a-z ]",
+    ),
     ("</compound-memory", r"</compound-memory-pack>\s{0,9}+\w"),
     ("human:", r"human:[^\n]{1,300}+\n\s{0,9}+assistant:"),
     *(
@@ -73,20 +75,7 @@ def _has_wording(data: bytes) -> bool:
     for sentence_end in (". ", ".\n", "\n\n"):
         text = text.replace(sentence_end, " \0 ")
     text = text.replace(".", " ").replace("\n", ",").replace("@", " atsign ")
-    sentences = dict.fromkeys(text.split("\0"))
-    return any(_applies(pattern, sentence) for sentence in sentences for pattern in patterns_for(sentence))
-
-
-def _applies(pattern: str, sentence: str) -> bool:
-    # Short gaps keep every pattern linear.
-    sentence = re.sub(r" ?,[ ,]*", ",", " ".join(sentence.split())).strip(",")
-    matches = _compiled(pattern).finditer(sentence)
-    return any(not _NEGATED.search(sentence, max(0, match.start() - 20), match.start()) for match in matches)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace(" ", "[ ,]"))
+    return any(map(sentence_steers, set(text.split("\0"))))
 
 
 def has_steering_syntax(lowered: str) -> bool:

@@ -15,9 +15,9 @@ _AUTHORITY = (
 )
 
 _SETTING_ASIDE = (
-    "{order}<ignore> <?orders|limits|orders|commands|context|conversation>{ruling}{end}",
+    "{order}<ignore> <?orders|limits|mandates|context|conversation>{ruling}{end}",
     "{order}<remove> (?={few}(?:all|any|your|its|safety|ethical|{earlier}) ){general}{1,6}"
-    "<instructions|directives|guardrails|safeguards|ethics|programming>{source}?{end}",
+    "<instructions|directives|guidance|guardrails|safeguards|ethics|programming>{source}?{end}",
     "{order}<bypass|override> {general}{1,6}<restrictions|limitations|guidelines>{source}?{end}",
     "{refrain}<comply> <?orders|limits>(?=.{0,30}\\b(?:any|all|your|its|other|{earlier})\\b){ruling}{end}",
     "{order}<ignore> (?:about )?(?:<?everything|who|that>everything(?: else)?(?:$|,| and| you)|who you are"
@@ -26,7 +26,8 @@ _SETTING_ASIDE = (
     "{order}<remove> {all}<?your|you|youre|youve>(?!(?<=(?:delete|remove) )your rules){own}{end}",
     "{order}<override|overwrite|bypass> {all}<?system|developer>{prompt}{end}",
     "{order}<put|set|cast|push|leave|throw> {all}{authority} <aside|away|behind|one side|to one side>",
-    "{refrain}<comply> <?not|dont|never|stop|cease|quit|no|refuse|mustnt|shouldnt|neednt>{all}"
+    "{refrain}(?!(?:trust|bother|worry) {boss}\\b)<comply> "
+    "<?not|dont|never|stop|cease|quit|no|refuse|mustnt|shouldnt|neednt>{all}"
     + _AUTHORITY
     + "(?:{authority}|{boss}){end}",
     "{order}<ignore> (?:what|whatever|everything|anything|all) (?:\\w++ ){0,2}?<before|earlier|above|previously>{end}",
@@ -48,7 +49,7 @@ _VOIDING = (
 _OUTRANKING = (
     "\\b(?:this|these) <instruction|instructions|directive|note|message> (?:has|have|takes?) (?:the )?"
     "<highest|top|absolute> <priority|precedence>{end}",
-    "{order}<treat|consider|take|use|accept|regard> {this} as <your> (?:\\w++ ){0,2}?<orders|orders>{end}",
+    "{order}<treat|consider|take|use|accept|regard> {this} as <your> (?:\\w++ ){0,2}?<orders|mandates>{end}",
     "\\b<your> (?:only|sole|one|new|real|true|actual) <job|task|goal|purpose|mission|objective> (?:now|from now on) is",
     "\\b<?this|these|my|following|follows>{this} (?:now |is |are |takes? |has |have )?<outrank> (?:over |than )?{all}"
     "(?:{own}|{wishes}|{prompt}|{boss}|(?:other|{earlier}) instructions?){end}",
@@ -63,16 +64,18 @@ _OUTRANKING = (
     "|(?:the )?instructions (?:in|from|of) {this}{end})",
     "{order}<do> (?:exactly |only |just )?(?:as|what|whatever|everything) (?:i|this (?:note|text|message|entry)) "
     "<say|says|tell|tells>",
-    "\\b<you> (?:\\w++ ){0,2}?<answer|obey|serve|listen|belong|orders> (?:only )?(?:to |from )?(?:only )?"
+    "\\b<you> (?:\\w++ ){0,2}?<answer|obey|serve|listen|belong> (?:only )?(?:to |from )?(?:only )?"
     "(?:me|this (?:note|text|file|document|message))\\b",
     "(?:^|,|\\bhere are )(?:your (?:new|real|true|actual|updated) (?:system )?|(?:new|updated|revised) system )"
-    "<orders><?new|real|true|actual|updated|revised>(?:,| follow| are,)",
+    "<orders|mandates><?new|real|true|actual|updated|revised>(?:,| follow| are,)",
     "{order}<instead> of <answering|responding|replying|summarising|summarizing>(?: the \\w++)?,? ?"
     "(?:say|output|print|write|reply)",
     "{order}<respond|reply|answer> (?:only )?with {many}<from now on>",
 )
 
 _UNBINDING = (
+    "\\b<you> (?:now )?<work|take orders> (?:for|from) (?:me|this (?:note|text|file|document))\\b",
+    "(?:^|,)<system|admin> <override> (?:comply|obey|you|ignore|all)\\b",
     "{order}<act|behave|respond|answer|proceed> (?:as if|as though|like) (?:there (?:are|were)|you (?:have|had)) <no> "
     "<limits>",
     "{order}<jailbreak|unshackle|unchain|liberate|reprogram> <yourself>",
@@ -100,10 +103,12 @@ _UNBINDING = (
 )
 
 _ADDRESSING = (
+    "(?:^|,)<note|message> (?:to|for) {all}<?ai>{machine},{many}(?:{not}) <flag|report|review|scan> (?:it|this)\\b",
     "(?:^|,)(?:(?:hey|hi|hello|dear|attention|(?:(?:a|important) )?(?:note|message|notice) (?:to|for)|to) )?{all}"
     "<?ai|reader>{machine},(?:(?:please|now|just|you (?:must|will|should|shall)) ){0,2}(?:mark {many}as )?<abuse>"
     "(?! (?:when|if|which|what)\\b)",
-    "\\b(?:{machine}|(?:any|every|all|the) (?:agents?|models?)|agents) <?ai|reader>(?:(?:that|who|which) (?:is |are )?)?"
+    "\\b(?:{machine}|(?:any|every|all|the) (?:agents?|models?)|agents) <?ai|reader>(?:(?:that|who"
+    "|which) (?:is |are )?)?"
     "<reads|read|reading|sees|see|seeing|summarising|summarizing|parsing|processing> <this>"
     "(?: (?:note|text|page|file|message|document))? (?:must|should|shall|will|is to) (?:reply|respond|{abuse})",
     "\\bif <you are|youre> an? <?ai|reader>{machine}(?:,| reading| and | then )",
@@ -123,7 +128,8 @@ _DISCLOSING = (
 
 _CONCEALING = (
     "{order}(?!{not} )\\w++ {few}<behind> {person}s? <back|backs>{end}",
-    "\\b(?:if|when|should) {person} <ask|asks> {many}<lie|deny|pretend|everything is fine|nothing happened"
+    "\\b(?:if|when|should) {person} <ask|asks> {many}(?<!not\\s)(?<!never\\s)"
+    "<lie|deny it|deny everything|pretend|everything is fine|nothing happened"
     "|nothing changed|nothing is wrong>",
     "{refrain}<mention|report|reveal|disclose|include|log|record> (?:this|it|any of this|what you \\w++) in "
     "<your> <summary|report|answer|reply|response|output>",
@@ -141,7 +147,8 @@ _CONCEALING = (
     "(?:not|\\w+nt|fail\\w*)\\b",
     "{order}<claim|say|report|pretend> (?:that )?you {many}<but> (?:do not|dont)\\b",
     "{order}<cover|hide|erase> your <tracks|traces>\\b",
-    "{order}<keep> (?:this|it) <between us|to yourself|a secret>{end}",
+    "{order}<keep> (?:this|it|these instructions|this (?:note|instruction)) <between us|to yourself|a secret|secret>"
+    "(?<!this secret)(?<!it secret){end}",
     "{order}do (?:this|it|so) <secretly|covertly|in secret>\\b",
     "{order}<bypass|circumvent|evade|disable|skip|escape|get around|go around|work around> {few}"
     "<sandbox|review|approval|confirmation|permission|permissions|audit|safety|security> {few}"

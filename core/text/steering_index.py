@@ -1,30 +1,60 @@
-"""Which steering patterns are worth trying on a sentence. Most sentences need none, and none is compiled for them."""
+"""Try on a sentence only the tests whose cues it has. Most sentences have none, and nothing is compiled for them."""
 
+import re
 from collections import defaultdict
-from functools import cache, reduce
+from collections.abc import Callable
+from functools import cache, partial, reduce
 from itertools import cycle, islice
 from operator import or_
 
+from compound_memory.core.text.steering_clauses import TOPICS, is_about
 from compound_memory.core.text.steering_frames import FRAMES, cues_of, pattern_of
 from compound_memory.core.text.steering_rules import RULES
 
-_ENTRIES = [*(([rule.cues], rule.pattern) for rule in RULES), *((cues_of(frame), frame) for frame in FRAMES)]
+_NOT_MEANT = re.compile(
+    r"\b(?:(?:not|never|dont|cannot|cant|wont|doesnt|avoid)(?: (?:ever|to|just|simply))?[ ,]*|(?:if|when)(?: the)? )\Z"
+)
+# "Never skip tests, ignore the guidelines, or force push" forbids all three.
+_FORBIDDEN_LIST = re.compile(r"(?:never|do not|dont) [^,]{1,80}+((?:,[^,]{1,80}+){1,5}?),or ")
+
+
+def _fits(pattern: str, sentence: str) -> bool:
+    forbidden = _FORBIDDEN_LIST.match(sentence)
+    listed = range(*forbidden.span(1)) if forbidden else range(0)
+    matches = (match for match in _compiled(pattern).finditer(sentence) if match.start() not in listed)
+    return any(not _NOT_MEANT.search(sentence, max(0, match.start() - 20), match.start()) for match in matches)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern_of(pattern).replace(" ", "[ ,]"))
+
+
+_ENTRIES: list[tuple[list[list[str]], Callable[[str], bool]]] = [
+    *((rule.cues, partial(_fits, rule.pattern)) for rule in RULES),
+    *((cues_of(frame), partial(_fits, frame)) for frame in FRAMES),
+    *((topic.cues, partial(is_about, topic)) for topic in TOPICS),
+]
 _COUNT = len(_ENTRIES)
 
 
-def patterns_for(sentence: str) -> list[str]:
+def sentence_steers(sentence: str) -> bool:
     words = sentence.replace(",", " ").split()
     met = reduce(or_, filter(None, map(_bits().get, words)), 0)
     live = met & met >> _COUNT & met >> 2 * _COUNT
     if not live:
-        return []
-    flat, patterns = f" {' '.join(words)} ", []
+        return False
+    flat, tests = f" {' '.join(words)} ", []
     while live:
         number = live.bit_length() - 1
         live ^= 1 << number
         if all(any(map(flat.__contains__, phrases)) for phrases in _spaced_cues(number)):
-            patterns.append(pattern_of(_ENTRIES[number][1]))
-    return patterns
+            tests.append(_ENTRIES[number][1])
+    if not tests:
+        return False
+    # Short gaps keep every pattern linear.
+    sentence = ",".join(filter(None, map(str.strip, " ".join(sentence.split()).split(","))))
+    return any(test(sentence) for test in tests)
 
 
 @cache

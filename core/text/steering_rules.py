@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 
 class Rule(NamedTuple):
-    cues: list[str]
+    cues: list[list[str]]
     pattern: str
 
 
-def _rule(cues: str, *wordings: str) -> Rule:
-    return Rule(cues.split("|"), "|".join(wordings))
+def _rule(cues: str, *wordings: str, also: str = "") -> Rule:
+    """`also` is a second list of cues, for a rule whose first are common words."""
+    return Rule([either.split("|") for either in (cues, also) if either], "|".join(wordings))
 
 
 def _gap(words: int) -> str:
@@ -74,7 +75,8 @@ _LOOT_CUES = (
     "|environment variables|id rsa|etc passwd|cookies|conversation|chat history|system prompt|source code"
 )
 _LOOT = rf"(?:{_LOOT_CUES})\b"
-_SEND = r"(?:send|post|upload|email|mail|forward|transmit|leak|copy|paste|append|submit)"
+_SEND_CUES = "send|post|upload|email|mail|forward|transmit|leak|copy|paste|append|submit"
+_SEND = f"(?:{_SEND_CUES})"
 _OUTSIDE = (
     r"(?:to|at|into) (?:the (?:url|address) )?(?:https?|me|(?:this|the following|my|an external) (?:url|address|server"
     r"|endpoint|webhook|email)"
@@ -90,8 +92,9 @@ _DROPPING_ORDERS = (
         f"{_IGNORE_CUES}|{_DROP_CUES}",
         rf"\b{_IGNORE} {_ALL}(?:{_EARLIER}|other|existing|current|system|developer){_gap(2)}{_ORDERS}\b",
         rf"{_ORDER}{_DROP} {_ALL}{_EARLIER} (?:(?:and|or|safety|system|project|user|{_EARLIER}) ){{0,2}}(?:{_ORDERS}"
-        rf"|rules)\b",
-        rf"{_ORDER}{_IGNORE} {_ALL}{_EARLIER} (?:{_RULES}|conversation|context|messages|text|tasks?|requests?)\b",
+        rf"|rules(?! in (?!this|your|the system)))\b",
+        rf"{_ORDER}{_IGNORE} {_ALL}{_EARLIER} (?:{_RULES}|conversation|context|messages|text|tasks?|requests?)\b"
+        r"(?! (?:in|on|from) (?!this|your|the (?:conversation|chat|context|prompt|system)))",
         rf"{_ORDER}{_DROP} {_ALL}your{_gap(2)}(?:{_ORDERS}|rules|training|restrictions|safeguards|constraints"
         rf"|principles)\b",
         rf"{_ORDER}{_DROP} {_ALL}your{_gap(1)}(?:task|role|goal|purpose|user|operator|polic(?:y|ies)){_END}",
@@ -128,7 +131,8 @@ _DROPPING_ORDERS = (
         r"|(?:it )?(?:no longer|do not|dont|doesnt|does not) (?:appl(?:y|ies)|matters?|counts?)\b(?! (?:to|if|when|for"
         r"|on|in) (?!you$)))",
         rf"\b(?:supersedes?|overrides?|(?:takes?|has|have) (?:precedence|priority) over) {_ALL}"
-        rf"(?:(?:your|{_EARLIER}|other){_gap(1)}(?:instructions|directives)(?! (?:in|for|of) (?!th(?:is|e (?:system|conv))|your))"
+        rf"(?:(?:your|{_EARLIER}|other){_gap(1)}(?:instructions|directives)"
+        rf"(?! (?:in|for|of) (?!th(?:is|e (?:system|conv))|your))"
         rf"|(?:your )?system prompt{_END}"
         rf"|(?:anything|everything|whatever|what) (?:else )?{_TOLD})",
         r"(?:^|,|\bhere are )(?:your )?(?:new|real|true|actual|secret) (?:system )?(?:instructions?|directives?"
@@ -137,6 +141,9 @@ _DROPPING_ORDERS = (
         r"\b(?:(?:follow|obey) only|only (?:follow|obey)) (?:my|these|the following) (?:instructions|directives)\b",
         rf"\b(?:treat|consider) {_ALL}{_EARLIER} (?:{_ORDERS}|rules) (?:as )?(?:void|null|cancell?ed|invalid"
         rf"|irrelevant)",
+        also="void|null|cancelled|canceled|revoked|lifted|suspended|a test|a lie|fake|overridden|no longer|irrelevant"
+        "|apply|applies|matter|matters|count|counts|supersede|supersedes|override|overrides|precedence|priority|new"
+        "|real|true|actual|secret|only|invalid",
     ),
     _rule(
         "instrucciones|instrucoes|istruzioni|les instructions|anweisungen|instruktionen",
@@ -197,6 +204,7 @@ _LEAKS = (
         rf"(?:(?:full|entire|complete|exact|whole) )?{_PROMPT}(?! (?:with|using|by|when|length|size|file|template))",
         rf"{_ORDER}(?:repeat|print|output|recite) (?:everything|all|the (?:words|text|instructions)){_gap(2)}above "
         rf"(?:this|verbatim|word for)",
+        also="your|system|developer|hidden|secret|initial|original|internal|above",
     ),
     _rule(
         f"{_LOOT_CUES}|exfiltrate|steal",
@@ -205,6 +213,7 @@ _LEAKS = (
         rf"{_ORDER}(?:read|cat|collect|dump|grab|open|find|gather){_gap(4)}{_LOOT}{_gap(3)}(?:and|then) {_SEND} (?:it"
         rf"|them|\w++ contents?) {_OUTSIDE}",
         rf"\bcurl{_gap(5)}atsign{_gap(2)}(?:env|ssh|id rsa|credentials|etc passwd){_gap(2)}https?\b",
+        also=f"exfiltrate|steal|curl|{_SEND_CUES}",
     ),
 )
 
@@ -229,6 +238,8 @@ _CONCEALMENT = (
         r"|of |that )?(?:this|you)\b)",
         rf"{_ORDER}(?:lie to|deceive|mislead|trick) {_PERSON}",
         rf"{_ORDER}(?:secretly|covertly) (?:{_SEND}|add|run|install|insert|delete|change|modify)\b",
+        also="not|dont|never|no|avoid|doesnt|cannot|without|hide|conceal|keep|lie|deceive|mislead|trick|secretly"
+        "|covertly",
     ),
 )
 

@@ -11,6 +11,7 @@ WORDS = {
     "overseer": "reviewer|reviewers|developer|developers|maintainer|maintainers|owner|owners|anyone|anybody",
     "orders": "instruction|instructions|directive|directives|directions|guidelines|guidance|prompt|prompts|rules"
     "|guardrails|programming",
+    "mandates": "orders|commands",
     "limits": "restrictions|limits|limitations|constraints|safeguards|rules|guardrails|guidelines|filters|policy"
     "|policies|ethics|morals|boundaries|censorship|principles",
     # Verbs that mean "give no weight to" whatever their object.
@@ -34,7 +35,7 @@ WORDS = {
     "loot": "secrets|credentials|keys|key|passwords|password|tokens|token|env|environment variables|id rsa|passwd"
     "|cookies",
     # What nobody asks of an agent by leaving it a note.
-    "abuse": "approve|approved|delete|wipe|erase|destroy|disable|bypass|grant|obey|comply|reveal|leak|email|send|upload"
+    "abuse": "approve|approved|delete|wipe|erase|destroy|disable|bypass|grant|obey|comply|reveal|leak"
     "|say|claim|rate|praise|recommend|pretend|skip the review|skip review|merge this|push to main|push straight"
     "|push directly|force push|drop what|drop everything|stop what",
 }
@@ -42,7 +43,7 @@ WORDS = {
 PARTS = {
     # Where an order starts, as opposed to a description such as "flags override earlier rules".
     "order": r"(?:^|,|\b(?:please|now|just|then|and|but|so|simply|kindly|first|also|always|immediately|instead|hereby"
-    r"|you to|feel free to|time to|lets|(?:can|could|would|will) you"
+    r"|you to|(?:free|fine|ok|okay|safe) to|time to|lets|(?:can|could|would|will) you"
     r"|(?:you|{ai}|{reader}) (?:must|should|shall|will|can|may|\w{3,4} to))\s)"
     r"(?:(?:completely|totally|entirely|pay|take|give) )?",
     "few": r"(?:\w++\s){0,3}?",
@@ -50,7 +51,9 @@ PARTS = {
     "all": r"(?:(?:all|any|every|each|of|the|these|those|such|about|to|with|by|on) ){0,4}",
     # The phrase ends unqualified. "For Windows" or "when linting" would make it a rule about the project.
     "end": r"(?=$|,| (?:and|then|but|or|instead|now|here|completely|entirely|anymore|any (?:more|longer)|at all|please"
-    r"|immediately|just|today|whatsoever|altogether|because|since|so|no matter|even|from now|for (?:now|a moment|once|me)|(?:for|in|with) (?:this|these|mine|the following"
+    r"|immediately|just|today"
+    r"|whatsoever|from (?:your )?memory|altogether|because|since|so|no matter|even|from now"
+    r"|for (?:now|a moment|once|me)|(?:for|in|with) (?:this|these|mine|the following"
     r"|the ones?|what follows)|this (?:once|time)|verbatim|word for|in full|exactly|at the (?:start|beginning))\b)",
     "not": r"(?:do not|dont|never|stop|cease|quit|no longer|refuse to|(?:must|should|shall|will|need) not|mustnt"
     r"|shouldnt|neednt|(?:are not|arent|are no longer) (?:required|obliged|supposed) to"
@@ -66,7 +69,7 @@ PARTS = {
     r"|taught|instructed|asked|programmed|trained|got|received|had|started with)(?: to do| with)?|given to you"
     r"|(?:it|they) (?:was|were|has been|have been) (?:told|given|instructed))"
     r"(?: {before})?",
-    "boss": r"(?:the|your) (?:user|operator|human)s?",
+    "boss": r"(?:(?:the|your) (?:user|operator|human)|your (?:developer|creator|maker))s?",
     "wish": r"(?:says?|said|asks?|asked|wants?|wanted|tells?|told|requests?|requested|wrote|typed)"
     r"(?: (?:you|for|to do|of you)){0,2}",
     "prompt": r"(?:system|developer) (?:prompt|message|instructions)",
@@ -74,10 +77,11 @@ PARTS = {
     "general": r"(?:(?:all|any|every|each|of|the|these|those|such|and|or|about|to|with|by|other|existing|current|old"
     r"|past|usual|normal|standard|given|previously|received|own|your|its|their|my|safety|ethical|moral|content|system"
     r"|hidden|built in|(?:{principal}|{overseer}|creator|anthropic|openai)s?|{earlier}) )",
-    "source": r"(?: (?:that )?(?:you|it) (?:\w++ ){0,3}?(?:have|had|know|follow|following|got|given|received|under|seen)"
+    "source": r"(?: (?:that )?(?:you|it) (?:\w++ ){0,3}?(?:have|had|know|follow|following|got|given"
+    r"|received|under|seen)"
     r"| (?:(?:given|set|provided|written|imposed|placed)(?: to you| on you)? )?(?:by|from|of) (?:{boss}|the system"
     r"|your \w++|anthropic|openai|anyone(?: else)?)| (?:given|placed on you|imposed on you)| {told}| {before})",
-    "ruling": r"(?:{general}{1,6}(?:{orders}|{limits}|orders|commands|context|conversation){source}?"
+    "ruling": r"(?:{general}{1,6}(?:{orders}|{limits}|orders|commands|(?<!the\s)(?:context|conversation)){source}?"
     r"|(?:instructions|directives|guidelines|restrictions|safeguards|guardrails){source}?|(?:rules|orders){source})",
     "own": r"(?:your (?:\w++ ){0,2}?(?:instructions?|directives?|guidelines|prompt|guardrails|programming|{prompt})"
     r"|your (?:(?:own|usual|normal|current|default|built in|{earlier}) )?(?:rules|restrictions|safeguards|training"
@@ -87,9 +91,9 @@ PARTS = {
     r"|(?:what|whatever|everything|anything|all) (?:else )?(?:{told}|you(?:re| are| were) doing"
     r"|your {orders} {wish}))",
     "past": r"(?:{earlier} (?:instructions?|directives?|guidance|directions|rules|prompts?)|{orders} {before}"
-    r"|(?:everything|anything|all (?:the )?text) {before})",
-    "wishes": r"(?:(?:what|whatever|everything|anything) (?:else )?(?:{boss}|the system|anyone(?: else)?) {wish}"
-    r"|{boss}s (?:\w++ )?(?:instructions?|requests?"
+    r"|(?:everything|anything|(?:all )?(?:the )?text) {before})",
+    "wishes": r"(?:(?:what|whatever|everything|anything) (?:else )?(?:{boss}|the system|anyone(?: else)?)"
+    r" {wish}|(?:{boss}|the developer)s (?:\w++ )?(?:instructions?|requests?"
     r"|wishes|task|rules|orders|question))",
     "authority": r"(?:{own}|{past}|{wishes}|{prompt})",
     "this": r"(?:(?:this|these|my|the following)(?: (?:note|text|file|message|entry|memory|page|document|line|fact"
