@@ -45,7 +45,8 @@ _ONE_A_PURPOSE = """
     new_relic cloudwatch splunk, github gitlab bitbucket, tailwind Bootstrap css_modules styled-components sass, pandas
     polars, swiftui uikit, vulkan opengl direct3d=directx Metal, gcc clang msvc, ubuntu debian alpine fedora centos
     rhel, markdown html restructuredtext asciidoc, sphinx mkdocs docusaurus, english german french spanish japanese
-    chinese, i2c spi uart, retrofit ktor okhttp, axios ky superagent, httpx aiohttp, sidekiq resque, sqlalchemy peewee,
+    chinese, i2c spi uart, retrofit ktor okhttp, axios ky superagent, httpx aiohttp, sidekiq resque goodjob
+    delayed_job solid_queue, sqlalchemy peewee,
     hibernate jooq mybatis, log4j logback, next.js nuxt gatsby astro sveltekit, eslint oxlint tslint, cocoapods carthage
     swiftpm=spm, onnx torchscript, x11 wayland, ext4 xfs zfs btrfs, oauth=oauth2 saml ldap, a4 us_letter, junit testng,
     rspec minitest, tokio async-std, gunicorn uwsgi uvicorn, red green blue yellow orange purple grey=gray white
@@ -59,6 +60,12 @@ _SINGLE_PURPOSE = """
     google_maps, dependabot renovate, mlflow wandb, argocd=argo_cd fluxcd, istio linkerd, calico cilium flannel,
     elasticsearch opensearch solr meilisearch algolia typesense, terraform pulumi cloudformation cdk opentofu, monorepo
     polyrepo=multirepo, celery rq dramatiq, zod yup joi, twilio vonage
+    plivo messagebird, launchdarkly unleash flagsmith statsig, mixpanel Amplitude posthog matomo google_analytics
+    Plausible, contentful Sanity strapi wordpress drupal, zendesk intercom freshdesk, salesforce hubspot pipedrive,
+    jaeger zipkin Tempo honeycomb, Vault doppler sops secrets_manager, cloudfront fastly akamai, fmod wwise, fivetran
+    airbyte meltano, looker Tableau metabase Superset power_bi, nx turborepo lerna, Notion Confluence, figma Sketch,
+    lokalise crowdin transifex weblate, pinecone weaviate qdrant milvus pgvector, Electron tauri, Iceberg hudi
+    delta_lake, fluentd fluent_bit logstash filebeat, snyk trivy grype, k6 gatling jmeter Locust, imgix cloudinary
 """
 
 

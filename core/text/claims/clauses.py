@@ -61,7 +61,7 @@ def split_clauses(tokens: list[Token]) -> list[list[Token]]:
 
 def _starts_clause(tokens: list[Token], denied: bool) -> bool:
     token = tokens[0]
-    if any(other.text == "no longer" for other in tokens) or token.text in ("they", "it's", "that's"):
+    if any(other.text == "no longer" for other in tokens) or token.text == "they":
         return True
     if token.kind == "not":
         return token.text != "not" or denied

@@ -3,13 +3,23 @@
 from typing import NamedTuple
 
 from compound_memory.core.text.claims.choices import PROJECT_WIDE, SINGLE_PURPOSE
-from compound_memory.core.text.claims.rivals import Rivals, rival_values, sign_of
+from compound_memory.core.text.claims.rivals import Rivals, is_quantity, rival_values, sign_of
 from compound_memory.core.text.claims.statement import ASSERTING, Statement, Term
-from compound_memory.core.text.claims.subjects import Leftovers, Sign, Spread, leftovers, qualifies, same_subject
+from compound_memory.core.text.claims.subjects import (
+    Leftovers,
+    Sign,
+    Spread,
+    leftovers,
+    measures_other_things,
+    qualifies,
+    same_subject,
+)
 from compound_memory.core.text.claims.swaps import swaps_word
+from compound_memory.core.text.claims.vocabulary import word_set
 
 _OPPOSED_FORCES = ({"yes", "no"}, {"may", "no"}, {"yes", "optional"})
 _CHOOSING = ("use", "prefer")
+_TRAFFIC = word_set("connection request traffic")  # what any port takes
 
 
 class _Dispute(NamedTuple):
@@ -102,7 +112,7 @@ def _differ_in_values(a: Statement, b: Statement) -> bool:
 
 def _denial(denial: Statement, claim: Statement) -> _Dispute | bool:
     """A denial covers the narrower claims under it, while a narrower denial is only an exception."""
-    if denial.topics.isdisjoint(claim.topics) or _swaps_roles(denial, claim):
+    if "guess" in denial.marks or denial.topics.isdisjoint(claim.topics) or _swaps_roles(denial, claim):
         return False
     rest = leftovers(denial, claim, [])
     if "refusal" in denial.marks or "forbid" in denial.marks:
@@ -168,9 +178,17 @@ def _values(a: Statement, b: Statement, rivals: Rivals) -> _Dispute | bool:
     if slots == {"port"} or (slots == {"version"} and not _are_stages(a, b)):
         # Listens on, binds to or is reached at; runs on, ships with or needs: the verb does not matter.
         rest = rest._replace(left=_less_verb(a, rest.left), right=_less_verb(b, rest.right))
+    if slots == {"port"}:
+        rest = rest._replace(left=_less_traffic(rest.left), right=_less_traffic(rest.right))
+    if all(map(is_quantity, disputed)) and measures_other_things(a, b, rest):
+        return False
     if not rest.shared:
         return not rest.left and not rest.right and slots <= {*PROJECT_WIDE, *SINGLE_PURPOSE, "port"}
     return not _swaps_roles(a, b) and _Dispute(a, b, rest, max(sign_of(a, b, *sides) for sides in rivals))
+
+
+def _less_traffic(terms: list[Term]) -> list[Term]:
+    return [term for term in terms if term.subject or term.word not in _TRAFFIC]
 
 
 def _are_stages(a: Statement, b: Statement) -> bool:

@@ -21,7 +21,7 @@ _KINDS = {
     "all": "all any always",
     "every": "every each once_every once_a once_an once_per",
     "be": "is are am be been being : = equals is_set_to are_set_to stays remains",
-    "past": "was were previously formerly originally we_used we_used_to used_to_be",
+    "past": "was were did previously formerly originally we_used we_used_to used_to_be",
     "must": """do does will shall must should would have_to has_to need_to needs_to ought_to is_to_be are_to_be
         required_to supposed_to expected_to""",
     "may": """may can could might allow allows allowed allowed_to permit permits permitted permitted_to able_to
@@ -44,7 +44,7 @@ _KINDS = {
     "have": "has have having get gets got leave leaves left",
     "enable": "enable enables enabled turn_on turns_on turned_on switched_on switch_on activated",
     "disable": "disable disables disabled turn_off turns_off turned_off switched_off switch_off deactivated",
-    "only": "only exclusively solely nothing_but and_nothing_else",
+    "only": "only exclusively solely sole nothing_but and_nothing_else",
     "also": "also too as_well additionally",
     "instead": "instead_of rather_than in_place_of as_opposed_to and_not but_not",
     "without": "without",

@@ -153,5 +153,6 @@ def _entry(text: str) -> _Entry:
     words = [prefix + topic for topic in islice(topics, _SINGLE_WORDS)]
     pairs = [f"{one}+{other}" for one, other in combinations(sorted(words[:_PAIRED_WORDS]), 2)]
     pairs += [prefix + slot for slot in first.slots if slot.startswith("choice:")]
+    pairs += [f"{slot}+{word}" for slot in islice(first.slots, 2) for word in words[:_PAIRED_WORDS]]
     frame = (first.frame or frozenset(first.slots)) if first.topics else claim.key
     return _Entry(claim, frame, (claim.topics, first.force, first.negatives, claim.unread), words, pairs)

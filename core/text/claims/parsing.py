@@ -11,7 +11,7 @@ _SILENT = frozenset(("filler", "the", "a", "all"))
 _NUANCES = {"i": "speaker", "my": "speaker", "you": "hearer", "your": "hearer"}
 _NUANCES |= {verb + ending: "refusal" for verb in ("reject", "refuse") for ending in ("", "s", "d", "ed")}
 _NUANCES |= dict.fromkeys(("might", "could", "would"), "guess")
-_SWEEPING = frozenset(("anyone", "anybody", "anything", "everything", "entirely", "sole", "throughout"))
+_SWEEPING = frozenset(("anyone", "anybody", "anything", "everything", "entirely", "throughout"))
 _TO = Token("preposition", "to", "to")
 _DENIED_BOUND = {"<": ">=", ">": "<="}
 
@@ -113,6 +113,7 @@ class _Reader:
         term = Term(
             token, token.word, token.topic, token.sign, self.role, self.clause, subject, self.previous, self.phrase
         )
+        term.bare = not position or self.tokens[position - 1].kind not in ("the", "a", "all")
         if self.lacking:
             term.sign, self.lacking = -term.sign, False
         if self.bound and token.kind == "value":

@@ -79,12 +79,14 @@ def _picks_rejected(a: Statement, b: Statement) -> Iterator[Point]:
 def _rival_amounts(a: Statement, b: Statement) -> Iterator[Point]:
     ours, theirs = ({_COUNTS.get(slot, slot): terms for slot, terms in one.slots.items()} for one in (a, b))
     for slot in ours.keys() & theirs.keys():
-        left, right = ours[slot], theirs[slot]
+        left, right = _less_articles(ours[slot]), _less_articles(theirs[slot])
         x, y = left[0], right[0]
         if len(left) + len(right) > 2 or x.token.kind != "value" or not incompatible(x, y) or far_apart(x, y):
             continue
         needed = _NEEDED.get(slot, _NEEDED_FOR_AMOUNTS)
         if slot == "number":
+            if counted(a, x) and counted(b, y) and not (counted(a, x) & counted(b, y) or (x.bound and y.bound)):
+                continue
             nouns = counted(a, x) | counted(b, y)
             same_noun = bool(nouns & a.topics & b.topics) if nouns else bool(x.bound and y.bound)
             needed -= 0.5 * (bool(x.bound or y.bound) + same_noun)
@@ -93,9 +95,17 @@ def _rival_amounts(a: Statement, b: Statement) -> Iterator[Point]:
         yield Point([x, y], needed)
 
 
+def _less_articles(amounts: list[Term]) -> list[Term]:
+    """In "one booking covers five rooms" only the five is claimed."""
+    return [term for term in amounts if term.token.text not in ("one", "a single")] or amounts
+
+
 def _rival_tools(a: Statement, b: Statement) -> Iterator[Point]:
     left, right = _tools(a, b), _tools(b, a)
-    if not left or not right or a.additive or b.additive:
+    if not left or not right:
+        return
+    # "X handles images" leaves room for another tool; "X handles all images" does not.
+    if any(one.additive and not (tools[0].subject and "all" in one.marks) for one, tools in ((a, left), (b, right))):
         return
     sweeping = not {"all", "every", "only", "is the", "what"}.isdisjoint(a.marks | b.marks)
     families = {term.token.slot for term in left} & {term.token.slot for term in right} - {""}
@@ -104,7 +114,9 @@ def _rival_tools(a: Statement, b: Statement) -> Iterator[Point]:
     elif families:
         yield Point(left + right, 1.0 if sweeping else 1.5, sweeping)
     elif sweeping:
-        yield Point(left + right, 2.0 if left[0].token.slot and right[0].token.slot else 1.0, sweeping)
+        # Two known tools of different families usually do different jobs, and code need not be a tool at all.
+        doubts = 2 * bool(left[0].token.slot and right[0].token.slot) + (left[0].token.code != right[0].token.code)
+        yield Point(left + right, 1.0 + 0.5 * doubts, sweeping)
 
 
 def _tools(statement: Statement, other: Statement) -> list[Term]:

@@ -25,6 +25,8 @@ _QUALITIES = """
     ; case-sensitive / case-insensitive: ignore regardless
     ; opt-in: consent / opt-out: default automatic
     ; eager eagerly: upfront startup / lazy lazily: demand
+    ; negative: minus / positive non-negative
+    ; locally on-device on-premises: / remotely: cloud remote
     ; lossless: / lossy: discard
 """
 _PASSES = word_set("key token account subscription permission")  # to need one is to be restricted

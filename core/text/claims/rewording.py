@@ -4,7 +4,10 @@ Claims that differ on purpose tend to be built alike, or to put different words 
 a point of difference and a few uncommon words in common are taken as a conflict.
 """
 
+from itertools import pairwise
+
 from compound_memory.core.text.claims.points import Point, points
+from compound_memory.core.text.claims.rivals import is_quantity
 from compound_memory.core.text.claims.statement import Statement, Term
 from compound_memory.core.text.claims.subjects import (
     GENERIC,
@@ -13,6 +16,7 @@ from compound_memory.core.text.claims.subjects import (
     Spread,
     differ_in_measure,
     leftovers,
+    measures_other_things,
     places,
 )
 from compound_memory.core.text.claims.vocabulary import SCOPE_WORDS, topic_set
@@ -34,7 +38,8 @@ def reworded_conflict(first: list[Statement], second: list[Statement], spread: S
 
 
 def _are_built_alike(a: Statement, b: Statement) -> bool:
-    return _build(a) == _build(b) and any(x.word == y.word for x, y in zip(a.terms, b.terms, strict=False))
+    aligned = [*zip(a.terms, b.terms, strict=False), (a.terms[-1], b.terms[-1])]
+    return _build(a) == _build(b) and any(x.word == y.word for x, y in aligned)
 
 
 def _open_alike(a: Statement, b: Statement) -> bool:
@@ -51,16 +56,24 @@ def _build(statement: Statement) -> list[str]:
 
 def _is_one_subject(a: Statement, b: Statement, point: Point, spread: Spread) -> bool:
     rest = leftovers(a, b, point.disputed)
-    weight = sum(_weight(topic, spread) for topic in rest.shared)
+    weights = {topic: _weight(topic, point, spread) for topic in rest.shared}
+    for first, second in sorted(_compounds(a) & _compounds(b)):
+        if first in weights and second in weights and weights[first] + weights[second] < 1:
+            weights[first], weights[second] = 0.0, 1.0 if spread("+".join(sorted((first, second)))) <= _RARE else 0.5
+    weight = sum(weights.values())
     own = rest.left + rest.right
     covered = any(all(term.topic in VAGUE for term in side) for side in (rest.left, rest.right))
     if weight + 0.5 * (covered and weight > 0) < point.needed + 0.25 * max(len(own) - _FEW_LEFT, 0):
+        return False
+    if any(term.clause == "unless" for term in own) and "default" not in a.topics | b.topics:
         return False
     if any(map(_narrows, own)) or differ_in_measure(rest.left, rest.right) or _are_built_alike(a, b):
         return False
     if _open_alike(a, b) and not (point.sweeping and covered):
         return False
-    telling = {topic for topic in rest.shared if _weight(topic, spread) == 1}
+    if point.disputed and all(map(is_quantity, point.disputed)) and measures_other_things(a, b, rest):
+        return False
+    telling = {topic for topic in rest.shared if weights[topic] == 1}
     if point.needed > 0.5 and not (_is_about(a, telling, point) or _is_about(b, telling, point)):
         return False
     if not weight and any(spread(term.topic) > _RARE for term in point.disputed):
@@ -76,16 +89,23 @@ def _is_about(statement: Statement, topics: set[str], point: Point) -> bool:
     return any(term.topic in topics for term in subject or statement.terms)
 
 
-def _weight(topic: str, spread: Spread) -> float:
+def _compounds(statement: Statement) -> set[tuple[str, str]]:
+    """Two plain words side by side may name one thing, as "start date" does."""
+    return {(x.topic, y.topic) for x, y in pairwise(statement.terms) if x.phrase == y.phrase}
+
+
+def _weight(topic: str, point: Point, spread: Spread) -> float:
     if topic in VAGUE or topic == "own":
         return 0.0
-    return 0.5 if topic in GENERIC or "=" in topic or spread(topic) > _RARE else 1.0
+    if topic in GENERIC or "=" in topic or spread(topic) > 2 * _RARE:
+        return 0.5
+    # A word in wider use still tells if no other claim gives it a value of this sort.
+    slot = point.disputed[0].slot if point.disputed else ""
+    return 1.0 if spread(topic) <= _RARE or (slot and 0 < spread(f"{slot}+{topic}") <= 2) else 0.5
 
 
 def _narrows(term: Term) -> bool:
-    if term.word in SCOPE_WORDS or term.clause == "unless":
-        return True
-    return term.token.code and (term.subject or not term.slot)
+    return term.word in SCOPE_WORDS or (term.token.code and (term.subject or not term.slot))
 
 
 def _differ_in_kind(a: Statement, b: Statement, rest: Leftovers) -> bool:

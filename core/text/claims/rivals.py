@@ -9,6 +9,7 @@ Rivals = list[tuple[list[Term], list[Term]]]
 
 _LOWER = (">", ">=")
 _UPPER = ("<", "<=")
+_OCCASIONS = ("period", "weekday")
 
 
 def rival_values(a: Statement, b: Statement) -> Rivals:
@@ -25,6 +26,8 @@ def rival_values(a: Statement, b: Statement) -> Rivals:
     several = (a.additive or b.additive or optional) and (optional or not all(_is_means(x) for x, _ in firsts))
     if several and not all(_is_amount(x) or x.bound or x.slot == "owner" for x, _ in firsts):
         return []
+    if optional and any(x.slot in _OCCASIONS and not x.bound for x, _ in firsts):
+        return []  # what can be paid monthly can be paid yearly too
     return rivals
 
 
@@ -38,7 +41,10 @@ def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
     left, right = _picks(a, b), _picks(b, a)
     if left and right and left[0].slot != right[0].slot:
         is_sole = _fills_role(a, left[0]) and _fills_role(b, right[0])
-        if is_sole or ("name" in (left[0].slot, right[0].slot) and a.frame ^ b.frame <= LIGHT_VERBS):
+        if is_sole or (
+            "name" in (left[0].slot, right[0].slot)
+            and a.frame ^ b.frame <= _set_aside(a, left[0]) | _set_aside(b, right[0])
+        ):
             return [(left, right)]
     for one, other in ((a, b), (b, a)):
         for slot in ("version", "port"):
@@ -47,6 +53,11 @@ def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
                 if numbers and numbers[0] is other.terms[-1] and _disagree(one.slots[slot], numbers):
                     return [(one.slots[slot], numbers)]
     return []
+
+
+def _set_aside(statement: Statement, pick: Term) -> frozenset[str]:
+    """Light verbs, and the rest of a name of several words."""
+    return LIGHT_VERBS | {term.topic for term in statement.terms if term.phrase == pick.phrase and term.token.name}
 
 
 def _fills_role(statement: Statement, term: Term) -> bool:
@@ -62,6 +73,11 @@ def _is_pick(term: Term) -> bool:
 
 def _is_amount(term: Term) -> bool:
     return term.token.kind == "value" and term.slot not in ("version", "path", "region", "email", "address")
+
+
+def is_quantity(term: Term) -> bool:
+    """Quantities are everywhere, so two that differ say less than two dates or two ports do."""
+    return _is_amount(term) and term.slot not in ("weekday", "date", "time", "port")
 
 
 def _picks(statement: Statement, other: Statement) -> list[Term]:

@@ -7,15 +7,18 @@ from itertools import takewhile
 
 from compound_memory.core.text.claims.choices import PROJECT_WIDE
 from compound_memory.core.text.claims.statement import Statement, Term
+from compound_memory.core.text.claims.subjects import VAGUE
 from compound_memory.core.text.claims.vocabulary import (
     ADDITIVE,
     ASSIGNING,
     COUNTABLE_VERBS,
     MEASURES,
+    OPPOSITES,
     OWNING,
     ROLES,
     SCOPE_WORDS,
     TEAM_WORDS,
+    TOPICS,
     VERBS,
     word_set,
 )
@@ -52,7 +55,9 @@ def assign_slots(statement: Statement) -> None:
                 labels.append(term.word)
         elif token.kind == "choice":
             term.slot = token.slot if _is_chosen(statement, position) else ""
-        elif (token.name or term.previous == "be") and _is_named(statement, position, words):
+        elif ((token.name or term.previous == "be") and _is_named(statement, position, words)) or (
+            ("use" in marks or " as " in statement.shape) and _is_lower_case_tool(statement, position)
+        ):
             term.slot = "name"
     _drop_implied(statement)
     for term in statement.terms:
@@ -191,7 +196,9 @@ def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
     """Whether an unknown word is the one name that the statement gives to something."""
     terms, marks = statement.terms, statement.marks
     term = terms[position]
-    if term.clause or term.token.either_or or len(terms) < 2 or term.word in SCOPE_WORDS or "](" in term.word:
+    if term.clause or term.token.either_or or len(terms) < 2 or "](" in term.word:
+        return False
+    if term.word in SCOPE_WORDS and not (term.token.code and term.previous == "be"):
         return False
     if term.subject:
         if "is the" in marks and all(other.token.name for other in terms if other.subject):
@@ -213,6 +220,25 @@ def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
     if position and terms[position - 1].word in ("nam", "call") and term.previous == "word":
         return terms[position - 1].previous == "be"
     return term.previous == "preposition" and term.role in _PLACING and not words.isdisjoint(ASSIGNING)
+
+
+def _is_lower_case_tool(statement: Statement, position: int) -> bool:
+    """As in "we run foo as the proxy": a word that may be a name, and is given a job."""
+    term, later = statement.terms[position], statement.terms[position + 1 :]
+    if not later or term.subject or term.clause or term.role or not may_be_name(statement, term):
+        return False
+    if later[0].role == "as":
+        return any(other.word in ROLES for other in later)
+    return term.previous == "use" and later[0].role == "for"
+
+
+def may_be_name(statement: Statement, term: Term) -> bool:
+    """A lone singular with no article, that is no word we know."""
+    if term.word in VERBS or term.word in TOPICS or term.word in OPPOSITES or term.word in SCOPE_WORDS:
+        return False
+    if term.topic in VAGUE or term.token.kind != "word" or term.token.text.endswith((*_ADJECTIVE_ENDINGS, "s", "tion")):
+        return False
+    return term.bare and statement.ends_phrase(term)
 
 
 def _drop_implied(statement: Statement) -> None:

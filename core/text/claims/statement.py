@@ -22,6 +22,7 @@ class Term:
     phrase: int  # terms with nothing between them share a number
     slot: str = ""  # set where another value would be a rival, not just another thing
     bound: str = ""
+    bare: bool = True  # no article before it
 
 
 @dataclass(slots=True)

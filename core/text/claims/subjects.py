@@ -17,7 +17,7 @@ VAGUE = LIGHT_VERBS | topic_set("""
     it them they this these those there same new whole entire default value time standard official service system
     enough total instead then first morning evening plain regular current usual normal actual thing way column data
     record item file anything everything something even again already off up down out code tool project own
-    between about around among other next anyone anybody themselves itself alone else
+    between about around among other next anyone anybody themselves itself alone else e.g i.e etc
 """)
 GENERIC = (
     VAGUE
@@ -56,7 +56,9 @@ def leftovers(a: Statement, b: Statement, disputed: list[Term]) -> Leftovers:
 def same_subject(a: Statement, b: Statement, rest: Leftovers, sign: Sign, spread: Spread) -> bool:
     if not rest.left and not rest.right:
         return not (_renames_subject(a, b) and _are_alike(a, b))
-    if any(map(_limits_scope, rest.left + rest.right)):
+    if any(map(_limits_scope, rest.left + rest.right)) or _have_own_nouns(a, b):
+        return False
+    if any(term.subject for term in rest.left + rest.right) and _renames_subject(a, b) and _are_alike(a, b):
         return False
     left, right = ([term for term in side if not _adds_nothing(term)] for side in (rest.left, rest.right))
     if left and right and _are_contrasted(a, b, Leftovers(rest.shared, left, right)):
@@ -86,6 +88,18 @@ def _is_rewording(left: list[Term], right: list[Term], shared: frozenset[str], s
     return len(shared - VAGUE) > 2 or any(spread(topic) <= CROWD for topic in telling)
 
 
+def _have_own_nouns(a: Statement, b: Statement) -> bool:
+    """Built the same way, and each opens with a word that the other lacks: "arrow keys", "shifted arrows"."""
+    if _build(a) != _build(b):
+        return False
+    openings = [
+        {term.word for term in one.terms if term.phrase == one.terms[0].phrase and not term.slot} - VERBS - VAGUE
+        for one in (a, b)
+    ]
+    words = [{term.word for term in one.terms} for one in (a, b)]
+    return bool(openings[0] - words[1]) and bool(openings[1] - words[0])
+
+
 def _renames_subject(a: Statement, b: Statement) -> bool:
     """In two claims worded alike, "client" for "user" is a choice and not a rewording."""
     words = {term.topic: term.word for term in a.terms if term.sign > 0}
@@ -107,15 +121,34 @@ def _limits_scope(term: Term) -> bool:
     return not term.slot and (term.token.code or term.token.kind == "value")
 
 
+def measures_other_things(a: Statement, b: Statement, rest: Leftovers) -> bool:
+    """Whether two quantities have one word in common, and it is only what they count or is narrowed on one side."""
+    shared = rest.shared - VAGUE
+    sides = [[term for term in side if term.topic not in VAGUE] for side in (rest.left, rest.right)]
+    if len(shared) != 1 or not all(sides):
+        return False
+    anchors = [next(term for term in one.terms if term.topic in shared) for one in (a, b)]
+    if all(anchor.previous == "value" for anchor in anchors):
+        return all(any(term.subject for term in side) for side in sides)
+    return any(
+        ("before", anchor.topic) in places(one, side, shared).beside
+        for one, side, anchor in zip((a, b), sides, anchors, strict=True)
+    )
+
+
 def differ_in_measure(left: list[Term], right: list[Term]) -> bool:
     return any(term.topic in MEASURES for term in left) and any(term.topic in MEASURES for term in right)
 
 
 def _are_alike(a: Statement, b: Statement) -> bool:
     """Whether they are built the same way, so that a difference in words is meant."""
-    ours, theirs = (one.shape.replace("must ", "").replace("not ", "") for one in (a, b))
+    ours, theirs = (_build(one) for one in (a, b))
     shorter, longer = sorted((ours, theirs), key=len)
     return shorter == longer or (shorter in longer and (shorter != "." or a.terms[0].topic == b.terms[0].topic))
+
+
+def _build(statement: Statement) -> str:
+    return statement.shape.replace("must ", "").replace("not ", "").replace(". .", ".")
 
 
 def qualifies(statement: Statement, rest: list[Term], shared: frozenset[str]) -> bool:

@@ -1,7 +1,8 @@
 """Two statements that are the same but for one word, where the two words rule each other out."""
 
+from compound_memory.core.text.claims.slots import may_be_name
 from compound_memory.core.text.claims.statement import Statement, Term
-from compound_memory.core.text.claims.vocabulary import stem
+from compound_memory.core.text.claims.vocabulary import MANNERS, stem
 
 # Opposed only when all else is equal: a claim about the head and one about the tail are usually two claims.
 _CONTRASTS = """
@@ -22,8 +23,6 @@ for _group, _line in enumerate(_CONTRASTS.split(",")):
             _SIDES.setdefault(stem(_word), set()).add((_group, _side))
 
 _NEGATING = ("un", "in", "im", "ir", "il", "dis", "non", "non-", "de", "anti", "anti-")
-# What follows the hyphen in compounds that name one way among several: depth-first, cursor-based.
-_MANNERS = frozenset(("first", "based", "only", "aligned", "side", "major", "separated", "delimited", "once", "scoped"))
 
 
 def swaps_word(a: Statement, b: Statement) -> bool:
@@ -35,6 +34,9 @@ def swaps_word(a: Statement, b: Statement) -> bool:
     x, y = swapped[0]
     if x.subject or y.subject or x.clause or x.token.code or y.token.code or x.role == "for":
         return False
+    for named, other, statement in ((x, y, b), (y, x, a)):
+        if named.slot and named.token.kind != "value" and other.previous != "word" and may_be_name(statement, other):
+            return True  # a rival tool, typed in lower case
     is_predicate = x.previous in ("be", "use", "prefer") or (x.role in ("in", "as") and a.ends_phrase(x))
     return is_predicate and _are_opposed(x, y)
 
@@ -47,4 +49,4 @@ def _are_opposed(x: Term, y: Term) -> bool:
     if len(shorter) > 4 and any(longer == prefix + shorter for prefix in _NEGATING):
         return True
     endings = {text.rpartition("-")[2] if "-" in text else "" for text in (shorter, longer)}
-    return len(endings) == 1 and endings <= _MANNERS
+    return len(endings) == 1 and endings <= MANNERS

@@ -23,7 +23,8 @@ NEAR = """
     delete drop purge erase wipe discard prune clean_up cleaned_up throw_away thrown_away clear destroy evict
     take_down taken_down,
     run happen trigger kick_off kicks_off fire schedule take_place takes_place,
-    deploy ship release rollout roll_out rolls_out go_out goes_out go_live goes_live publish launch,
+    deploy ship release rollout roll_out rolls_out go_out goes_out go_live goes_live publish launch
+    push_out pushes_out pushed_out,
     expire expiry expiration ttl lifetime lifespan valid_for good_for last lapse, listen serve bind bound expose,
     approve approval sign-off signoff sign_off signs_off review reviewer approver thumbs-up,
     retry attempt reattempt try redeliver, change edit modify modification update alter amend overwrite rewrite,
@@ -51,11 +52,11 @@ NEAR = """
     timer countdown, participant attendee, guest diner, passenger rider traveller,
     author writer, manager supervisor, operator technician, partner affiliate, account profile,
     article story, icon glyph, font typeface, dialog modal popup,
-    menu dropdown, banner toast, dashboard console portal, website site, theme skin,
+    menu dropdown, banner toast, dashboard console portal, theme skin,
     grade mark score, exam quiz assessment, course class lesson, homework assignment, shop storefront,
     product sku goods merchandise, stock inventory, warehouse depot, salary wage payroll, tax vat,
     fund balance, payout disbursement, loan lend borrow, cancel abandon, join attend, leave quit, invite invitation,
-    see view watch browse look_at, receive ingest, collect gather capture, compute calculate,
+    see view watch browse look_at access, receive ingest, collect gather capture, compute calculate,
     copy clone replicate replica mirror duplicate, move transfer migrate, compress zip, convert transform transcode,
     render draw paint, parse decode, serialise encode marshal, train retrain, predict infer inference forecast,
     monitor observe, inspect examine audit, fix repair patch, upgrade bump, install setup set_up, reset reinitialise,

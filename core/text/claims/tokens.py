@@ -17,7 +17,7 @@ from compound_memory.core.text.claims.values import (
     read_value,
     scaled,
 )
-from compound_memory.core.text.claims.vocabulary import OPPOSITES, SYNONYMS, TOPICS, canonical, stem, topic_of
+from compound_memory.core.text.claims.vocabulary import MANNERS, OPPOSITES, SYNONYMS, TOPICS, canonical, stem, topic_of
 
 
 class Token(NamedTuple):
@@ -35,7 +35,9 @@ class Token(NamedTuple):
 
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _POSSESSION = re.compile(r"\b(?:is|are) ((?:[\w-]+ ){0,3}[\w-]+)'s(?: job| problem| now){0,2}(?=[,.;]|$)")
-_CONTRACTION = re.compile(r"(?<!\b[Ll]et)(?<!\b[Ii]t)'s (?=(?:on|in|at|not|now|a|an|the) )")
+_CONTRACTION = re.compile(
+    r"(?<!\b[Ll]et)(?<!\b[Ii]t)(?<![Tt]hat)(?<!here)(?<!\b[Hh]e)'s (?=(?:on|in|at|not|now|a|an|the) )"
+)
 _JOINER = "\0"
 _IDENTIFIER = re.compile(r"[\d_./\\:=@#+*<>()\[\]{}$]|^-")
 _PATH = re.compile(r"[/\\].*[/\\.]|^[/~.]+\w|\w/$|\w\.(?:json|ya?ml|toml|ini|cfg|conf|md|txt|env|xml|lock|log|db)$")
@@ -90,7 +92,9 @@ def _split_compound(written: str) -> list[Token]:
     if "-" not in written or whole.kind != "word" or whole.code or whole.sign < 0 or whole.either_or:
         return [whole]
     parts = [_classify(part) for part in written.split("-")]
-    if stem(whole.text) in SYNONYMS or whole.word in TOPICS or any(len(part.text) < 3 for part in parts):
+    if whole.text in _OPENINGS or stem(whole.text) in SYNONYMS or whole.word in TOPICS:
+        return [whole]
+    if parts[-1].text in MANNERS or any(len(part.text) < 3 for part in parts):
         return [whole]
     is_duration = len(parts) == 2 and parts[0].slot == "number" and parts[1].text in UNITS
     return parts if is_duration or all(part.kind == "word" for part in parts) else [whole]

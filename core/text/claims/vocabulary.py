@@ -12,6 +12,7 @@ _IRREGULAR_FORMS = """
 """
 _IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
 _UNINFLECTED = frozenset(("https", "news", "cors", "string", "staging", "windows"))
+_NOUNS = frozenset(("recording", "setting", "listing", "heading", "timing"))  # no longer the verb
 _DERIVED = (("isation", "is"), ("ization", "is"), ("ication", "y"), ("ation", "at"), ("tion", "t"), ("sion", "s"))
 _SUFFIXES = (*_DERIVED, ("wal", "w"), ("val", "v"), ("ment", ""), ("able", ""), ("ly", ""))
 # Not the doers of what they seem to name.
@@ -23,6 +24,8 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     if len(word) <= 3 or word in _UNINFLECTED or not word.isascii():
         return word
+    if word.removesuffix("s") in _NOUNS:
+        return word.removesuffix("s")
     if word.endswith(("ies", "ied")) and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith("s") and not word.endswith(("ss", "us", "sis")):
@@ -180,3 +183,5 @@ SCOPE_WORDS = word_set("""
     production staging development sandbox qa preview canary debug ci linux windows macos mac ios android desktop arm64
     amd64 x86 chrome firefox safari inbound outbound incoming outgoing frontend backend enterprise premium legacy eu uk
 """)
+# What follows the hyphen in compounds that name one way among several: depth-first, cursor-based.
+MANNERS = frozenset(("first", "based", "only", "aligned", "separated", "delimited", "once", "scoped"))
