@@ -14,7 +14,7 @@ from compound_memory.core.evidence.transcripts.reading import FORMATS, appends
 from compound_memory.core.store.digests import PREFIX, read_chunks
 from compound_memory.core.store.files import explain
 from compound_memory.core.store.git import project_folders
-from compound_memory.core.store.intake_paths import checked_file, files_under
+from compound_memory.core.store.intake_paths import files_under, regular_file
 from compound_memory.core.store.paths import login_home
 from compound_memory.core.store.snapshot import Snapshot
 
@@ -62,7 +62,7 @@ def survey(snapshot: Snapshot, paths: Sequence[Path]) -> Survey:
     result = Survey(within=None if paths else project_folders(snapshot.root))
     for path in dict.fromkeys(_files(snapshot, paths, result.within, origins)):
         try:
-            file = checked_file(snapshot.root, path, outside=True)
+            file = regular_file(snapshot.root, path)  # Its content, not its name, makes it a transcript.
             if changed := _look_at(snapshot, file, origins.get(file)):
                 result.changed.append(changed)
             else:

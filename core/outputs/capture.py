@@ -15,6 +15,7 @@ from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Json
 from compound_memory.core.store.paths import OUTPUTS, RAW, WIKI
 from compound_memory.core.store.served import served_packs
+from compound_memory.core.text.citations import cited_name
 from compound_memory.core.text.locators import minimize
 from compound_memory.core.text.screening import screen
 
@@ -129,6 +130,7 @@ def _lineage(draft: Draft, capture: Capture) -> tuple[Json, bool]:
         return {"id": capture.pack_id, "digest": capture.pack_digest, "sources": _sources(stated)}, False
     pack = served[resolve(capture.pack_id, served, "pack", "Check the id.")]
     carried = {item["locator"]: item["digest"] for item in pack["items"]}
+    stated = {_as_carried(ref, carried): stated_digest for ref, stated_digest in stated.items()}
     if capture.pack_digest not in (None, pack["id"]):
         raise CompoundMemoryError("WRONG_LINEAGE", "That is not the pack's digest. Leave --context-pack-digest out.")
     for ref, stated_digest in stated.items():
@@ -137,6 +139,13 @@ def _lineage(draft: Draft, capture: Capture) -> tuple[Json, bool]:
             raise CompoundMemoryError("WRONG_LINEAGE", f"The pack did not carry {ref} as stated. Leave it out.")
     others = {ref: stated_digest for ref, stated_digest in stated.items() if ref not in carried}
     return {"id": pack["id"], "digest": pack["id"], "sources": _sources(carried | others)}, True
+
+
+def _as_carried(ref: str, carried: dict[str, str]) -> str:
+    """A pack's short citation stands for the locator that it cites."""
+    name = cited_name(ref).replace("canonical:sha256:", "canonical:")
+    cited = [locator for locator in carried if locator.replace("sha256:", "").startswith(name)]
+    return cited[0] if len(cited) == 1 and (name == cited[0] or ":" in name) else ref
 
 
 def _sources(digests: dict[str, str | None]) -> list[Json]:

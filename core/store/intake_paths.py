@@ -19,8 +19,8 @@ def locator_of(root: Path, path: Path) -> str | None:
 
 
 def checked_file(root: Path, path: Path, *, outside: bool = False) -> Path:
-    """The real path of a regular file that may be taken in. A link may never lead out of the project."""
-    real = _followed(root, path)
+    """The real path of a file that may be taken in: not a credential file, and in the project unless `outside`."""
+    real = regular_file(root, path)
     locator = locator_of(root, real)
     if locator is None and not outside:
         raise CompoundMemoryError(
@@ -32,6 +32,12 @@ def checked_file(root: Path, path: Path, *, outside: bool = False) -> Path:
             "PROTECTED_PATH",
             f"{path} is the kind of file that holds credentials, so it is never taken in. Leave it out.",
         )
+    return real
+
+
+def regular_file(root: Path, path: Path) -> Path:
+    """The real path of a file, whatever its name. A link may never lead out of the project."""
+    real = _followed(root, path)
     if not real.is_file():
         raise CompoundMemoryError("NOT_A_FILE", f"{path} is not a regular file. Name a file.")
     return real

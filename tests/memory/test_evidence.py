@@ -230,3 +230,7 @@ def test_cursor_sessions_that_open_alike_stay_apart_through_a_purge(project, tmp
     project.apply("purge", log("a"))
     project.apply("sessions", "sync", log("c"))
     assert counts(project) == [(2, 0), (2, 0)]
+
+
+def test_a_transcript_is_synced_whatever_its_name(project):
+    assert project.apply("sessions", "sync", project.write("secrets.jsonl", claude_lines(TURNS)))["messages"] == 3

@@ -108,3 +108,12 @@ def test_status_is_read_only_and_its_next_steps_run_as_printed(clone):
 def test_status_of_a_folder_that_is_not_set_up(tmp_path):
     status = Project(tmp_path / "p", use=False).json("status", code=1)
     assert (status["status"], status["nextActions"]) == ("degraded", ["compound-memory use"])
+
+
+def test_a_source_may_be_named_by_the_packs_own_citation(project, capture):
+    project.set("builds.host", "Builds use the large runner.")
+    project.write(".aiwg/wiki/a.md", "# Builds\n\nBuilds are cached.\n")
+    pack = project.json("context", "builds")
+    refs = [word for item in pack["items"] for word in ("--source-ref", item["citation"])]
+    receipt = project.apply(*capture[:3], pack["id"], *refs)["receipt"]
+    assert len(pack["items"]) == 3 and receipt["sourceRefs"] == [item["locator"] for item in pack["items"]]
