@@ -116,6 +116,12 @@ class Snapshot:
                 unreadable[locator] = f"{locator} is not text. Restore it from git."
         return Ledger(receipts, unreadable)
 
+    def was_overtaken(self) -> bool:
+        """Whether a writer may have been at work since the receipts were read."""
+        if self.paths.journal.exists():
+            return True
+        return len(self.workspace.snapshot().walk(RECEIPTS)) != len(self.ledger.receipts) + len(self.ledger.unreadable)
+
     def private_receipts(self, operation_id: str | None = None) -> dict[str, Receipt]:
         rows = self.rows("SELECT * FROM receipts WHERE operation_id GLOB ? ORDER BY rowid", [f"{operation_id or ''}*"])
         return {row["receipt_id"]: Receipt.model_validate_json(row["body"]) for row in rows}
@@ -217,6 +223,8 @@ class Snapshot:
         if committed:
             self._unfinished = journal.statements
         if journal.checkout == self.paths.checkout:
+            if journal.receipt_path and not committed:
+                self._overlay[journal.receipt_path] = None  # Should it land now, its records would still be hidden.
             for file in journal.files:
                 if file.area == "project" and committed == (file.after is None):
                     self._overlay[file.path] = None if committed else file.old_content()

@@ -4,6 +4,8 @@ import shlex
 import pytest
 from support import FAKE_TOKEN, Project, claude_lines
 
+from compound_memory.core.upkeep.findings.scan import scan
+
 FACTS = ".aiwg/memory/facts"
 MISSING = "lm_00000000-0000-4000-a000-000000000000"
 
@@ -216,3 +218,11 @@ def test_why_tells_the_whole_story_and_retiring_previews_the_same_reach(project,
     project.git("clone", "-q", project.root, tmp_path / "clone")
     told = Project(tmp_path / "clone", git=False, use=False).run("why", handle)[1]
     assert "the full evidence is elsewhere" in told and "plan.md" in told
+
+
+def test_a_fact_added_during_the_scan_is_no_finding(project):
+    forged(project)
+    snapshot = project.workspace.snapshot()
+    assert snapshot.ledger.receipts
+    project.add("Builds run on ARM.")
+    assert [finding.refs for finding in scan(snapshot)] == [(f"{FACTS}/a b.json",)]

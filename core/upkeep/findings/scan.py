@@ -23,6 +23,14 @@ _CHECKS = (
 
 def scan(snapshot: Snapshot, *, dismissed: bool = False) -> list[Finding]:
     """The open findings, the gravest first; with `dismissed`, those too."""
-    found = {finding.finding_id: finding for check in _CHECKS for finding in check(snapshot)}
+    found = _everything(snapshot)
+    if found and snapshot.was_overtaken():
+        # A record that was written during the scan seems to have no receipt, so only what a second look finds stands.
+        again = _everything(snapshot.workspace.snapshot())
+        found = {name: finding for name, finding in found.items() if name in again}
     kept = [finding for name, finding in found.items() if dismissed or snapshot.ledger.state_of(name) != "active"]
     return sorted(kept, key=lambda finding: (SEVERITIES.index(finding.severity), finding.kind, finding.refs))
+
+
+def _everything(snapshot: Snapshot) -> dict[str, Finding]:
+    return {finding.finding_id: finding for check in _CHECKS for finding in check(snapshot)}
