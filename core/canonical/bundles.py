@@ -7,7 +7,6 @@ from pydantic import Field
 
 from compound_memory.core.canonical.changes import check_statement, describe, put_entry, workspace_digest
 from compound_memory.core.canonical.entries import (
-    Digest,
     Disposition,
     Entry,
     Moment,
@@ -22,7 +21,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
-from compound_memory.core.store.models import Json, Model
+from compound_memory.core.store.models import Digest, Json, Model
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import load_json
 from compound_memory.core.text.secrets import holds_secret, redact

@@ -9,15 +9,13 @@ from pydantic import AfterValidator, Field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest, digest_json, timestamp
 from compound_memory.core.store.ledger import Standing, resolve
-from compound_memory.core.store.models import Json, Model, Quote, State
+from compound_memory.core.store.models import Digest, Json, Model, Quote, State
 from compound_memory.core.store.snapshot import Snapshot
 
 Target = Literal["project-fact", "preference", "goal", "project", "person", "decision", "operating-rule"]
 TARGETS: tuple[str, ...] = get_args(Target)
 LOCATOR_PREFIX = "canonical:"
 MAX_VALUE = 8192
-
-Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
 
 
 def moment_of(text: str) -> str:

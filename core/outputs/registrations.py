@@ -8,12 +8,11 @@ from pydantic import Field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import line_end_digests, short
 from compound_memory.core.store.ledger import Standing
-from compound_memory.core.store.models import Json, Model, State
+from compound_memory.core.store.models import Digest, Json, Model, State
 from compound_memory.core.store.snapshot import Snapshot
 
 REF_PREFIX = "output:"
 
-Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
 Reference = Annotated[str, Field(min_length=1, max_length=512)]
 
 

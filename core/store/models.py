@@ -10,6 +10,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest_json, short
 
 Json = dict[str, Any]
+Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
 Kind = Literal["fact", "entry", "page", "statement", "source", "output", "dismissal"]
 State = Literal["active", "origin-unavailable", "superseded", "archived", "revoked", "removed", "pruned", "purged"]
 
