@@ -124,8 +124,10 @@ def state_counts(snapshot: Snapshot) -> Counter[str]:
 
 def list_candidates(snapshot: Snapshot, state: str | None, limit: int | None, reveal: bool) -> Json:
     """With no state, the latest version of every candidate."""
-    latest = {candidate.candidate_id: candidate for candidate in load_candidates(snapshot)}
-    candidates = in_states(snapshot, state) if state else list(latest.values())
+    if state:
+        candidates = in_states(snapshot, state)
+    else:
+        candidates = list({candidate.candidate_id: candidate for candidate in load_candidates(snapshot)}.values())
     by_key = {candidate.key: candidate for candidate in candidates}
     rows = sorted(rows_of(snapshot, candidates), key=lambda row: row.state != "pending")
     items = [row.to_json() | (revealed(snapshot, by_key[row.key]) if reveal else {}) for row in rows[:limit]]

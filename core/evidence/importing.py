@@ -11,13 +11,14 @@ from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.sources import tombstones
 from compound_memory.core.evidence.transcripts.reading import Reading
 from compound_memory.core.store.digests import short
+from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Json
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
 
 # Each takes the name of a raw copy.
-FORGET_COPY = (
+_FORGET_COPY = (
     "DELETE FROM sources WHERE raw = ?",
     "DELETE FROM source_sessions WHERE raw = ?",
     "UPDATE origins SET raw = NULL WHERE raw = ?",
@@ -86,6 +87,14 @@ def import_source(
         _discard(connection, raw, path)
 
 
+def drop_copy(draft: Draft, raw: str) -> None:
+    """Stage the deletion of a private copy, and of all that the catalog says about it."""
+    for suffix in ("", "-wal"):
+        draft.delete_private(raw + suffix)
+    for statement in _FORGET_COPY:
+        draft.sql(statement, raw)
+
+
 def messages_behind(connection: sqlite3.Connection, raw: str) -> int:
     query = (
         "SELECT total(human_messages + assistant_messages) FROM sessions JOIN source_sessions USING (session_id) "
@@ -149,7 +158,7 @@ def _is_database(path: Path) -> bool:
 
 
 def _discard(connection: sqlite3.Connection, raw: str, path: Path) -> None:
-    for statement in FORGET_COPY:
+    for statement in _FORGET_COPY:
         connection.execute(statement, [raw])
     path.unlink()
     Path(f"{path}-wal").unlink(missing_ok=True)

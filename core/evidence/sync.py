@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from compound_memory.core.evidence.importing import FORGET_COPY, Imported, import_source, messages_behind
+from compound_memory.core.evidence.importing import Imported, drop_copy, import_source, messages_behind
 from compound_memory.core.evidence.intake import record_source
 from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
 from compound_memory.core.evidence.sources import (
@@ -139,10 +139,7 @@ def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
 def _drop_outgrown_copies(draft: Draft) -> None:
     """Or a file that is rewritten as it grows would leave a whole copy behind at every sync."""
     for row in draft.rows("SELECT raw, origin FROM sources WHERE status = 'outgrown'"):
-        for suffix in ("", "-wal"):
-            draft.delete_private(row["raw"] + suffix)
-        for statement in FORGET_COPY:
-            draft.sql(statement, row["raw"])
+        drop_copy(draft, row["raw"])
         draft.notes.append(f"An earlier copy of {row['origin']} goes: a later one holds all its messages.")
 
 

@@ -136,15 +136,19 @@ class Snapshot:
                 self._records[path] = (None, None)
         return self._records[path]
 
-    def record(self, change: Change, model: type[M]) -> M | None:
-        """The record that `change` vouches for; None if it is missing, unreadable or no longer has that digest."""
-        found, content = self.parsed(change.path) if change.path else (None, None)
-        if found is None or found != change.digest:
-            return None
+    def validated(self, path: str, model: type[M]) -> M | None:
+        """A JSON file as a `model`, vouched for or not; None if it is missing or is no such thing."""
+        found, content = self.parsed(path)
         try:
-            return self.memo((found, model), lambda: model.parse(content, "record"))
+            return None if found is None else self.memo((found, model), lambda: model.parse(content, "record"))
         except CompoundMemoryError:
             return None
+
+    def record(self, change: Change, model: type[M]) -> M | None:
+        """The record that `change` vouches for; None if it is missing, unreadable or no longer has that digest."""
+        if change.path and self.parsed(change.path)[0] == change.digest:
+            return self.validated(change.path, model)
+        return None
 
     def records(self, standing: Standing, model: type[M]) -> list[M]:
         """Every readable record that was ever approved under this ref, the current one first.

@@ -13,7 +13,7 @@ from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.served import served_packs
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
-from compound_memory.core.wiki.pages import is_page, load_page, page_locators
+from compound_memory.core.wiki.pages import is_page, load_page, page_locators, pages_by_origin
 
 _LOCATOR_PREFIXES = {"fact": "line-memory:", "entry": "canonical:"}
 
@@ -25,9 +25,7 @@ def resolve_ref(snapshot: Snapshot, wanted: str) -> str:
         return name
     refs = {ref for ref, standing in snapshot.ledger.standings.items() if standing.kind != "dismissal"}
     refs |= set(page_locators(snapshot))
-    aliases = {
-        str(page.last_meta("origin")): page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("origin")
-    }
+    aliases = dict(pages_by_origin(snapshot))
     for output in sorted(load_outputs(snapshot), key=lambda output: output.state == "active"):
         aliases |= {output.locator: output.ref, output.record.registration_id: output.ref}
     for entry in sorted(known_claims(snapshot).values(), key=lambda claim: claim.active):

@@ -7,7 +7,7 @@ from compound_memory.core.candidates import personal
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.canonical.entries import EntryRecord
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.importing import FORGET_COPY
+from compound_memory.core.evidence.importing import drop_copy
 from compound_memory.core.line.facts import FactRecord
 from compound_memory.core.store.catalog import SET_ASIDE_PATTERN
 from compound_memory.core.store.draft import Draft
@@ -96,10 +96,7 @@ def _erase_evidence(draft: Draft, doomed: Doomed) -> None:
         others = set(sessions_in(draft, [source])) - set(doomed.sessions)
         buried += [source.digest] * (not others)
         if source.private_path:
-            for suffix in ("", "-wal"):
-                draft.delete_private(source.private_path + suffix)
-            for statement in FORGET_COPY:
-                draft.sql(statement, source.private_path)
+            drop_copy(draft, source.private_path)
         else:
             draft.write(source.ref, None)
         if not doomed.sessions:

@@ -14,7 +14,7 @@ from compound_memory.core.text.locators import slug
 from compound_memory.core.text.markdown import parse
 from compound_memory.core.text.screening import one_line, screen
 from compound_memory.core.text.secrets import redact
-from compound_memory.core.wiki.pages import NOT_PAGES, Page, load_page, page_locators, resolve_page
+from compound_memory.core.wiki.pages import NOT_PAGES, Page, load_page, page_locators, pages_by_origin, resolve_page
 
 LOOSE_PAGES = "pages"
 RESERVED_FOLDERS = ("raw", "topics")
@@ -126,10 +126,7 @@ def plan_redaction(draft: Draft, wanted: str) -> None:
 
 
 def _page_of(draft: Draft, origin: str) -> Page | None:
-    def by_origin() -> dict[str, str]:
-        return {str(standing.last_meta("origin")): standing.ref for standing in draft.ledger.of_kind("page")}
-
-    locator = draft.memo("pages by origin", by_origin).get(origin)
+    locator = pages_by_origin(draft).get(origin)
     return load_page(draft, locator) if locator else None
 
 

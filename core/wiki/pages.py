@@ -99,6 +99,16 @@ def load_pages(snapshot: Snapshot) -> tuple[list[Page], dict[str, str]]:
     return pages, unreadable
 
 
+def pages_by_origin(snapshot: Snapshot) -> dict[str, str]:
+    """For each document that `wiki add` took, the newest page made of it, as it was when first asked for."""
+
+    def load() -> dict[str, str]:
+        origins = ((standing.last_meta("origin"), standing.ref) for standing in snapshot.ledger.of_kind("page"))
+        return {str(origin): locator for origin, locator in origins if origin}
+
+    return snapshot.memo("pages by origin", load)
+
+
 def resolve_page(snapshot: Snapshot, wanted: str) -> str:
     wanted = wanted.replace("\\", "/").removeprefix("./")
     known = {*page_locators(snapshot), *(standing.ref for standing in snapshot.ledger.of_kind("page"))}

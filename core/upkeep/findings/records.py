@@ -38,7 +38,7 @@ def record_files(snapshot: Snapshot) -> Iterator[Finding]:
             refs = (locator, ref) if ref else (locator,)
             if content == ERASED:
                 continue
-            if not _is_valid(snapshot, model, found, content):
+            if snapshot.validated(locator, model) is None:
                 yield _unreadable(snapshot, refs)
             elif found not in digests:
                 detail = "It was edited after it was approved" if ref else "No receipt vouches for it"
@@ -54,7 +54,7 @@ def missing_records(snapshot: Snapshot) -> Iterator[Finding]:
         if standing.state != "active" or standing.kind in ("page", "dismissal", "source"):
             continue
         paths = [event.change.path or "" for event in standing.heads]
-        if all(snapshot.parsed(path)[1] == ERASED or _content(snapshot, path) is None for path in paths):
+        if all(_is_gone(snapshot, path) for path in paths):
             detail = f"A receipt points at this {standing.kind}, and its record is missing."
             yield Finding("stale-handle", "warning", (standing.ref,), detail, (retire(standing.ref),))
 
@@ -92,11 +92,10 @@ def raw_copies(snapshot: Snapshot) -> Iterator[Finding]:
             yield Finding("secret", "error", (locator,), SECRET, (discard(locator),), digest(content))
 
 
-def _is_valid(snapshot: Snapshot, model: type[Model], found: str | None, content: object) -> bool:
-    try:
-        return found is not None and bool(snapshot.memo((found, model), lambda: model.parse(content, "record")))
-    except CompoundMemoryError:
-        return False
+def _is_gone(snapshot: Snapshot, path: str) -> bool:
+    """Only a file that did not parse is read again, to tell a missing one from a damaged one."""
+    found, content = snapshot.parsed(path)
+    return content == ERASED or (found is None and _content(snapshot, path) is None)
 
 
 def _unreadable(snapshot: Snapshot, refs: tuple[str, ...]) -> Finding:

@@ -17,7 +17,7 @@ from compound_memory.core.text.secrets import find_secrets
 from compound_memory.core.upkeep.findings.model import Finding, Remedy, Severity, confirm_again, retire
 from compound_memory.core.upkeep.findings.records import SECRET
 from compound_memory.core.wiki.links import LinkGraph
-from compound_memory.core.wiki.pages import Page, load_pages
+from compound_memory.core.wiki.pages import Page, load_pages, pages_by_origin
 
 USUAL_OUTPUT_FOLDERS = ("output", "outputs")
 
@@ -112,12 +112,8 @@ def _page_findings(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator
 
 def _outdated(snapshot: Snapshot, page: Page) -> Iterator[Finding]:
     """A page is a copy of its document, and the document can move on."""
-
-    def newest_by_origin() -> dict[str, str]:
-        return {str(standing.last_meta("origin")): standing.ref for standing in snapshot.ledger.of_kind("page")}
-
     origin = str(page.standing.last_meta("origin")) if page.standing else ""
-    if not page.standing or snapshot.memo("newest pages", newest_by_origin).get(origin) != page.locator:
+    if not page.standing or pages_by_origin(snapshot).get(origin) != page.locator:
         return
     source, content = page.standing.last_meta("source"), _content(snapshot, origin)
     if source and content and not any(f"/{short(spelling)}-" in source for spelling in line_end_digests(content)):
