@@ -3,8 +3,6 @@
 import re
 from collections.abc import Set
 
-from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS
-
 _LEAD_IN = re.compile(
     r"""(?:(?:ok(?:ay)?|yeah|yes|yep|nope|oh|ah|hmm+|btw|fyi|also|and|but|so(?!\ (?:that|far|long|many|much)\b)|actually
             | anyway|alright|by\ the\ way|for\ the\ record|for\ future\ reference)(?:[,.:!]++\s*+|\s++(?:[-–—]\s++)?)
@@ -32,9 +30,8 @@ _IGNORED = frozenset(_SMALL_WORDS.split())
 
 
 def one_line(text: str) -> str:
-    """The text on one line that fits an assertion. An ellipsis shows a cut; the quote keeps the rest."""
-    line = "".join(filter(str.isprintable, " ".join(text.split())))
-    return line if len(line) <= MAX_ASSERTION_CHARS else line[: MAX_ASSERTION_CHARS - 1].rstrip() + "…"
+    """All of the text, since its end may be an exception. A claim too long for a fact waits for a rewording."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
 def unbolded(text: str) -> str:
