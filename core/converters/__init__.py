@@ -6,10 +6,9 @@ from functools import lru_cache
 from importlib import import_module
 from posixpath import splitext
 
-from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.errors import CompoundMemoryError, install_advice
 from compound_memory.core.text.decoding import decode, encoding_notes, is_binary
 
-INSTALL = "pip install 'compound-memory[documents]'"
 PLAIN_SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 
 
@@ -58,7 +57,7 @@ def to_markdown(name: str, content: bytes) -> str:
     except RecursionError:
         raise CompoundMemoryError("NOT_A_DOCUMENT", f"{name} is nested too deeply. Save it as Markdown.") from None
     except ImportError:
-        advice = f"Run `{INSTALL}` in its environment, or have pipx install it again with that extra."
+        advice = install_advice("documents")
         raise CompoundMemoryError("EXTRA_REQUIRED", f"{name} needs the extra `documents`. {advice}") from None
 
 

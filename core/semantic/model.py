@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from compound_memory.core.errors import install_advice
 from compound_memory.core.store.digests import digest_file
 
 TYPE_CHECKING = False
@@ -21,7 +22,6 @@ FILES = {
 LIBRARIES = ("numpy", "onnxruntime", "tokenizers")
 # In the user's folder, so that no repository can turn the encoder on.
 SWITCH = "semantic.toml"
-INSTALL = "Install compound-memory with its extra: `pip install 'compound-memory[semantic]'`."
 
 
 def is_on(home: Path) -> bool:
@@ -46,7 +46,7 @@ def missing_library() -> str | None:
 def problem(home: Path) -> str | None:
     """Why the encoder cannot be used, as a sentence for its user."""
     if library := missing_library():
-        return f"Matching is lexical, because {library} is not installed. {INSTALL}"
+        return f"Matching is lexical, because {library} is not installed. {install_advice('semantic')}"
     for name in FILES:
         file = kept(home, name)
         try:

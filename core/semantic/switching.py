@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.errors import CompoundMemoryError, install_advice
 from compound_memory.core.results import Progress
 from compound_memory.core.semantic import model
 from compound_memory.core.store.draft import Copy, Draft
@@ -28,7 +28,7 @@ def plan_semantic(draft: Draft, copy: str | None, remove: bool) -> None:
             draft.report.note(f"The model stays in {model.kept(home, model.WEIGHTS).parent}, and is safe to delete.")
         return
     if library := model.missing_library():
-        raise CompoundMemoryError("EXTRA_REQUIRED", f"{library} is not installed. {model.INSTALL}")
+        raise CompoundMemoryError("EXTRA_REQUIRED", f"{library} is not installed. {install_advice('semantic')}")
     wanted = [name for name in model.FILES if not model.is_whole(model.kept(home, name), name)]
     sources = {name: _find(Path(copy).expanduser(), name) if copy else None for name in wanted}
     for name, source in sources.items():

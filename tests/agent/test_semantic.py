@@ -165,4 +165,4 @@ def test_without_the_extra_the_way_to_install_it_is_given(project, monkeypatch):
     monkeypatch.setattr(pinned, "LIBRARIES", ("no_such_library",))
     assert project.error("use", "--semantic") == "EXTRA_REQUIRED"
     project.write(project.workspace.home / pinned.SWITCH, "")
-    assert "compound-memory[semantic]" in project.json("status")["warnings"][0]
+    assert '"onnxruntime' in project.json("status")["warnings"][0]

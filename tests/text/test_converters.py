@@ -189,4 +189,4 @@ def test_no_other_file_is_read(name, markup, tmp_path):
 def test_without_the_extra_the_message_names_the_install_command(monkeypatch):
     monkeypatch.delitem(sys.modules, "compound_memory.core.converters.pdf", raising=False)
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    assert "pip install 'compound-memory[documents]'" in refusal("a.pdf", pdf(text_at("Not yet converted")))
+    assert '"pypdfium2' in refusal("a.pdf", pdf(text_at("Not yet converted")))
