@@ -3,7 +3,6 @@
 It uses the rollback journal, because a database in WAL mode cannot be read where nothing can be written.
 """
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from compound_memory.core.store.paths import Paths
+from compound_memory.core.store.portable import rename, sqlite_uri
 from compound_memory.core.store.settings import FORMAT, newer_format
 from compound_memory.core.store.tables import (
     Connection,
@@ -81,7 +81,7 @@ def open_for_reading(paths: Paths) -> Connection:
     """The catalog, or an empty one where there is none. Never creates a file."""
     if paths.catalog.is_file():
         # "rw" falls back to read-only, and lets SQLite undo what a killed writer left half done.
-        connection = _connect(f"{paths.catalog.as_uri()}?mode=rw")
+        connection = _connect(f"{sqlite_uri(paths.catalog)}?mode=rw")
         try:
             if _format_of(connection):
                 connection.execute("PRAGMA temp_store = MEMORY")
@@ -97,7 +97,7 @@ def open_for_reading(paths: Paths) -> Connection:
 @contextmanager
 def transaction(paths: Paths) -> Iterator[Connection]:
     """One atomic change. The caller holds the workspace's lock."""
-    with closing(_connect(paths.catalog.as_uri())) as connection:
+    with closing(_connect(sqlite_uri(paths.catalog))) as connection:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute(f"PRAGMA cache_size = -{WRITE_CACHE_KIB}")
         connection.execute("BEGIN IMMEDIATE")
@@ -111,7 +111,7 @@ def transaction(paths: Paths) -> Iterator[Connection]:
 
 
 def vacuum(paths: Paths) -> None:
-    with closing(_connect(paths.catalog.as_uri())) as connection:
+    with closing(_connect(sqlite_uri(paths.catalog))) as connection:
         connection.execute("VACUUM")
 
 
@@ -121,8 +121,8 @@ def set_aside(paths: Paths) -> Path:
     target = next(name for name in names if not name.exists())
     leftover = Path(f"{paths.catalog}-journal")
     if leftover.exists():
-        os.replace(leftover, f"{target}-journal")
-    os.replace(paths.catalog, target)
+        rename(leftover, Path(f"{target}-journal"))
+    rename(paths.catalog, target)
     return target
 
 

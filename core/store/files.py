@@ -3,15 +3,14 @@
 import errno
 import os
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.portable import rename
 
 TEMPORARY_SUFFIX = ".cm-tmp"
-RENAME_TRIES = 20
 
 
 def temporary_of(path: Path) -> Path:
@@ -31,7 +30,7 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
             stream.writelines(chunks)
             stream.flush()
             os.fsync(stream.fileno())
-        _rename(temporary, path)
+        rename(temporary, path)
     except BaseException:
         with suppress(OSError):
             temporary.unlink(missing_ok=True)
@@ -54,15 +53,6 @@ def flush_folders(paths: Iterable[Path]) -> None:
 def write_durably(path: Path, content: bytes) -> None:
     replace_file(path, [content])
     flush_folders([path])
-
-
-def _rename(source: Path, target: Path) -> None:
-    """Windows refuses to replace a file while a reader or a virus scanner has it open, which is soon over."""
-    for _ in range(RENAME_TRIES if os.name == "nt" else 0):
-        with suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.05)
-    return os.replace(source, target)
 
 
 def _make_folder(folder: Path) -> None:

@@ -4,19 +4,42 @@ import os
 import subprocess
 from pathlib import Path
 
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.portable import installed_program
+
 TIMEOUT_SECONDS = 20
 
 
-def ask_git(root: Path, *arguments: str, accept: tuple[int, ...] = (0,)) -> str | None:
+def run_git(root: Path, *arguments: str, feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    options = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false")
+    command = [installed_program("git"), *options, *arguments]
+    return subprocess.run(command, cwd=root, input=feed, capture_output=True, timeout=TIMEOUT_SECONDS, check=False)
+
+
+def ask_git(root: Path, *arguments: str, accept: tuple[int, ...] = (0,), feed: bytes = b"") -> str | None:
     """Git's answer, or None where git is missing, too slow, or ends with a code outside `accept`."""
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false", *arguments]
     try:
-        result = subprocess.run(
-            command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
-        )
+        result = run_git(root, *arguments, feed=feed)
     except (OSError, subprocess.TimeoutExpired):
         return None
     return os.fsdecode(result.stdout) if result.returncode in accept else None
+
+
+def refusal(root: Path) -> str | None:
+    """Why git answers nothing in the repository at `root`, in its own words. None if it does answer."""
+    try:
+        result = run_git(root, "rev-parse", "--git-dir")
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return f"Git could not be run: {error}. Install or mend it, and try again."
+    if result.returncode == 0:
+        return None
+    return f"Git refuses this folder: {' '.join(os.fsdecode(result.stderr).split()).removeprefix('fatal: ')}"
+
+
+def require_git(root: Path) -> None:
+    """For a question that got no answer: blame git's refusal, if there is one, before the question."""
+    if cause := refusal(root):
+        raise CompoundMemoryError("GIT_FAILED", cause)
 
 
 def project_folders(root: Path) -> list[Path]:

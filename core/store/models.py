@@ -144,6 +144,7 @@ class Receipt(Model):
     operation: str
     request: str
     reviewer: str
+    agent: str | None = None  # the agent in whose shell it was confirmed: no person is known to have read it
     reason: str | None = None
     completed_at: str
     changes: tuple[Change, ...] = ()

@@ -150,6 +150,7 @@ class Operation:
             operation=draft.intent.operation,
             request=self._request,
             reviewer=self._workspace.actor,
+            agent=self._workspace.agent,
             reason=draft.intent.reason,
             completed_at=draft.now,
             changes=tuple(draft.changes),

@@ -18,6 +18,21 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
 
 LOCK_SECONDS = 60.0
+# What each agent sets for the commands that it runs. The last is a convention that others follow.
+AGENT_VARIABLES = {
+    "CLAUDECODE": "Claude Code",
+    "CLAUDE_CODE_CHILD_SESSION": "Claude Code",
+    "CODEX_THREAD_ID": "Codex",
+    "CODEX_SANDBOX": "Codex",
+    "CODEX_SANDBOX_NETWORK_DISABLED": "Codex",
+    "CODEX_CI": "Codex",
+    "GEMINI_CLI": "Gemini CLI",
+    "CURSOR_AGENT": "Cursor",
+    "COPILOT_CLI": "Copilot",
+    "COPILOT_AGENT": "Copilot",
+    "OPENCODE": "OpenCode",
+    "AI_AGENT": "an agent",
+}
 
 
 def _now() -> datetime:
@@ -65,6 +80,14 @@ class Workspace:
     def actor(self) -> str:
         name = self.named_actor or (ask_git(self.root, "config", "user.name") or "").strip() or _login_name()
         return " ".join(name.split())[:128]
+
+    @property
+    def agent(self) -> str | None:
+        """The agent whose shell this is. An agent can hide that, so it catches the eager and not the hostile."""
+        found = [name for name in AGENT_VARIABLES if self.environ.get(name, "") not in ("", "0")]
+        if found == ["CLAUDECODE"] and "CLAUDE_CODE_SSE_PORT" in self.environ and os.isatty(0):
+            return None  # Claude Code's editor extensions set both in a person's terminal. Its own shell has none.
+        return AGENT_VARIABLES[found[0]] if found else None
 
     def snapshot(self) -> Snapshot:
         """The store as it is now. It caches what it reads, so take a new one to see later changes."""
