@@ -6,6 +6,7 @@ import pytest
 from console.sample import build_sample
 from support import Project
 
+from compound_memory.app.console import app
 from compound_memory.app.console.launch import fewer_collections
 
 
@@ -23,6 +24,12 @@ def pytest_pyfunc_call(pyfuncitem):
 def collecting_as_the_console_does():
     with fewer_collections():
         yield
+
+
+@pytest.fixture(autouse=True)
+def lasting_toasts(monkeypatch):
+    """On a loaded machine, a toast could go before the test looks."""
+    monkeypatch.setattr(app, "TOAST_SECONDS", dict.fromkeys(app.TOAST_SECONDS, 3600))
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ async def test_sync_shows_its_progress(project, home, monkeypatch):
         await console.type(console.phrase)
         console.send("enter")
         await console.until(lambda: "0% Reading transcripts" in console.screen and not seen.set())
+        await console.until(lambda: "Receipt" in console.toasts)  # `settle` does not wait behind an open dialog.
         assert "1 file, 2 new messages, 1 new candidate" in console.toasts
         await console.press("S")
         assert "nothing new" in console.screen

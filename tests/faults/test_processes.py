@@ -98,6 +98,12 @@ def test_a_closed_pipe_leaves_no_traceback(project):
     os.close(writing)
 
 
+def as_a_foreground_job():
+    """A background job inherits a SIGINT that is ignored or blocked."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
 @posix
 @pytest.mark.parametrize("answer", ["phrase", "yes", "enter", "ctrl-c"])
 def test_on_a_terminal_only_the_phrase_applies(project, answer):
@@ -112,7 +118,7 @@ def test_on_a_terminal_only_the_phrase_applies(project, answer):
         stdin=terminal,
         stdout=terminal,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits "ignore".
+        preexec_fn=as_a_foreground_job,
     )
     os.close(terminal)
     screen = b""
@@ -120,6 +126,8 @@ def test_on_a_terminal_only_the_phrase_applies(project, answer):
         screen += os.read(keyboard, 4096)
     if answer == "ctrl-c":
         process.send_signal(signal.SIGINT)
+        # A signal that comes just before the read starts is handled only when the read ends.
+        os.write(keyboard, phrase.encode() + b"\n")
     else:
         os.write(keyboard, {"phrase": phrase, "yes": "yes", "enter": ""}[answer].encode() + b"\n")
     errors = process.communicate()[1]
