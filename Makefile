@@ -3,9 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 SOURCES := app widgets core
 
-.PHONY: demo test test-agents lint snapshots wheel-test install clean
+.PHONY: demo test test-agents lint snapshots wheel-test command install clean
 
-demo: install
+demo: command
 	$(BIN)/compound-memory demo
 
 test: install
@@ -29,13 +29,20 @@ wheel-test: install
 	$(BIN)/python tests/shipping/try_install.py wheel
 
 # Type checkers cannot follow the default editable hook. Strict mode links each file, so a new file needs a new install.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --config-settings editable_mode=strict --editable
+STATE = $(shell { pwd; cat pyproject.toml; find $(SOURCES) -type f ! -name '*.pyc' | sort; } | cksum)
+is_current = [ -d build ] && [ "$(STATE)" = "$$(cat $(VENV)/$(1) 2>/dev/null)" ]
+
+# The command alone, with no extra.
+command: $(BIN)/python
+	@$(call is_current,command) || { echo "Installing into $(VENV)"; $(INSTALL) . && echo "$(STATE)" > $(VENV)/command; }
+
+# The encoder's libraries come late to each new Python.
 install: $(BIN)/python
-	@state=$$( { pwd; cat pyproject.toml; find $(SOURCES) -type f ! -name '*.pyc' | sort; } | cksum ); \
-	if [ "$$state" != "$$(cat $(VENV)/installed 2>/dev/null)" ] || [ ! -d build ]; then \
-		echo "Installing into $(VENV)"; \
-		$(BIN)/python -m pip install --quiet --disable-pip-version-check \
-			--editable '.[dev]' --config-settings editable_mode=strict && echo "$$state" > $(VENV)/installed; \
-	fi
+	@$(call is_current,installed) || { echo "Installing into $(VENV)"; \
+		$(INSTALL) '.[dev,semantic]' || { \
+			echo "Trying without the extra 'semantic'. Its tests will be skipped."; $(INSTALL) '.[dev]'; \
+		} && echo "$(STATE)" | tee $(VENV)/command > $(VENV)/installed; }
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
