@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -17,6 +16,7 @@ from compound_memory.core.evidence.transcripts.streams import is_database
 from compound_memory.core.results import UnreadSource
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions, sources
@@ -50,13 +50,7 @@ class _Seen:
     purged: int = 0
 
 
-def import_source(
-    snapshot: Snapshot,
-    connection: Connection,
-    raw: str,
-    imported: Imported,
-    within: Sequence[Path] | None = None,
-) -> None:
+def import_source(snapshot: Snapshot, connection: Connection, raw: str, imported: Imported) -> None:
     """Add the messages of one copy that the catalog lacks. A file that cannot be read is noted, and adds none."""
     source = sources.find(connection, raw)
     assert source is not None
@@ -65,6 +59,7 @@ def import_source(
     try:
         if not source["format"] or not path.is_file():
             raise CompoundMemoryError("UNREADABLE", "Its copy is missing, or is in no format that is read.")
+        within = project_folders(snapshot.root) if is_database(path) else None  # It mixes every project's sessions.
         reading = Reading(path, source["format"], resume=source["resume"], within=within)
         seen = _read(connection, reading, source["format"], tombstones(snapshot))
     except CompoundMemoryError as error:
@@ -109,6 +104,12 @@ def drop_copy(draft: Draft, raw: str) -> None:
     for suffix in ("", "-wal"):
         draft.delete_private(raw + suffix)
     sources.remove(draft, raw)
+
+
+def is_dropped(draft: Draft, raw: str) -> bool:
+    """Whether this draft deletes the copy, which the catalog's rows do not show yet."""
+    write = draft.writes.get(("private", raw))
+    return write is not None and write.content is None
 
 
 def _read(connection: Connection, reading: Reading, format_name: str, purged: set[str]) -> _Seen:

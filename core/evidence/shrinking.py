@@ -1,14 +1,18 @@
-"""Keeping private copies small: compressed, and of a database only the sessions that were imported."""
+"""Keeping private copies small: compressed, and of a database only this project's sessions."""
 
 import hashlib
+import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from compound_memory.core.evidence.sources import SESSIONS_ROUTE, TRANSCRIPTS
-from compound_memory.core.evidence.transcripts.formats.opencode import export_lines
+from compound_memory.core.evidence.sessions import session_id_of
+from compound_memory.core.evidence.sources import SESSIONS_ROUTE, TRANSCRIPTS, tombstones
+from compound_memory.core.evidence.transcripts.formats import cursor, cursor_database, opencode
+from compound_memory.core.evidence.transcripts.messages import storable
+from compound_memory.core.evidence.transcripts.places import belongs
 from compound_memory.core.store import packing
 from compound_memory.core.store.digests import PREFIX, digest_file, short
 from compound_memory.core.store.paths import inside
@@ -17,28 +21,43 @@ from compound_memory.core.store.tables import sources
 
 
 class Extract(NamedTuple):
-    """Some sessions of OpenCode's database, as `opencode export` writes them."""
+    """Some sessions of a database, a line each, in the form in which their tool exports one."""
 
+    format: str
     stored: bytes
     length: int
     digest: str
+    kept: set[str]  # session ids
+    left_out: dict[str, str]  # the sessions from elsewhere, each with its directory, or "" if that is unknown
 
     @property
     def raw(self) -> str:
-        return f"{TRANSCRIPTS}/{short(self.digest)}-opencode.jsonl"
+        return f"{TRANSCRIPTS}/{short(self.digest)}-{self.format}.jsonl"
 
 
-def extract_of(database: Path, wanted: Callable[[str, str], bool]) -> Extract:
-    """`wanted` is asked about each session's id and directory."""
+def extract_of(
+    snapshot: Snapshot, database: Path, format_name: str, folders: Sequence[Path], originals: Sequence[Path] = ()
+) -> Extract:
+    """The sessions that started in `folders`, less the purged. `originals` are what `database` may be a copy of."""
+    is_cursor = format_name == cursor.FORMAT
+    places = cursor_database.directories(database, originals) if is_cursor else opencode.directories(database)
+    ours = {directory for directory in set(places.values()) if belongs(directory, folders)}
+    ids, purged = {name: session_id_of(format_name, storable(name)) for name in places}, tombstones(snapshot)
+    wanted = {name: place for name, place in places.items() if place in ours and ids[name] not in purged}
     hasher, sizes = hashlib.sha256(), []
 
     def lines() -> Iterator[bytes]:
-        for line in export_lines(database, wanted):
+        for session in cursor_database.dumps(database, wanted) if is_cursor else opencode.exports(database, wanted):
+            line = json.dumps(session, default=repr).encode() + b"\n"
             hasher.update(line)
             sizes.append(len(line))
             yield line
 
-    return Extract(b"".join(packing.packed(lines())), sum(sizes), PREFIX + hasher.hexdigest())
+    stored = b"".join(packing.packed(lines()))
+    left_out = {ids[name]: place for name, place in places.items() if place not in ours}
+    return Extract(
+        format_name, stored, sum(sizes), PREFIX + hasher.hexdigest(), {ids[name] for name in wanted}, left_out
+    )
 
 
 def loose_copies(snapshot: Snapshot) -> Iterator[sqlite3.Row]:
@@ -66,5 +85,6 @@ def damaged_copies(snapshot: Snapshot) -> list[sqlite3.Row]:
             is_sound = path.is_file() and (
                 packing.original_digest(path, row["length"]) == row["digest"] or digest_file(path) == row["digest"]
             )
-            damaged += [row] * (not is_sound)
+            if not is_sound:
+                damaged.append(row)
     return damaged

@@ -11,7 +11,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sources import transcript_format
 from compound_memory.core.evidence.transcripts.discovery import discover
 from compound_memory.core.evidence.transcripts.reading import FORMATS, appends
-from compound_memory.core.store.digests import PREFIX, read_chunks
+from compound_memory.core.store.digests import PREFIX, digest, read_chunks, short
 from compound_memory.core.store.files import explain
 from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.intake_paths import files_under, regular_file
@@ -21,6 +21,9 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
 
 DISCOVERED = " discovered"  # ends the stamp of a file that discovery found
+DATABASES = (".db", ".vscdb")
+# In a database's stamp, before a digest of the folders whose sessions were taken from it.
+TAKEN_FOR = " for "
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Changed:
     size: int
     changed_at: int
     appends: bool
-    wal: str
+    beside: str  # what else, beside its size and time, decides what is taken from it
     earlier: str | None  # the last copy made from this path
     # The copy that this file still begins with, its length, and the hash of those bytes.
     raw: str | None = None
@@ -46,25 +49,25 @@ class Changed:
         return PREFIX + hasher.hexdigest()
 
     def stamp(self, length: int) -> str:
-        return _stamp(length, self.changed_at, self.wal)
+        return _stamp(length, self.changed_at, self.beside)
 
 
 @dataclass
 class Survey:
+    folders: list[Path]  # where this project's sessions start
     changed: list[Changed] = field(default_factory=list)
     unchanged: int = 0
     skipped: dict[str, CompoundMemoryError] = field(default_factory=dict)
-    within: list[Path] | None = None
 
 
 def survey(snapshot: Snapshot, paths: Sequence[Path], former: Path | None = None) -> Survey:
     """Look at these files and folders or, with none, at the transcripts that this project's agents left."""
     origins = {Path(path): row for path, row in sources.origins(snapshot).items()}
-    result = Survey(within=None if paths else [*project_folders(snapshot.root), *filter(None, [former])])
-    for path in dict.fromkeys(_files(snapshot, paths, result.within, origins)):
+    result = Survey([*project_folders(snapshot.root), *filter(None, [former])])
+    for path in dict.fromkeys(_files(snapshot, paths, result.folders, origins)):
         try:
             file = regular_file(snapshot.root, path)  # Its content, not its name, makes it a transcript.
-            if changed := _look_at(snapshot, file, origins.get(file)):
+            if changed := _look_at(snapshot, file, origins.get(file), result.folders):
                 result.changed.append(changed)
             else:
                 result.unchanged += 1
@@ -79,13 +82,13 @@ def survey(snapshot: Snapshot, paths: Sequence[Path], former: Path | None = None
 
 
 def _files(
-    snapshot: Snapshot, paths: Sequence[Path], within: list[Path] | None, origins: dict[Path, sqlite3.Row]
+    snapshot: Snapshot, paths: Sequence[Path], folders: list[Path], origins: dict[Path, sqlite3.Row]
 ) -> Iterator[Path]:
-    if within is None:
+    if paths:
         found = [path for path, _ in files_under(snapshot.root, paths)]
     else:
         environ = snapshot.workspace.environ
-        found = discover(within, login_home(environ), environ, known=_discovered_before(origins))
+        found = discover(folders, login_home(environ), environ, known=_discovered_before(origins))
     return (path for path in found if not path.name.endswith(("-wal", "-shm")))
 
 
@@ -94,9 +97,11 @@ def _discovered_before(origins: dict[Path, sqlite3.Row]) -> set[Path]:
     return {path for path, row in origins.items() if row["stamp"].endswith(DISCOVERED)}
 
 
-def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Changed | None:
-    status, wal = path.stat(), _wal_stamp(path)
-    if origin and origin["stamp"].removesuffix(DISCOVERED) == _stamp(status.st_size, status.st_mtime_ns, wal):
+def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None, folders: list[Path]) -> Changed | None:
+    status, beside = path.stat(), _wal_stamp(path)
+    if path.suffix in DATABASES:
+        beside += TAKEN_FOR + short(digest(ascii(sorted(map(str, folders)))))
+    if origin and origin["stamp"].removesuffix(DISCOVERED) == _stamp(status.st_size, status.st_mtime_ns, beside):
         return None
     format_name = transcript_format(path)
     if format_name is None:
@@ -111,7 +116,7 @@ def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Chan
         status.st_size,
         status.st_mtime_ns,
         appends(path, format_name),
-        wal,
+        beside,
         origin["raw"] if origin else None,
     )
     if facts[4] and origin and origin["length"] and origin["length"] <= status.st_size:
@@ -128,8 +133,8 @@ def _look_at(snapshot: Snapshot, path: Path, origin: sqlite3.Row | None) -> Chan
     return Changed(*facts)
 
 
-def _stamp(size: int, changed_at: int, wal: str) -> str:
-    return f"{size}:{changed_at}:{wal}"
+def _stamp(size: int, changed_at: int, beside: str) -> str:
+    return f"{size}:{changed_at}:{beside}"
 
 
 def _wal_stamp(path: Path) -> str:

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.importing import Imported, drop_copy, import_source
+from compound_memory.core.evidence.importing import Imported, drop_copy, import_source, is_dropped
 from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
-from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.shrinking import Extract, could_shrink, extract_of, shrink
 from compound_memory.core.evidence.sources import (
     SESSIONS_ROUTE,
@@ -19,16 +18,13 @@ from compound_memory.core.evidence.sources import (
     tombstones,
     unclaimed_copies,
 )
-from compound_memory.core.evidence.survey import DISCOVERED, Changed, Survey, survey
-from compound_memory.core.evidence.transcripts.formats import opencode
-from compound_memory.core.evidence.transcripts.places import belongs
+from compound_memory.core.evidence.survey import DATABASES, DISCOVERED, Changed, Survey, survey
 from compound_memory.core.evidence.transcripts.reading import detect
 from compound_memory.core.evidence.transcripts.streams import is_database
 from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.store import packing
-from compound_memory.core.store.digests import digest, digest_file
+from compound_memory.core.store.digests import digest_file
 from compound_memory.core.store.draft import Copy, Draft
-from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions, sources
@@ -44,6 +40,7 @@ Derive = Callable[[Snapshot, Connection, Imported, Progress], IntakeCounts]
 
 @dataclass
 class _Job:
+    folders: list[Path] = field(default_factory=list)
     raws: list[str] = field(default_factory=list)
     growths: list[tuple[Changed, int, str]] = field(default_factory=list)
     # New copies of files that an agent rewrites whole, each with the copy before it.
@@ -51,19 +48,35 @@ class _Job:
     stamps: list[tuple[str, str, str | None]] = field(default_factory=list)
 
 
-def plan_sync(draft: Draft, paths: Sequence[Path], derive: Derive, former: Path | None = None) -> None:
+def plan_sync(
+    draft: Draft,
+    paths: Sequence[Path],
+    derive: Derive,
+    former: Path | None = None,
+    first: Callable[[Draft, Path | None], None] | None = None,
+) -> None:
+    """`former` is a folder that the project was in. `first` stages what must precede any import."""
+    if former and (not all(path.suffix in DATABASES for path in paths) or draft.root.is_relative_to(former)):
+        raise CompoundMemoryError(
+            "USAGE",
+            "--from takes the one folder that this project was in: no folder above the project, "
+            "and no file but an agent's database.",
+        )
     draft.intent.operation = "sessions-sync"
     found = survey(draft, paths, former)
     growing = [Growing(file.path, file.kept, file.size, file.changed_at) for file in found.changed if file.appends]
 
     def stage(target: Draft, lengths: Lengths) -> None:
-        job = _Job()
+        if first:
+            first(target, former)
+        job, shown = _Job(found.folders), len(target.report.steps)
         with ThreadPoolExecutor(HASHERS) as pool:  # Hashing releases the interpreter.
             digests = pool.map(lambda file: _digest_of(file, lengths.get(file.path, file.size)), found.changed)
             for file, whole in zip(found.changed, digests, strict=True):
                 _stage_file(target, job, file, lengths.get(file.path, file.size), whole, discovered=not paths)
         if not paths:
             _stage_waiting(target, job)
+        target.report.preview["files"] = len(target.report.steps) - shown
         _finish(target, job, found, derive)
 
     stage_on_prefixes(draft, growing, stage)
@@ -74,17 +87,17 @@ def plan_rebuild(draft: Draft, derive: Derive) -> None:
     job = _Job()
     _stage_unclaimed(draft, job)
     if unclaimed_copies(draft):
-        draft.work = lambda connection, progress: _run(draft, connection, job, None, derive, progress)
+        draft.work = lambda connection, progress: _run(draft, connection, job, derive, progress)
 
 
 def stage_import(draft: Draft, raw: str, derive: Derive) -> None:
     """Import a copy that the plan itself writes."""
-    draft.work = lambda connection, progress: _run(draft, connection, _Job([raw]), None, derive, progress)
+    draft.work = lambda connection, progress: _run(draft, connection, _Job(raws=[raw]), derive, progress)
 
 
 def _digest_of(file: Changed, length: int) -> str | None:
-    """None for OpenCode's database, which is not kept whole."""
-    return None if file.format == opencode.FORMAT and is_database(file.path) else file.digest(length)
+    """None for a database, which is never kept whole: it holds other projects' sessions, and credentials."""
+    return None if is_database(file.path) else file.digest(length)
 
 
 def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, whole: str | None, *, discovered: bool) -> None:
@@ -92,7 +105,7 @@ def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, whole: str 
         return  # It appeared after the preview.
     origin = redact(locator_of(draft.root, file.path) or file.path.name)
     try:
-        extract = None if whole else _own_sessions(draft, file, discovered)
+        extract = None if whole else _own_sessions(draft, job, file, discovered)
     except CompoundMemoryError as error:
         draft.report.note(f"Skipped: {origin}. {error.message}")
         return
@@ -115,44 +128,34 @@ def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, whole: str 
     job.stamps.append((str(file.path), file.stamp(length) + DISCOVERED * discovered, raw))
 
 
-def _own_sessions(draft: Draft, file: Changed, discovered: bool) -> Extract:
-    """A database that a person names, and that has no session of this project, is meant whole."""
-    folders = draft.memo("project folders", lambda: project_folders(draft.root))
-    others = {directory for directory in opencode.directories(file.path) if not belongs(directory, folders)}
-    if not discovered and others == opencode.directories(file.path):
-        others = set()
-    elif others and not discovered:
-        draft.report.note(f"Other projects' sessions in {file.path.name} are left out. `opencode export` saves one.")
-    purged = tombstones(draft)
-    return extract_of(
-        file.path, lambda name, directory: directory not in others and session_id_of(file.format, name) not in purged
-    )
+def _own_sessions(draft: Draft, job: _Job, file: Changed, discovered: bool) -> Extract:
+    extract = extract_of(draft, file.path, file.format, job.folders)
+    if extract.left_out and not discovered:
+        unplaced = sum(not directory for directory in extract.left_out.values())
+        note = f"{len(extract.left_out):,} session(s) in {file.path.name} are not this project's, and are left out."
+        if unplaced:
+            note += f" {unplaced:,} of them name no folder: export any that you want, and name that file."
+        draft.report.note(f"{note} If this project was in another folder, add --from FOLDER.")
+    return extract
 
 
 def _stage_extract(draft: Draft, job: _Job, extract: Extract, origin: str) -> str:
     if extract.raw not in job.raws and not sources.find(draft, extract.raw):
         draft.write(extract.raw, extract.stored, area="private", identity=extract.digest)
-        sources.add(draft, extract.raw, origin, SESSIONS_ROUTE, opencode.FORMAT, extract.length, extract.digest)
+        sources.add(draft, extract.raw, origin, SESSIONS_ROUTE, extract.format, extract.length, extract.digest)
         job.raws.append(extract.raw)
-        draft.report.show("import", origin, note=f"{opencode.FORMAT}, {extract.length:,} bytes")
+        draft.report.show("import", origin, note=f"{extract.format}, {extract.length:,} bytes")
     return extract.raw
 
 
 def _stage_copy(draft: Draft, job: _Job, file: Changed, length: int, content_digest: str, origin: str) -> str:
-    copies = {"": Copy(file.path, length, content_digest, compressed=True)}
-    if file.wal:
-        wal = Path(f"{file.path}-wal")
-        size = wal.stat().st_size
-        copies["-wal"] = Copy(wal, size, digest_file(wal, size))
-        content_digest = digest(content_digest + copies["-wal"].digest)
     raw = f"{TRANSCRIPTS}/{raw_name(content_digest, file.path)}"
     known = sources.find(draft, raw, content_digest)
     raw = known["raw"] if known else raw
     if raw in job.raws or (known and known["status"] != "preserved"):
         return raw
     if not known:
-        for suffix, copy in copies.items():
-            draft.copy(raw + suffix, copy, area="private")
+        draft.copy(raw, Copy(file.path, length, content_digest, compressed=True), area="private")
         sources.add(draft, raw, origin, SESSIONS_ROUTE, file.format, length, content_digest)
     job.raws.append(raw)
     draft.report.show("import", origin, note=f"{file.format}, {length:,} bytes")
@@ -162,7 +165,7 @@ def _stage_copy(draft: Draft, job: _Job, file: Changed, length: int, content_dig
 def _stage_waiting(draft: Draft, job: _Job) -> None:
     """Transcripts that `ingest` preserved, and copies left by a lost catalog."""
     for row in sources.listed(draft, "preserved"):
-        if row["format"] and row["raw"] not in job.raws:
+        if row["format"] and row["raw"] not in job.raws and not is_dropped(draft, row["raw"]):
             job.raws.append(row["raw"])
             draft.report.show("import", row["origin"], note=f"{row['format']}, preserved earlier")
     _stage_unclaimed(draft, job)
@@ -190,17 +193,19 @@ def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
     draft.intent.basis.append(job.raws)
     if draft.report.steps:
         _drop_outgrown_copies(draft)
-        draft.work = lambda connection, progress: _run(draft, connection, job, found.within, derive, progress)
+        draft.work = lambda connection, progress: _run(draft, connection, job, derive, progress)
     draft.report.skip({path: error.message for path, error in found.skipped.items()})
     if not (draft.report.steps or found.changed or found.unchanged):
         draft.report.note("No transcript was found. Name a file or folder: `compound-memory sessions sync PATH`.")
-    draft.report.preview |= {"files": len(draft.report.steps), "unchanged": found.unchanged}
+    draft.report.preview["unchanged"] = found.unchanged
     draft.report.result["skippedFiles"] = len(found.skipped)
 
 
 def _drop_outgrown_copies(draft: Draft) -> None:
     """Or a file that is rewritten as it grows would leave a whole copy behind at every sync."""
     for row in sources.listed(draft, "outgrown"):
+        if is_dropped(draft, row["raw"]):
+            continue
         drop_copy(draft, row["raw"])
         draft.report.note(f"An earlier copy of {row['origin']} goes: a later one holds all its messages.")
 
@@ -209,7 +214,6 @@ def _run(
     draft: Draft,
     connection: Connection,
     job: _Job,
-    within: list[Path] | None,
     derive: Derive,
     progress: Progress,
 ) -> IntakeCounts:
@@ -221,11 +225,9 @@ def _run(
     imported = Imported()
     for done, raw in enumerate(job.raws):
         progress(done, len(job.raws), "Reading transcripts")
-        # Discovery has judged each file; only a database mixes several projects' sessions.
-        shared_store = raw.endswith((".db", ".vscdb"))
         earlier = job.rewrites.get(raw)
         held_before = sessions.messages_in_copy(connection, earlier) if earlier else 0
-        import_source(draft, connection, raw, imported, within if shared_store else None)
+        import_source(draft, connection, raw, imported)
         if earlier and sessions.messages_in_copy(connection, raw) and imported.repeated.get(raw, -1) >= held_before:
             sources.set_status(connection, earlier, "outgrown")
     _shrink_some(draft)

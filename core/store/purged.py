@@ -8,6 +8,7 @@ from compound_memory.core.store.digests import short
 from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Receipt, State
 from compound_memory.core.store.paths import RECORD_FOLDERS
+from compound_memory.core.store.tables import sessions
 
 if TYPE_CHECKING:
     from compound_memory.core.store.snapshot import Snapshot
@@ -21,6 +22,11 @@ _RAW_COPY = re.compile(r"(?:private:\w+|\.aiwg/wiki/raw)/([0-9a-f]{16})-")
 
 def purges(ledger: Ledger) -> dict[str, Receipt]:
     return {name: receipt for name, receipt in ledger.mentioning('"purge"').items() if receipt.operation == "purge"}
+
+
+def purge_mark(snapshot: "Snapshot") -> tuple[frozenset[str], int]:
+    """It changes with every purge, shared or private. A model's reply is kept only if it is as it was when asked."""
+    return frozenset(purges(snapshot.ledger)), sessions.count_tombstones(snapshot)
 
 
 def purged_names(ledger: Ledger) -> frozenset[str]:

@@ -6,19 +6,16 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.importing import drop_copy
-from compound_memory.core.evidence.sessions import session_id_of
-from compound_memory.core.evidence.shrinking import extract_of, loose_copies, shrink
+from compound_memory.core.evidence.importing import drop_copy, is_dropped
+from compound_memory.core.evidence.shrinking import loose_copies, shrink
 from compound_memory.core.evidence.sources import DOCUMENTS, TRANSCRIPTS
-from compound_memory.core.evidence.transcripts.formats.opencode import FORMAT as OPENCODE
-from compound_memory.core.evidence.transcripts.streams import is_database
 from compound_memory.core.results import DiskUse, IntakeCounts, Progress
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import LOCAL_PRIVATE, inside
 from compound_memory.core.store.places import short_digest
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
+from compound_memory.core.upkeep.whole_databases import plan_cut_down
 
 _WORKTREE_INDEX = re.compile(r"index-([0-9a-f]{12})[-.]")
 
@@ -49,17 +46,15 @@ def amount(size: int) -> str:
 def plan_reclaim(draft: Draft) -> None:
     draft.intent.operation = "reclaim"
     private = draft.paths.private
-    for row in sources.listed(draft):
+    plan_cut_down(draft)
+    for row in sources.listed(draft, "outgrown"):
         path = inside(private, row["raw"])
-        if row["status"] == "outgrown":
+        if not is_dropped(draft, row["raw"]):
             drop_copy(draft, row["raw"])
             draft.report.show(
                 "delete copy", row["origin"], note=f"{amount(_size(path))}; a later one has all its messages"
             )
-        elif row["status"] == "imported" and row["format"] == OPENCODE and path.is_file() and is_database(path):
-            with suppress(CompoundMemoryError):  # One that cannot be read stays whole.
-                _keep_imported_sessions(draft, row, path)
-    if loose := list(loose_copies(draft)):
+    if loose := [row for row in loose_copies(draft) if not is_dropped(draft, row["raw"])]:
         size = sum(_size(private / row["raw"]) for row in loose)
         draft.report.show("compress", f"{len(loose):,} raw copies", note=f"{amount(size)} now; no byte is lost")
     if stale := _indexes_of_removed_worktrees(draft):
@@ -72,17 +67,6 @@ def plan_reclaim(draft: Draft) -> None:
         draft.work = lambda _, progress: _compress(draft, loose, progress)
     elif draft.confirming:
         draft.report.count = 1
-
-
-def _keep_imported_sessions(draft: Draft, row: sqlite3.Row, database: Path) -> None:
-    """The first release copied OpenCode's whole database."""
-    imported = set(sources.sessions_in(draft, [row["raw"]]))
-    extract = extract_of(database, lambda session, _: session_id_of(OPENCODE, session) in imported)
-    draft.write(extract.raw, extract.stored, area="private", identity=extract.digest)
-    sources.succeed(draft, row["raw"], extract.raw, extract.length, extract.digest)
-    drop_copy(draft, row["raw"])
-    note = f"{amount(_size(database))} now; only the {len(imported):,} imported session(s) stay"
-    draft.report.show("cut down copy", row["origin"], note=note)
 
 
 def _compress(draft: Draft, loose: list[sqlite3.Row], progress: Progress) -> IntakeCounts:

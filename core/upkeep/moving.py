@@ -18,7 +18,7 @@ MAX_KEPT = 10
 
 def note_root(paths: Paths) -> None:
     """The private store moves with the project, and so can say where that has been. For the holder of the lock."""
-    if paths.root not in (roots := _roots(paths)):
+    if paths.root not in (roots := known_roots(paths)):
         kept = [str(root) for root in (paths.root, *roots)][:MAX_KEPT]
         write_durably(paths.private / FILE, json.dumps({"schemaVersion": SCHEMA, "roots": kept}).encode())
 
@@ -30,14 +30,16 @@ def offer_former_folders(draft: Draft) -> None:
     if draft.paths.folder == "." and (remote := ask_git(draft.root, "config", "--get", "remote.origin.url")):
         names.add(Path(remote.strip().replace(":", "/")).name.removesuffix(".git"))  # What a clone is first called.
     known = set(map(Path, sources.origins(draft)))
-    for folder, count in likely_folders(_roots(draft.paths), names - {""}, login_home(environ), environ, known).items():
+    for folder, count in likely_folders(
+        known_roots(draft.paths), names - {""}, login_home(environ), environ, known
+    ).items():
         draft.report.note(
             f"{count:,} transcript(s) are from {folder}, which is gone. If this project was there, run "
             f"`compound-memory sessions sync --from {shlex.quote(str(folder))}`."
         )
 
 
-def _roots(paths: Paths) -> list[Path]:
+def known_roots(paths: Paths) -> list[Path]:
     with suppress(OSError, ValueError, LookupError, TypeError):
         return [Path(root) for root in json.loads((paths.private / FILE).read_bytes())["roots"]]
     return []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from compound_memory.core.candidates import personal
 from compound_memory.core.candidates.forgetting import forget_candidates
+from compound_memory.core.candidates.kept_out import keep_out
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import id_for, versions_of
 from compound_memory.core.canonical.entries import EntryRecord
@@ -139,15 +140,19 @@ def _erase_candidates(draft: Draft, doomed: Doomed) -> None:
         draft.report.show("erase candidates", str(others), note="they have no other evidence")
     for candidate_id in sorted(doomed.unwanted):
         versions = versions_of(draft, candidate_id)
-        for name in dict.fromkeys([candidate_id, *(id_for(claim_key(one.assertion)) for one in versions)]):
+        names = list(dict.fromkeys([candidate_id, *(id_for(claim_key(one.assertion)) for one in versions)]))
+        for name in names:
             sessions.add_tombstone(draft, name)
+        if versions:
+            keep_out(draft, names, quotes.of_candidate(draft, candidate_id))
         # One that was never accepted is on no branch, so the team is told nothing of it.
         if not versions or any(
             one.state in ("accepted", "promoted") or (one.turns and one.state == "superseded") for one in versions
         ):
             draft.change(candidate_id, "source", "purged")
         if versions:
-            draft.report.show("erase candidate", versions[-1].label, before=versions[-1].assertion)
+            note = "its digest, in your own settings folder, keeps it out of your other clones too"
+            draft.report.show("erase candidate", versions[-1].label, before=versions[-1].assertion, note=note)
 
 
 def _erase_record(draft: Draft, ref: str) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from compound_memory.core.activation.catch_up_requests import Request
 from compound_memory.core.activation.providers import PROVIDERS
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.survey import DATABASES
 from compound_memory.core.evidence.transcripts.discovery import discover
 from compound_memory.core.recall.unasked.settings import HookSettings
 from compound_memory.core.store.git import project_folders
@@ -17,8 +18,6 @@ from compound_memory.core.store.workspace import Workspace
 
 LOCK_SECONDS = 2.0
 ATTEMPTS = 3
-# A database that a hook names may hold every project's sessions. OpenCode's is found, and only ours are kept of it.
-DATABASES = (".db", ".vscdb")
 
 
 class Intake(NamedTuple):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.limits import MAX_DOCUMENT_BYTES, unreadable
+from compound_memory.core.evidence.transcripts.source import parse_line
 
 
 @contextmanager
@@ -31,6 +32,12 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except (sqlite3.Error, OSError, UnicodeError) as error:
         raise unreadable("the database is damaged, locked or of an unknown layout") from error
+
+
+def json_in(column: object) -> object:
+    """The JSON value in a column of text or bytes, or None if there is none."""
+    data = column.encode() if isinstance(column, str) else column
+    return parse_line(data) if isinstance(data, bytes) else None
 
 
 def tables(database: sqlite3.Connection) -> set[str]:

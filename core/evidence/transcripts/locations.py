@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.formats import codex, copilot_cli, gemini, opencode
 from compound_memory.core.evidence.transcripts.head import Head
+from compound_memory.core.evidence.transcripts.places import local_path
 from compound_memory.core.evidence.transcripts.project import Project, children
 from compound_memory.core.evidence.transcripts.source import Source
 from compound_memory.core.evidence.transcripts.values import obj, string
@@ -121,15 +121,6 @@ def cursor_files(project: Project, home: Path, environ: Environment) -> Iterator
                 yield path
 
 
-def _local_path(uri: str) -> str:
-    try:
-        parts = urlsplit(uri)
-    except ValueError:
-        return ""
-    path = unquote(parts.path) if parts.scheme == "file" and not parts.netloc else ""
-    return path.removeprefix("/") if os.name == "nt" else path
-
-
 def copilot_files(project: Project, home: Path, environ: Environment) -> Iterator[Path]:
     for entry in children(_setting(environ, "COPILOT_HOME", home, home / ".copilot") / "session-state"):
         path = entry if entry.suffix == ".jsonl" else entry / "events.jsonl"
@@ -143,16 +134,14 @@ def copilot_files(project: Project, home: Path, environ: Environment) -> Iterato
         for editor in _EDITORS:
             for workspace in children(settings / editor / "User" / "workspaceStorage"):
                 chats = _files(workspace / "chatSessions", ".json", ".jsonl")
-                if chats and project.has(
-                    _local_path(string(_first_object(workspace / "workspace.json").get("folder")))
-                ):
+                if chats and project.has(local_path(string(_first_object(workspace / "workspace.json").get("folder")))):
                     yield from chats
 
 
 def opencode_files(project: Project, home: Path, environ: Environment) -> Iterator[Path]:
     for path in _files(_setting(environ, "XDG_DATA_HOME", home, home / ".local" / "share") / "opencode", ".db"):
         with suppress(CompoundMemoryError):
-            if path in project.known or (path.is_file() and any(map(project.has, opencode.directories(path)))):
+            if path in project.known or (path.is_file() and any(map(project.has, opencode.directories(path).values()))):
                 yield path
 
 

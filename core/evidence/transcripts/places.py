@@ -3,6 +3,17 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+
+def local_path(uri: str) -> str:
+    """The folder that an editor's URI names; "" for one on another machine."""
+    try:
+        parts = urlsplit(uri)
+    except ValueError:
+        return ""
+    path = unquote(parts.path) if parts.scheme == "file" and not parts.netloc else ""
+    return path.removeprefix("/") if os.name == "nt" else path
 
 
 def belongs(directory: str, folders: Sequence[Path]) -> bool:

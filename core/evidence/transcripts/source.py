@@ -14,7 +14,6 @@ from compound_memory.core.evidence.transcripts import limits
 from compound_memory.core.evidence.transcripts.messages import storable
 from compound_memory.core.evidence.transcripts.places import belongs
 from compound_memory.core.evidence.transcripts.streams import opened, skip
-from compound_memory.core.evidence.transcripts.values import obj
 from compound_memory.core.text.decoding import JsonObject, decode
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -104,13 +103,6 @@ class Source:
         with opened(self.path) as streams:
             for stream in streams:
                 yield from _list_items(stream)
-
-    def row(self, value: object) -> JsonObject:
-        """The JSON object in a database column. Anything else counts as a bad line."""
-        data = value.encode() if isinstance(value, str) else value
-        record = parse_line(data) if isinstance(data, bytes) else None
-        self.bad_lines += not isinstance(record, dict)
-        return obj(record)
 
     def text(self) -> str:
         with opened(self.path) as streams:

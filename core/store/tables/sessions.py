@@ -62,6 +62,11 @@ def count_messages(db: Writer, session_id: str, started_at: str | None, human: i
 
 def erase(db: Writer, session_id: str) -> None:
     db.execute("INSERT OR IGNORE INTO tombstones SELECT event_id FROM events WHERE session_id = ?", [session_id])
+    remove(db, session_id)
+
+
+def remove(db: Writer, session_id: str) -> None:
+    """Unlike one that was erased, it can be imported again."""
     db.execute("DELETE FROM events WHERE session_id = ?", [session_id])
     db.execute("DELETE FROM sessions WHERE session_id = ?", [session_id])
 
@@ -115,6 +120,10 @@ def stamps(db: Reader) -> dict[str, str]:
 
 def tombstones(db: Reader) -> set[str]:
     return {row[0] for row in db.rows("SELECT ref FROM tombstones")}
+
+
+def count_tombstones(db: Reader) -> int:
+    return int(db.rows("SELECT count(*) FROM tombstones")[0][0])
 
 
 def add_tombstone(db: Writer, ref: str) -> None:

@@ -60,6 +60,10 @@ def set_origin(db: Writer, path: str, stamp: str, raw: str | None) -> None:
     db.execute("INSERT OR REPLACE INTO origins VALUES (?, ?, ?)", [path, stamp, raw])
 
 
+def remove_origin(db: Writer, path: str) -> None:
+    db.execute("DELETE FROM origins WHERE path = ?", [path])
+
+
 def sessions_in(db: Reader, raws: Iterable[str | None]) -> list[str]:
     query = "SELECT session_id FROM source_sessions WHERE raw = ? ORDER BY rowid"
     return list(dict.fromkeys(row[0] for raw in raws for row in db.rows(query, [raw])))

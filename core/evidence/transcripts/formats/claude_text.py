@@ -10,6 +10,7 @@ _GENERATED = (
     "<local-command-",
     "<task-notification>",
     "<teammate-message",
+    "<scheduled-task",
     "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",

@@ -31,6 +31,7 @@ _INJECTED = (
     "Warning: apply_patch was requested via",
     "Warning: The maximum number of unified exec processes",
 )
+_HEARTBEAT = "<heartbeat>"  # An automation's prompt. It opens a turn, as a person's does.
 _REQUEST = "## My request for Codex:"
 _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg")
 _SHOWN: dict[str, Role] = {
@@ -188,7 +189,7 @@ class _Log:
         if role == "human":
             state["place"] = digest(state["place"], text)
             self._replies.clear()
-            if state.get("subagent"):
+            if state.get("subagent") or text.startswith(_HEARTBEAT):
                 return None
             repeats = 0
         else:

@@ -1,19 +1,19 @@
 """Cursor's agent transcripts, its editor's database, dumps of one chat from it, and its Markdown export."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from compound_memory.core.evidence.transcripts.database import connect, has_tables, require
+from compound_memory.core.evidence.transcripts.database import has_tables
+from compound_memory.core.evidence.transcripts.formats import cursor_database
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Chain, Conversation, between, clean, digest, strip_spans
 from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.source import Source
-from compound_memory.core.evidence.transcripts.values import joined, obj, objects, role_of, string, text_parts
+from compound_memory.core.evidence.transcripts.values import array, joined, obj, objects, role_of, string, text_parts
 from compound_memory.core.text.decoding import JsonObject
 
-_TABLES = {"cursorDiskKV"}
-_CHATS = "SELECT key, value FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value NOT NULL"
-_BUBBLE = "SELECT value FROM cursorDiskKV WHERE key = ? AND value NOT NULL"
+FORMAT = "cursor"
+
 _CONTEXT = ("attached_files", "user_info", "rules", "system_reminder", "timestamp", "image_files", "git_status")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SPEAKER = re.compile(r"^---[ \t]*\n[ \t]*\n\*\*(User|Cursor)\*\*[ \t]*$", re.MULTILINE)
@@ -46,16 +46,19 @@ def _read_log(source: Source) -> Iterator[Message]:
                 yield message
 
 
-def _directory(composer: JsonObject) -> str:
-    uri = obj(obj(composer.get("workspaceIdentifier")).get("uri"))
-    return string(uri.get("fsPath")) or string(uri.get("path"))
-
-
 def _order(composer: JsonObject) -> list[str]:
     return [string(header.get("bubbleId")) for header in objects(composer.get("fullConversationHeadersOnly"))]
 
 
-def _chat(conversation: Conversation, composer: JsonObject, bubbles: Iterable[JsonObject]) -> Iterator[Message]:
+def _read_chat(source: Source, dump: JsonObject, *, shared: bool) -> Iterator[Message]:
+    composer = obj(dump.get("data")) | obj(dump.get("head"))
+    order = {bubble_id: place for place, bubble_id in enumerate(_order(composer))}
+    bubbles = objects(dump.get("bubbles"))
+    source.bad_lines += len(array(dump.get("bubbles"))) - len(bubbles)
+    bubbles.sort(key=lambda bubble: order.get(string(bubble.get("bubbleId")), len(order)))
+    directory = cursor_database.directory_of(composer)
+    session = source.session(string(composer.get("composerId")) or digest(*order), directory, shared)
+    conversation = Conversation(session, directory)
     for bubble in bubbles:
         kind = bubble.get("type")
         if kind == 2 or (kind == 1 and not composer.get("subagentInfo")):
@@ -69,38 +72,17 @@ def _is_dump(head: Head) -> bool:
 
 
 def _read_dump(source: Source) -> Iterator[Message]:
-    for document in source.documents():
-        composer = obj(document.get("data")) | obj(document.get("head"))
-        order = {bubble_id: place for place, bubble_id in enumerate(_order(composer))}
-        bubbles = objects(document.get("bubbles"))
-        bubbles.sort(key=lambda bubble: order.get(string(bubble.get("bubbleId")), len(order)))
-        directory = _directory(composer)
-        session = source.session(string(composer.get("composerId")) or digest(*order), directory)
-        yield from _chat(Conversation(session, directory), composer, bubbles)
+    for dump in source.documents():
+        yield from _read_chat(source, dump, shared=False)
 
 
 def _is_database(head: Head) -> bool:
-    return head.is_database and has_tables(head.path, _TABLES)
+    return head.is_database and has_tables(head.path, cursor_database.TABLES)
 
 
 def _read_database(source: Source) -> Iterator[Message]:
-    with connect(source.path) as database:
-        require(database, _TABLES)
-        for key, value in database.execute(_CHATS):
-            composer, native_id = source.row(value), string(key).partition(":")[2]
-            directory = _directory(composer)
-            session = source.session(native_id, directory, shared=True)
-            if not source.wanted(session):
-                continue
-            stored = (
-                source.row(data)
-                for bubble_id in _order(composer)
-                for (data,) in database.execute(_BUBBLE, (f"bubbleId:{native_id}:{bubble_id}",))
-            )
-            # Early versions keep the bubbles inside the chat.
-            yield from _chat(
-                Conversation(session, directory), composer, objects(composer.get("conversation")) or stored
-            )
+    for dump in cursor_database.dumps(source.path, cursor_database.directories(source.path)):
+        yield from _read_chat(source, dump, shared=True)
 
 
 def _is_markdown(head: Head) -> bool:
@@ -120,8 +102,8 @@ def _read_markdown(source: Source) -> Iterator[Message]:
 
 
 SHAPES = (
-    Shape("cursor", _is_dump, _read_dump),
-    Shape("cursor", _is_database, _read_database),
-    Shape("cursor", _is_markdown, _read_markdown),
-    Shape("cursor", _is_log, _read_log, appends=True),
+    Shape(FORMAT, _is_dump, _read_dump),
+    Shape(FORMAT, _is_database, _read_database),
+    Shape(FORMAT, _is_markdown, _read_markdown),
+    Shape(FORMAT, _is_log, _read_log, appends=True),
 )

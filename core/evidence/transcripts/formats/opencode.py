@@ -1,63 +1,110 @@
-"""OpenCode's database and the output of `opencode export`."""
+"""OpenCode's database, of either generation, and the output of `opencode export`."""
 
-import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
-from compound_memory.core.evidence.transcripts.database import connect, has_tables, require
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.transcripts.database import connect, json_in, tables
 from compound_memory.core.evidence.transcripts.head import Head, Shape
+from compound_memory.core.evidence.transcripts.limits import unreadable
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest
 from compound_memory.core.evidence.transcripts.model import Message
-from compound_memory.core.evidence.transcripts.source import Source, parse_line
+from compound_memory.core.evidence.transcripts.source import Source
 from compound_memory.core.evidence.transcripts.values import joined, obj, objects, role_of, string
 from compound_memory.core.text.decoding import JsonObject
 
 FORMAT = "opencode"
 
-_TABLES = {"session", "message", "part"}
-_SESSIONS = """
-    SELECT id, directory, parent_id FROM session
-    WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM session) ORDER BY rowid
-"""
+# Each generation's table of sessions, with the others that it needs. After an upgrade a database has both.
+_GENERATIONS = {"session": {"message", "part"}, "session_v2": {"session_message"}}
+_SESSIONS = "SELECT * FROM {0} WHERE parent_id IS NULL OR parent_id NOT IN (SELECT id FROM {0}) ORDER BY rowid"
 _MESSAGES = "SELECT id, time_created, data FROM message WHERE session_id = ? ORDER BY time_created, id"
-_UNREADABLE = "unreadableRow"
 _PARTS = """
     SELECT message_id, data FROM part
     WHERE message_id IN (SELECT id FROM message WHERE session_id = ?) ORDER BY id
 """
+_MESSAGES_V2 = """
+    SELECT id, type, time_created, data FROM session_message
+    WHERE session_id = ? AND type IN ('user', 'assistant') ORDER BY seq
+"""
+_UNREADABLE = "unreadableRow"
 
 
-def directories(path: Path) -> set[str]:
-    """Where the sessions in a database were started."""
+def directories(path: Path) -> dict[str, str]:
+    """Where each session of a database was started."""
     with connect(path) as database:
-        require(database, _TABLES)
-        return {string(directory) for _, directory, _ in database.execute(_SESSIONS)}
+        return {name: string(row.get("directory")) for name, row in _sessions(database).items()}
 
 
-def export_lines(path: Path, wanted: Callable[[str, str], bool]) -> Iterator[bytes]:
-    """The wanted sessions of a database, by id and directory, each as an export that reads as its rows do."""
+def exports(path: Path, wanted: Container[str] | None = None) -> Iterator[JsonObject]:
+    """These sessions of a database, as OpenCode 1 exports them. The tables of credentials are never read."""
     with connect(path) as database:
-        require(database, _TABLES)
         database.execute("BEGIN")
-        for native_id, directory, parent in database.execute(_SESSIONS).fetchall():
-            if not wanted(str(native_id), string(directory)):
+        generations = _generations(database)
+        for name, row in _sessions(database).items():
+            if wanted is not None and name not in wanted:
                 continue
-            parts = defaultdict(list)
-            for message_id, data in database.execute(_PARTS, (native_id,)):
-                parts[message_id].append(_column(data))
-            messages = [
-                {"info": {"time": {"created": created}, **_column(data), "id": name}, "parts": parts[name]}
-                for name, created, data in database.execute(_MESSAGES, (native_id,))
-            ]
-            info = {"id": str(native_id), "projectID": None, "directory": string(directory), "parentID": parent}
-            yield json.dumps({"info": info, "messages": messages}, default=repr).encode() + b"\n"
+            messages = _messages(database, name) if "session" in generations else []
+            if "session_v2" in generations:  # The upgrade copies each message under its old id.
+                earlier = {message["info"]["id"] for message in messages}
+                messages += [one for one in _messages_v2(database, name) if one["info"]["id"] not in earlier]
+            directory = string(row.get("directory"))
+            info = {"id": name, "projectID": None, "directory": directory, "parentID": row["parent_id"]}
+            if _is_scripted(permission := json_in(row.get("permission"))):
+                info["permission"] = permission
+            yield {"info": info, "messages": messages}
+
+
+def _generations(database: sqlite3.Connection) -> list[str]:
+    """Only real tables count: a view of the same name could compute for ever."""
+    present = tables(database)
+    found = [name for name, others in _GENERATIONS.items() if {name, *others} <= present]
+    if not found:
+        raise unreadable("the database holds no sessions")
+    return found
+
+
+def _sessions(database: sqlite3.Connection) -> dict[str, JsonObject]:
+    """Sub-agents' sessions are left out. One whose parent is gone is read, with its prompts unverified."""
+    found: dict[str, JsonObject] = {}
+    for table in _generations(database):
+        cursor = database.execute(_SESSIONS.format(table))
+        columns = [column[0] for column in cursor.description]
+        for values in cursor:
+            row = dict(zip(columns, values, strict=True))
+            found.setdefault(str(row.get("id")), row)
+    return found
+
+
+def _messages(database: sqlite3.Connection, session: str) -> list[JsonObject]:
+    parts = defaultdict(list)
+    for message_id, data in database.execute(_PARTS, (session,)):
+        parts[message_id].append(_column(data))
+    return [
+        {"info": {"time": {"created": created}, **_column(data), "id": name}, "parts": parts[name]}
+        for name, created, data in database.execute(_MESSAGES, (session,))
+    ]
+
+
+def _messages_v2(database: sqlite3.Connection, session: str) -> Iterator[JsonObject]:
+    for name, kind, created, data in database.execute(_MESSAGES_V2, (session,)):
+        yield _from_v2({"time": {"created": created}, **_column(data), "id": name, "type": kind})
+
+
+def _from_v2(message: JsonObject) -> JsonObject:
+    """OpenCode 2 keeps a message in one object, where OpenCode 1 has `info` and `parts`."""
+    info = {"id": message.get("id"), "role": message.get("type"), "time": message.get("time")}
+    if _UNREADABLE in message:
+        return {"info": info, "parts": [{_UNREADABLE: message[_UNREADABLE]}]}
+    if message.get("type") == "user":
+        return {"info": info, "parts": [{"type": "text", "text": message.get("text")}]}
+    return {"info": info, "parts": objects(message.get("content"))}
 
 
 def _column(value: object) -> JsonObject:
-    data = value.encode() if isinstance(value, str) else value
-    record = parse_line(data) if isinstance(data, bytes) else None
+    record = json_in(value)
     return record if isinstance(record, dict) else {_UNREADABLE: value}
 
 
@@ -69,7 +116,13 @@ def _is_export(head: Head) -> bool:
 
 
 def _is_database(head: Head) -> bool:
-    return head.is_database and has_tables(head.path, _TABLES)
+    if not head.is_database:
+        return False
+    try:
+        with connect(head.path) as database:
+            return bool(_generations(database))
+    except CompoundMemoryError:
+        return False
 
 
 def _text(part: JsonObject) -> str:
@@ -82,13 +135,6 @@ def _is_scripted(permissions: object) -> bool:
     return any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in objects(permissions))
 
 
-def _permissions(database: sqlite3.Connection, session: object) -> object:
-    """Older releases have no such column."""
-    cursor = database.execute("SELECT * FROM session WHERE id = ?", (session,))
-    row = dict(zip((column[0] for column in cursor.description), cursor.fetchone() or (), strict=False))
-    return parse_line(string(row.get("permission")).encode())
-
-
 def _say(conversation: Conversation, info: JsonObject, texts: list[str], unverified: bool) -> list[Message]:
     role = role_of(info.get("role"))
     if role is None or info.get("summary") is True:
@@ -99,43 +145,26 @@ def _say(conversation: Conversation, info: JsonObject, texts: list[str], unverif
     return conversation.say(role, joined(texts), at, string(info.get("id")), authored, by_time=True)
 
 
+def _read_session(source: Source, document: JsonObject, *, shared: bool) -> Iterator[Message]:
+    info, messages = obj(document.get("info")), objects(document.get("messages"))
+    directory = string(info.get("directory"))
+    native_id = string(info.get("id")) or digest(*(string(obj(first.get("info")).get("id")) for first in messages[:1]))
+    conversation = Conversation(source.session(native_id, directory, shared), directory)
+    unverified = bool(info.get("parentID")) or _is_scripted(info.get("permission"))
+    for message in messages:
+        parts = objects(message.get("parts"))
+        source.bad_lines += sum(_UNREADABLE in row for row in (obj(message.get("info")), *parts))
+        yield from _say(conversation, obj(message.get("info")), [_text(part) for part in parts], unverified)
+
+
 def _read_export(source: Source) -> Iterator[Message]:
     for document in source.documents():
-        info, messages = obj(document.get("info")), objects(document.get("messages"))
-        directory = string(info.get("directory"))
-        native_id = string(info.get("id")) or digest(
-            *(string(obj(first.get("info")).get("id")) for first in messages[:1])
-        )
-        conversation = Conversation(source.session(native_id, directory), directory)
-        unverified = bool(info.get("parentID")) or _is_scripted(info.get("permission"))
-        for message in messages:
-            parts = objects(message.get("parts"))
-            source.bad_lines += sum(_UNREADABLE in row for row in (obj(message.get("info")), *parts))
-            texts = [_text(part) for part in parts]
-            yield from _say(conversation, obj(message.get("info")), texts, unverified)
-
-
-def _texts(source: Source, database: sqlite3.Connection, session: object) -> dict[object, list[str]]:
-    texts = defaultdict(list)
-    for message_id, data in database.execute(_PARTS, (session,)):
-        texts[message_id].append(_text(source.row(data)))
-    return texts
+        yield from _read_session(source, document, shared=False)
 
 
 def _read_database(source: Source) -> Iterator[Message]:
-    """Sub-agents' sessions are left out. One whose parent is gone is read, with its prompts unverified."""
-    with connect(source.path) as database:
-        require(database, _TABLES)
-        for native_id, directory, parent in database.execute(_SESSIONS).fetchall():
-            session = source.session(str(native_id), string(directory), shared=True)
-            if not source.wanted(session):
-                continue
-            conversation = Conversation(session, string(directory))
-            texts = _texts(source, database, native_id)
-            unverified = bool(parent) or _is_scripted(_permissions(database, native_id))
-            for message_id, created, data in database.execute(_MESSAGES, (native_id,)):
-                info = {"time": {"created": created}, **source.row(data), "id": message_id}
-                yield from _say(conversation, info, texts.get(message_id, []), unverified)
+    for document in exports(source.path):
+        yield from _read_session(source, document, shared=True)
 
 
 SHAPES = (Shape(FORMAT, _is_export, _read_export), Shape(FORMAT, _is_database, _read_database))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from compound_memory.core.evidence.transcripts.bots import is_bot
+from compound_memory.core.evidence.transcripts.bots import is_bot_login
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import clean, digest
 from compound_memory.core.evidence.transcripts.model import Message
@@ -57,7 +57,7 @@ def _has_comments(head: Head) -> bool:
 def _comment(record: JsonObject, pull: int) -> _Comment | None:
     author = obj(record.get("user") or record.get("author"))
     login = string(author.get("login"))
-    if is_bot(login) or author.get("is_bot") or "Bot" in (author.get("type"), author.get("__typename")):
+    if is_bot_login(login) or author.get("is_bot") or "Bot" in (author.get("type"), author.get("__typename")):
         return None
     text = clean(_HIDDEN.sub("", record["body"]))
     if not text or record.get("state") == "PENDING" or record.get("isMinimized"):
