@@ -30,8 +30,6 @@ def answer(event: str, provider: str, root: str | None = None) -> int:
     """The exit code is always 0, since an agent may take any other as an order to block the prompt."""
     try:
         _answer(event, provider, root)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails too.
     except Exception as error:
         from contextlib import suppress
 
@@ -53,7 +51,8 @@ def _answer(event: str, provider: str, root: str | None) -> None:
         payload = _by(started + INPUT_BY, _read_input)
     except TimeoutError:
         payload = {}
-    hook = _by(started + PACK_BY, lambda: _open(event, provider, payload, root))
+    # Too late for a pack is not too late to have the index built for the next hook.
+    hook = _by(started + DONE_BY, lambda: _open(event, provider, payload, root))
     if hook is None:
         return
     try:
@@ -63,9 +62,7 @@ def _answer(event: str, provider: str, root: str | None) -> None:
 
         atexit.register(_abandon_pack)
     if reply := hook.reply():
-        sys.stdout.write(json.dumps(reply) + "\n")
-        sys.stdout.flush()
-        hook.note_served()
+        hook.note_reply(was_sent=_send(json.dumps(reply)))
     try:
         _by(max(started + DONE_BY, time.monotonic() + DONE_BY - PACK_BY), hook.ask_for_catch_up)
     except OSError:
@@ -81,6 +78,18 @@ def _open(event: str, provider: str, payload: dict[str, object], root: str | Non
     from compound_memory.core.service.hooks import open_hook
 
     return open_hook(event, provider, payload, root)
+
+
+def _send(line: str) -> bool:
+    """False if the agent no longer listens."""
+    if sys.stdout is None:
+        return False
+    try:
+        print(line, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails too.
+        return False
+    return True
 
 
 def _read_input() -> dict[str, object]:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 
 _SESSION_KEYS = ("session_id", "sessionId", "conversation_id")
 _FILE_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
+# VS Code's tools take several at once: as paths, or as edits that each name one.
+_FILE_LIST_KEYS = ("files", "filePaths", "replacements")
 _COMMAND_KEYS = ("command", "cmd")
 _PATCH_KEYS = ("patchText", "patch", "input")
 _PATCH_START = "*** Begin Patch"
@@ -23,6 +25,13 @@ def prompt_of(payload: Mapping[str, object]) -> str | None:
     return prompt if isinstance(prompt, str) else None
 
 
+def subagent_of(payload: Mapping[str, object], event: str) -> str | None:
+    """The kind of subagent that this is about, such as "Explore"; empty if it is not named. None for a session."""
+    if event == "subagent" or payload.get("agent_id"):
+        return _first_text(payload, ("agent_type",))
+    return None
+
+
 def ends_only_a_turn(payload: Mapping[str, object]) -> bool:
     """Codex and OpenCode may never report a session's end, so they run that hook after each answer."""
     return payload.get("hook_event_name") == "Stop"
@@ -30,8 +39,12 @@ def ends_only_a_turn(payload: Mapping[str, object]) -> bool:
 
 def tool_call(payload: Mapping[str, object]) -> tuple[list[str], str]:
     """The files that a tool call read or edited, absolute or relative to `cwd`, and the shell command that it ran."""
+    if _first_text(payload, ("tool_name",)).lower().startswith("mcp"):
+        return [], ""  # VS Code and Cursor report every tool, and a server's `path` or `command` means something else.
     arguments = _arguments(payload.get("tool_input", payload.get("toolArgs")))
-    files = [name] if (name := _first_text(arguments, _FILE_KEYS)) else []
+    listed = [one for key in _FILE_LIST_KEYS if isinstance(many := arguments.get(key), list) for one in many]
+    names = (_first_text(one, _FILE_KEYS) if isinstance(one, dict) else one for one in (arguments, *listed))
+    files = [name for name in names if isinstance(name, str) and name]
     command = _first_text(arguments, _COMMAND_KEYS)
     patch = command or _first_text(arguments, _PATCH_KEYS)
     if _PATCH_START in patch:

@@ -1,6 +1,7 @@
 """Which project an agent is working in."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,6 +13,8 @@ def first_project(folders: Iterable[object]) -> Path | None:
     for folder in folders:
         if isinstance(folder, str | Path) and os.path.isdir(place := _native(os.fspath(folder))):
             root = find_root(Path(place))
+            while not os.path.isfile(root / SETTINGS) and _is_submodule(root):
+                root = find_root(root.parent)
             if os.path.isfile(root / SETTINGS):
                 return root
     return None
@@ -20,6 +23,15 @@ def first_project(folders: Iterable[object]) -> Path | None:
 def was_named(root: Path) -> bool:
     """Whether `--root` chose this project, rather than the current folder."""
     return root != find_root(Path.cwd())
+
+
+def _is_submodule(folder: Path) -> bool:
+    """A repository that merely lies in another's folder is a project of its own."""
+    top = next((parent for parent in folder.parents if os.path.lexists(parent / ".git")), None)
+    if top is None or not os.path.isfile(top / ".gitmodules"):
+        return False
+    listed = re.findall(rb'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', (top / ".gitmodules").read_bytes())
+    return os.fsencode(folder.relative_to(top).as_posix()) in listed
 
 
 def _native(folder: str) -> str:

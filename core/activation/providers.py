@@ -39,6 +39,8 @@ class Provider:
     searches_upwards = True
     # Whether a resumed session still has what was added at its start.
     resumes_whole = True
+    # The events at which it is not known to read the context in a reply.
+    deaf_to: tuple[str, ...] = ()
     # Whether a reply can carry a line for the person that the model does not see.
     shows_notices = True
     # The encoding and the bytes of the longest context that the agent takes whole.
@@ -131,6 +133,7 @@ class Cursor(Provider):
     first_run = "Cursor runs the hooks in a trusted workspace, and the server once you enable it in its settings."
     flat = True
     searches_upwards = False
+    deaf_to = ("prompt",)
     shows_notices = False
 
     def _added(self, event: str, context: str) -> dict[str, object]:
@@ -156,7 +159,9 @@ class Copilot(Provider):
     shows_notices = False
 
     def _added(self, event: str, context: str) -> dict[str, object]:
-        return {"additionalContext": context}
+        """VS Code runs these hooks too, and reads Claude Code's form, with that agent's names for the events."""
+        for_vs_code = {"hookEventName": Provider.events.get(event, event), "additionalContext": context}
+        return {"additionalContext": context, "hookSpecificOutput": for_vs_code}
 
 
 class OpenCode(Provider):
@@ -165,7 +170,7 @@ class OpenCode(Provider):
     name, title = "opencode", "OpenCode"
     servers_files = ("opencode.json",)
     hooks_file = f".opencode/plugins/{PROGRAM}.js"
-    events: Mapping[str, str] = {event: event for event in EVENTS if event != "compact"}
+    events: Mapping[str, str] = {event: event for event in EVENTS}
     first_run = "OpenCode loads the plugin when it next starts here. That start needs the network, or waits a minute."
 
     def _added(self, event: str, context: str) -> dict[str, object]:

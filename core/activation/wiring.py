@@ -26,7 +26,7 @@ STANDING_INTAKE = (
 )
 NOT_ON_PATH = (
     f"`{PROGRAM}` is not on PATH, so agents cannot start it. "
-    "Install it with `pipx install` or `uv tool install`, or add its folder to PATH."
+    "Add its folder to PATH, or run `pipx install .` in its source folder."
 )
 _CLAUDE = PROVIDERS["claude"]
 

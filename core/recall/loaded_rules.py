@@ -5,7 +5,7 @@ In doubt a rule counts as not loaded: to hear it twice costs less than not to he
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from compound_memory.core.text import rules_files
 
@@ -23,16 +23,33 @@ _NAMES = (
     ".github/copilot-instructions.md",
 )
 _FOLLOW_IMPORTS = ("claude", "gemini")
-# These load a subfolder's file when they work there; the others load only those on the way to where they started.
-_LOAD_NESTED = ("claude", "gemini", "cursor")
-# Without one of these, a rule of Cursor's or Copilot's is loaded only on request.
-_ATTACHED = r"(?mi)^(?:alwaysApply:[ \t]*true|(?:globs|applyTo):[ \t]*(?:[^\s\[]|\[\s*[^\s\]]|\r?\n[ \t]*- ))"
+# These give every subagent the rules. Claude Code gives some none, such as Explore, and a user's own may opt out.
+_SUBAGENTS_LOAD = ("codex", "opencode")
+_CLAUDES_PLAIN_SUBAGENT = "general-purpose"
+_FRONT_MATTER = r"(?s)---[ \t]*\r?\n(.*?)\n---"
+# Without one of these, a rule of Cursor's or Copilot's is loaded only on request, or when the agent sees fit.
+_ALWAYS = r"""(?mi)^(?:alwaysApply:[ \t]*true|applyTo:[ \t]*["']?\*\*(?:/\*)?["']?)[ \t\r]*$"""
+_PATHS = r"(?ms)^paths[ \t]*:(.*?)(?=^\w|\Z)"
 
 
 class LoadedRules:
-    """Reads the files as they are now, each once, and only when asked."""
+    """Reads the files as they are now, each once, and only when asked.
 
-    def __init__(self, root: str, provider: str, environ: Mapping[str, str]) -> None:
+    `subagent` is its kind. `just_read` are the files that the agent's tool for reading has just opened: only then does
+    Claude Code load a subfolder's rules, or those with `paths`.
+    """
+
+    def __init__(
+        self,
+        root: str,
+        provider: str,
+        environ: Mapping[str, str],
+        *,
+        subagent: str | None = None,
+        just_read: Sequence[str] = (),
+    ) -> None:
+        self._loads_any = subagent in (None, _CLAUDES_PLAIN_SUBAGENT) or provider in _SUBAGENTS_LOAD
+        self._just_read = just_read if provider == "claude" else ()
         self._root = root
         self._provider = provider
         self._environ = environ
@@ -40,6 +57,8 @@ class LoadedRules:
 
     def holds(self, origin: str, quote: str) -> bool:
         """Whether these words, once taken from the file `origin`, stand in a file that the agent loads."""
+        if not self._loads_any:
+            return False
         if origin not in self._words:
             self._words[origin] = " ".join(" ".join(self._texts(origin)).split())
         words = " ".join(quote.split())
@@ -54,15 +73,16 @@ class LoadedRules:
             for path in level:
                 if path not in seen and (text := _read(path, _CODEX_BYTES if self._provider == "codex" else None)):
                     seen.add(path)
-                    if not path.endswith((".mdc", ".instructions.md")) or re.search(_ATTACHED, text):
+                    if self._is_attached(path, text):
                         yield text
                         imported += [os.path.join(os.path.dirname(path), to) for to in rules_files.imports_in(text)]
             level = [path for path in map(os.path.normpath, imported) if path.startswith(self._root + os.sep)]
 
     def _entry_files(self, origin: str) -> Iterator[str]:
         parts = [] if ":" in origin or ".." in origin else origin.split("/")
-        depth = len(parts) if self._provider in _LOAD_NESTED else 0
-        for folder in [os.path.join(self._root, *parts[:end]) for end in range(max(depth, 1))]:
+        above = ("/".join(parts[:end]) + "/" for end in range(1, len(parts)))
+        reached = ["", *(folder for folder in above if any(file.startswith(folder) for file in self._just_read))]
+        for folder in (os.path.join(self._root, name) for name in reached):
             names = [name for name in _NAMES if self._provider in rules_files.providers_loading(name)]
             if self._provider == "codex" and os.path.isfile(os.path.join(folder, "AGENTS.override.md")):
                 names.remove("AGENTS.md")
@@ -70,8 +90,22 @@ class LoadedRules:
                 names.append("CLAUDE.md")
             yield from (os.path.join(folder, name) for name in names)
         # A file in a folder of rules. Those with fixed names came above, and only where they are really loaded.
-        if depth + (self._provider == "copilot") and len(parts) > 2 and parts[-1] not in _NAMES:
-            yield from [os.path.join(self._root, *parts)] * (self._provider in rules_files.providers_loading(origin))
+        about, providers = rules_files.place_of(origin) or ("", ())
+        if len(parts) > 2 and parts[-1] not in _NAMES and about in reached and self._provider in providers:
+            yield os.path.join(self._root, *parts)
+
+    def _is_attached(self, path: str, text: str) -> bool:
+        """Whether its front matter lets the agent load it now."""
+        front = found[1] if (found := re.match(_FRONT_MATTER, text)) else ""
+        if path.endswith((".mdc", ".instructions.md")):
+            return bool(re.search(_ALWAYS, front))
+        if self._provider != "claude" or not (listed := re.search(_PATHS, front)):
+            return True
+        from compound_memory.core.text.globs import matches, split_globs
+
+        about = (rules_files.place_of(os.path.relpath(path, self._root)) or ("", ()))[0]
+        globs = [glob.strip("-[]\"' \t") for line in listed[1].splitlines() for glob in split_globs(line)]
+        return any(matches(glob, file.removeprefix(about)) for glob in globs for file in self._just_read)
 
     def _claude_memory(self) -> str:
         home = self._environ.get("HOME") or self._environ.get("USERPROFILE") or ""

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from compound_memory.core.activation.catch_up_requests import STORE_BUSY, Request, Requests, is_held
 from compound_memory.core.activation.hook_log import clear_skips, note_run, record_skip
-from compound_memory.core.activation.payloads import ends_only_a_turn, prompt_of, session_of, tool_call
+from compound_memory.core.activation.payloads import ends_only_a_turn, prompt_of, session_of, subagent_of, tool_call
 from compound_memory.core.activation.project import first_project, was_named
 from compound_memory.core.activation.providers import EVENTS, PROVIDERS, SCRIPTED_ENTRYPOINTS, Provider
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.recall.loaded_rules import LoadedRules
 from compound_memory.core.recall.unasked.last_words import last_words
 from compound_memory.core.recall.unasked.moments import Moment
 from compound_memory.core.recall.unasked.offers import Addition, Offer
+from compound_memory.core.recall.unasked.scoped import project_paths
 from compound_memory.core.recall.unasked.settings import HookSettings
 from compound_memory.core.recall.unasked.task import Task, typed_part
-from compound_memory.core.recall.unasked.told import START_GIVEN, START_OWED, told_in
+from compound_memory.core.recall.unasked.told import SETTLED, START_GIVEN, owed_facts, told_in
 from compound_memory.core.semantic.model import is_on
 from compound_memory.core.store.digests import timestamp
 from compound_memory.core.store.paths import Paths, find_root, locate, user_home
@@ -42,7 +44,9 @@ def open_hook(event: str, provider: str, payload: JsonObject, root: str | None) 
     if paths is None or (agent.name != provider and agent.has_hooks_in(paths.root)):
         return None
     # Cursor translates the replies of the hooks that it borrows. Copilot CLI drops them.
-    return Hook(event, PROVIDERS[provider] if agent.name == "cursor" else agent, payload, paths)
+    hook = Hook(event, PROVIDERS[provider] if agent.name == "cursor" else agent, payload, paths)
+    hook.forget_if_emptied()
+    return hook
 
 
 def project_of_server(root: Path) -> Path:
@@ -60,23 +64,25 @@ class Hook:
         self.payload = payload
         self.paths = paths
         self.now = datetime.now(UTC)
+        self._agent = _running_agent(provider, payload)
         self._home = user_home(os.environ)
         self._settings = HookSettings(paths.root, self._home)
         self._told = told_in(str(paths.private), payload, is_subagent=event == "subagent")
         self._moment: Moment | None = None
         self._excerpts: list[Offer] = []
-        self._starts = False
+        # What is settled once this hook has answered, besides the items of its pack.
+        self._settles: list[str] = []
         self._is_pending = True
         self._is_behind = self._has_failed = False
         self._served: tuple[str, list[PackItem]] = ("", [])
 
-    def gather(self) -> None:
-        """Find what applies. A failure is noted for `status`."""
+    def forget_if_emptied(self) -> None:
         emptied = EMPTIED if self.provider.resumes_whole else (*EMPTIED, "resume")
         if self.event == "compact" or (self.event == "start" and self.payload.get("source") in emptied):
             self._told.forget()
-        if self.event in ("start", "compact"):
-            self._told.claim([START_OWED])
+
+    def gather(self) -> None:
+        """Find what applies. A failure is noted for `status`."""
         try:
             if self.event == "prompt" and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
@@ -92,7 +98,7 @@ class Hook:
         self._is_pending = False
 
     def reply(self) -> JsonObject | None:
-        """What to print, if anything. From here on it counts as told."""
+        """What to print, if anything. It counts as told, unless `note_reply` takes that back."""
         note_run(self.paths, self.provider.name, self.event)
         return self.provider.reply(self.event, self._context(), self._notice()) or None
 
@@ -104,7 +110,7 @@ class Hook:
             return ""
         moment.add_excerpts(self._excerpts)
         addition = moment.addition
-        addition.drop(self._told.claim([*addition.keys(), *moment.known_anyway, *[START_GIVEN] * self._starts]))
+        addition.drop(self._told.claim([*addition.keys(), *moment.known_anyway, *self._settles]))
         pack_id, text = addition.rendered()
         self._served = (pack_id, addition.items())
         if not self._has_failed:
@@ -116,14 +122,18 @@ class Hook:
         is_seen = self.provider.shows_notices and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in SCRIPTED_ENTRYPOINTS
         if self.event != "start" or not is_seen or not self._settings.enabled["start"]:
             return ""
+        if self.payload.get("shows_notices") is False:  # Our plugin says so in OpenCode 2.
+            return ""
         from compound_memory.core.activation.notice import take_notice
 
         return take_notice(self.paths, self.now)
 
-    def note_served(self) -> None:
-        """The reply has reached the agent."""
+    def note_reply(self, *, was_sent: bool) -> None:
+        """Log the pack. One that cannot have arrived is left to a later hook."""
         pack_id, served = self._served
-        if items := {item["locator"]: item for item in served}:
+        if not was_sent or self.event in self._agent.deaf_to:
+            self._told.take_back(item["locator"] for item in served if item["kind"] == "fact")
+        elif items := {item["locator"]: item for item in served}:
             session = session_of(self.payload) or None
             keep_pack(self.paths, pack_id, items.values(), timestamp(self.now), session=session, event=self.event)
 
@@ -145,22 +155,35 @@ class Hook:
 
     def _gather(self) -> None:
         told, budgets = self._told.keys(), self._settings.budgets
-        # Some agents send no start after compacting, and a start can come before the index is ready.
-        owed = self.event == "prompt" and START_OWED in told and START_GIVEN not in told
-        starts = self.event in ("start", "subagent") or (owed and self._settings.enabled["start"])
-        budget = budgets[self.event] + budgets["start"] * (starts and self.event == "prompt")
-        self._starts, task = starts, self._task()
+        budget, task = budgets[self.event], self._task()
+        starts = self.event in ("start", "subagent")
+        if starts or self._told.lacks_start(told):
+            self._settles.append(START_GIVEN)
+            if not starts and self._settings.enabled["subagent" if self.payload.get("agent_id") else "start"]:
+                starts = True
+                budget += budgets["start"]
+        owed = [] if self.event in self._agent.deaf_to else owed_facts(told)
+        if owed:
+            self._settles += [SETTLED + locator for locator in owed]
+            budget += budgets["prompt"]
+        cwd = self.payload.get("cwd")
+        folder = cwd if isinstance(cwd, str) and cwd else os.getcwd()
+        call = (folder, *tool_call(self.payload)) if self.event == "tool" else None
+        root = str(self.paths.root)
+        read = project_paths(root, folder, call[1]) if call and self.payload.get("tool_name") == "Read" else []
+        rules = LoadedRules(
+            root, self._agent.name, os.environ, subagent=subagent_of(self.payload, self.event), just_read=read
+        )
 
         def find(*, by_meaning: bool) -> Moment:
             addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
-            moment = Moment(self.paths, self._home, self.now, addition, self.provider.name, hurries=True)
-            if self.event == "tool":
-                cwd = self.payload.get("cwd")
-                moment.add_claims(call=(cwd if isinstance(cwd, str) and cwd else os.getcwd(), *tool_call(self.payload)))
-            elif starts or task:
+            moment = Moment(self.paths, self._home, self.now, addition, rules, hurries=True)
+            if starts or task or call or owed:
                 parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
                 inherited = list(parent.keys()) if self.event == "subagent" else []
-                moment.add_claims(standing=starts, task=task, inherited=inherited, by_meaning=by_meaning)
+                moment.add_claims(
+                    standing=starts, task=task, call=call, inherited=inherited, owed=owed, by_meaning=by_meaning
+                )
             return moment
 
         # The quickest first, so that a busy machine loses the encoder's help or the pages, and not the pack.

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from real_agents.machine import BINARIES, wait_for_intake
+from real_agents.machine import BINARIES, provider_of, wait_for_intake
 from real_agents.mock_model import Call
 from transcripts.transcript_samples import read
 
@@ -29,6 +29,7 @@ SUBAGENTS = {
     ],
     "copilot": [Call("task", {"name": "count", "description": "count", "prompt": ERRAND, "agent_type": "task"})],
     "opencode": [Call("task", {"description": "count", "prompt": ERRAND, "subagent_type": "general"})],
+    "opencode2": [Call("subagent", {"description": "count", "prompt": ERRAND, "agent": "general"})],
 }
 
 
@@ -39,11 +40,15 @@ def reading(agent, file):
         "gemini": Call("read_file", {"file_path": str(file)}),
         "copilot": Call("view", {"path": str(file)}),
         "opencode": Call("read", {"filePath": str(file)}),
+        "opencode2": Call("read", {"path": str(file)}),
     }[agent]
 
 
 def calling(agent, tool, arguments):
-    """Codex offers a server's tools only through its search."""
+    """Codex offers a server's tools only through its search, and OpenCode 2 only to a script."""
+    if agent == "opencode2":
+        code = f'return await tools["compound-memory"].{tool}({json.dumps(arguments)})'
+        return [Call("execute", {"code": code}, SERVER_SECONDS)]
     if agent == "codex":
         return [Call("tool_search", {"query": tool}, SERVER_SECONDS), Call(f"mcp__compound_memory.{tool}", arguments)]
     return [Call(tool, arguments, SERVER_SECONDS)]
@@ -66,7 +71,7 @@ def said(project):
 
 def agent_status(machine, project, agent):
     status = json.loads(machine.run(project.root, "compound-memory", "status", "--json").stdout)
-    return next(each for each in status["agents"] if each["name"] == agent)
+    return next(each for each in status["agents"] if each["name"] == provider_of(agent))
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -1,4 +1,4 @@
-"""A person's machine, made from nothing: a home, a PATH, and the five agents pointed at the mock model."""
+"""A person's machine, made from nothing: a home, a PATH, and the agents pointed at the mock model."""
 
 import json
 import os
@@ -21,10 +21,18 @@ BINARIES = {
     "gemini": "@google/gemini-cli/bundle/gemini.js",
     "copilot": "@github/copilot-linux-*/copilot",
     "opencode": "opencode-linux-*/bin/opencode",
+    "opencode2": "@opencode/cli-linux-*/bin/opencode",
 }
 # The PATH holds these alone, so that no agent that is installed on this machine can be started.
 UTILITIES = ["sh", "bash", "env", "git", "node", "cat", "ls", "ps", "uname", "which"]
-ONE_PROMPT = {"claude": ["-p"], "codex": ["exec"], "gemini": ["-p"], "copilot": ["-p"], "opencode": ["run"]}
+ONE_PROMPT = {
+    "claude": ["-p"],
+    "codex": ["exec"],
+    "gemini": ["-p"],
+    "copilot": ["-p"],
+    "opencode": ["run"],
+    "opencode2": ["run", "--standalone"],
+}
 KEY = "not-a-real-key"
 SECONDS = 240
 TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
@@ -111,7 +119,7 @@ class Machine:
 
     def connect(self, project, agent, *flags):
         """Wire the agent up, and answer its first questions."""
-        project.apply("use", "--provider", agent, *flags)
+        project.apply("use", "--provider", provider_of(agent), *flags)
         project.commit()
         project.pack("build the index")
         self.trust(project.root)
@@ -231,6 +239,11 @@ class Machine:
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def provider_of(agent):
+    """Both major versions of OpenCode have the same wiring."""
+    return "opencode" if agent == "opencode2" else agent
 
 
 def wait_for_intake(project):

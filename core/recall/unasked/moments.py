@@ -38,13 +38,12 @@ class Moment:
     """Fills `addition`. What applies and is not for this agent goes to its `left_out`."""
 
     def __init__(
-        self, paths: Paths, home: Path, now: datetime, addition: Addition, provider: str | None, *, hurries: bool
+        self, paths: Paths, home: Path, now: datetime, addition: Addition, rules: LoadedRules | None, *, hurries: bool
     ) -> None:
-        self._paths, self._home, self._now, self._provider = paths, home, now, provider
+        self._paths, self._home, self._now, self._rules = paths, home, now, rules
         self.addition, self._hurries = addition, hurries
         self.used_encoder = False
         self._pages: Pages | None = None
-        self._rules: LoadedRules | None = None
         # The best of what stayed under the floor, for whoever asks why.
         self.weak: list[Hit] = []
         # Facts that the agent has from elsewhere. Noting them spares each later tool call finding that out again.
@@ -59,9 +58,13 @@ class Moment:
         task: Task | None = None,
         call: tuple[str, list[str], str] | None = None,
         inherited: Sequence[str] = (),
+        owed: Sequence[str] = (),
         by_meaning: bool = False,
     ) -> None:
-        """`call` is a tool call's folder, files and command. `inherited` is what a subagent's parent was told."""
+        """`call` is a tool call's folder, files and command.
+
+        `inherited` is what a subagent's parent was told, and `owed` the facts of replies that never arrived.
+        """
 
         def find(index: Tables) -> tuple[list[str], list[Offer]]:
             self._pages = Pages(self._paths, self._home, self._now, index)
@@ -73,6 +76,8 @@ class Moment:
             latest = [key for key in reversed(inherited) if key.startswith("line-memory:")][:INHERITED]
             for section in (section for locator in latest for section in index.sections(locator)):
                 offers += self._offers(index, _passages(section), "The agent that started this one was told it.")
+            for section in (section for locator in owed for section in index.sections(locator)):
+                offers += self._offers(index, _passages(section), "An earlier reply did not arrive.")
             return [text for _, text, refusal in json.loads(index.note(GUIDANCE)) if not refusal], offers
 
         guidance, offers = ask_claims(self._paths, self._home, self._now, find)
@@ -164,14 +169,8 @@ class Moment:
 
     def _is_loaded(self, offer: Offer) -> bool:
         """Whether the agent reads these words by itself, in a rules file."""
-        origins = offer.hit.section.about.get("origins")
-        if not origins or not self._provider:
-            return False
-        if self._rules is None:
-            from compound_memory.core.recall.loaded_rules import LoadedRules
-
-            self._rules = LoadedRules(str(self._paths.root), self._provider, os.environ)
-        return any(self._rules.holds(origin, quote) for origin, quote in origins)
+        origins = offer.hit.section.about.get("origins", ())
+        return self._rules is not None and any(self._rules.holds(origin, quote) for origin, quote in origins)
 
 
 def make_ready(paths: Paths, home: Path, now: datetime) -> None:

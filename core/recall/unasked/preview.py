@@ -1,11 +1,13 @@
 """What a hook would add, and why. Nothing is logged, and no session is told."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.exclusions import LISTED, why_excluded
+from compound_memory.core.recall.loaded_rules import LoadedRules
 from compound_memory.core.recall.ranking import Hit
 from compound_memory.core.recall.results import Exclusion, HookPreview
 from compound_memory.core.recall.unasked.moments import Moment
@@ -32,7 +34,8 @@ def preview_hook(
         raise CompoundMemoryError("USAGE", f"No such hook adds anything. Give one of {', '.join(BUDGETS)}.")
     settings = HookSettings(paths.root, home)
     addition = Addition(settings.budgets[event], ())
-    moment = Moment(paths, home, now, addition, provider, hurries=False)
+    rules = LoadedRules(str(paths.root), provider, os.environ) if provider else None
+    moment = Moment(paths, home, now, addition, rules, hurries=False)
     typed = typed_part(prompt) if event in ("prompt", "subagent") else ""
     task = Task(typed, last_words) if typed else None
     call = (str(paths.root), list(files), command) if event == "tool" else None

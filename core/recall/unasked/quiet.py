@@ -8,7 +8,8 @@ import sqlite3
 from compound_memory.core.activation.payloads import tool_call
 from compound_memory.core.recall.signposts import read_signpost, signpost_name, stamp_folders
 from compound_memory.core.recall.tables import Tables, open_unchanging
-from compound_memory.core.recall.unasked.scoped import by_tool_call
+from compound_memory.core.recall.unasked.scoped import by_tool_call, checkouts_around
+from compound_memory.core.recall.unasked.told import owed_facts, told_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,13 +25,12 @@ def has_nothing_to_say(payload: Mapping[str, object]) -> bool:
         if not isinstance(cwd, str) or not (place := _last_index(os.path.realpath(cwd))):
             return False
         root, file = place
+        session = told_in(os.path.dirname(file), payload)
+        told = session.keys()
+        if session.lacks_start(told) or owed_facts(told):
+            return False
         index = Tables(open_unchanging(file))
-        if not (applying := by_tool_call(index, root, cwd, files, command)):
-            return True
-        from compound_memory.core.recall.unasked.told import told_in
-
-        told = told_in(os.path.dirname(file), payload).keys()
-        return all(index.locator(section) in told for section in applying)
+        return all(index.locator(section) in told for section in by_tool_call(index, root, cwd, files, command))
     except (OSError, ValueError, LookupError, TypeError, sqlite3.DatabaseError):
         return False
 
@@ -42,12 +42,8 @@ def _last_index(cwd: str) -> tuple[str, str] | None:
     """
     root = _nearest(cwd, ".aiwg", ".git")
     stores = [os.path.join(root, ".aiwg", "private")]
-    git = os.path.join(top := _nearest(root, ".git"), ".git")
-    if os.path.isfile(git):  # A worktree's names a folder two below the one that all of them share.
-        with open(git, "rb") as stream:
-            git = os.path.join(top, os.fsdecode(stream.read()).removeprefix("gitdir:").strip())
-        git = os.path.join(git, "..", "..") if os.path.exists(os.path.join(git, "commondir")) else git
-    if os.path.isdir(folder := os.path.join(git, "compound-memory")):
+    checkout = next(checkouts_around(root), None)
+    if checkout and os.path.isdir(folder := os.path.join(checkout[1], "compound-memory")):
         stores = [os.path.join(folder, name) for name in os.listdir(folder)] + stores
     for store in stores:
         signpost = read_signpost(os.path.join(store, signpost_name(root)))

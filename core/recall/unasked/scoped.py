@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Iterator
 
     from compound_memory.core.recall.tables import Tables
 
@@ -30,15 +30,46 @@ def by_tool_call(index: Tables, root: str, cwd: str, files: list[str], command: 
 
 
 def project_paths(root: str, cwd: str, files: Iterable[str]) -> list[str]:
-    """Those of the files that lie in the project, as globs name them."""
-    top, found = os.path.join(root, ""), []
+    """Those of the files that lie in the project, in any of its worktrees, as globs name them."""
+    found: dict[str, None] = {}
     for file in files:
         path = os.path.normpath(os.path.join(cwd, file))
-        if not path.startswith(top) and "\0" not in path:
+        if "\0" in path:
+            continue
+        if not path.startswith(os.path.join(root, "")):
             path = os.path.realpath(path)
-        if path.startswith(top):
-            found.append(path[len(top) :].replace(os.sep, "/").encode("utf-8", "replace").decode())
-    return list(dict.fromkeys(found))[:MAX_FILES]
+        if path.startswith(top := os.path.join(_root_around(path, root), "")):
+            found[path[len(top) :].replace(os.sep, "/").encode("utf-8", "replace").decode()] = None
+        if len(found) == MAX_FILES:
+            break
+    return list(found)
+
+
+def checkouts_around(path: str) -> Iterator[tuple[str, str]]:
+    """The top of each work tree that holds `path`, nearest first, with the git folder that its worktrees share."""
+    while True:
+        git = os.path.join(path, ".git")
+        if os.path.isdir(git):
+            yield path, git
+        elif os.path.isfile(git) and os.access(git, os.R_OK):
+            with open(git, "rb") as stream:
+                git = os.path.join(path, os.fsdecode(stream.readline()).removeprefix("gitdir:").strip())
+            # A worktree's file names a folder two below the shared one.
+            yield path, os.path.join(git, "..", "..") if os.path.exists(os.path.join(git, "commondir")) else git
+        if path == os.path.dirname(path):
+            return
+        path = os.path.dirname(path)
+
+
+def _root_around(path: str, root: str) -> str:
+    """The project's folder in the worktree that holds `path`. If no other does, `root`."""
+    if own := next(checkouts_around(root), None):
+        for top, git in checkouts_around(path):
+            if top == own[0]:
+                break
+            if os.path.isdir(git) and os.path.realpath(git) == os.path.realpath(own[1]):
+                return os.path.normpath(os.path.join(top, os.path.relpath(root, own[0])))
+    return root
 
 
 def by_files(index: Tables, files: Iterable[str]) -> dict[int, str]:

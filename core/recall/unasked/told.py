@@ -13,14 +13,16 @@ from compound_memory.core.activation.payloads import session_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Collection, Iterable, Mapping
 
 FOLDER = "told"
 SUFFIX = ".v1"
 KEEP_SECONDS = 30 * 24 * 3600
 KEEP_SESSIONS = 200
-# Keys that are no item's: the session lacks what it starts with, and it has got that since.
-START_OWED, START_GIVEN = "start-owed", "start-given"
+# Keys that are no item's: the session has what it starts with; what this hook claimed never arrived.
+START_GIVEN, LOST = "start-given", "lost"
+# These go before a fact's locator: it was in a reply that never arrived; a later hook has seen to that.
+OWED, SETTLED = "owed ", "settled "
 
 
 class Told:
@@ -31,6 +33,7 @@ class Told:
         plain = "".join(letter for letter in session[:64] if letter.isascii() and letter.isalnum())
         name = f"{plain}-{checksum(session)}-{checksum(subagent)}{SUFFIX}"
         self._file = os.path.join(self._folder, name) if session else None
+        self._mark = os.urandom(4).hex()
 
     def keys(self) -> dict[str, str]:
         """Each key, oldest first, with the mark of the hook that claimed it."""
@@ -40,14 +43,21 @@ class Told:
                 lines = stream.read().decode("utf-8", "replace").split("\n")
         except OSError:
             return claims
-        for mark, *keys in (line.split("\t") for line in lines):
+        rows = [line.split("\t") for line in lines]
+        lost = {mark for mark, *keys in rows if LOST in keys}
+        for mark, *keys in rows:
             for key in keys:
-                claims.setdefault(key, mark)
+                if mark not in lost or key.startswith(OWED):
+                    claims.setdefault(key, mark)
         return claims
+
+    def lacks_start(self, keys: Collection[str]) -> bool:
+        """A start hook may be too slow to note anything, and some agents send none after compacting."""
+        return self._file is not None and START_GIVEN not in keys
 
     def claim(self, keys: Iterable[str]) -> set[str]:
         """Note these as told. Returns those that another hook noted first, as parallel tool calls do."""
-        mark, keys = os.urandom(4).hex(), list(keys)
+        mark, keys = self._mark, list(keys)
         if not self._file or not keys:
             return set()
         try:
@@ -60,6 +70,10 @@ class Told:
             return set()
         claims = self.keys()
         return {key for key in keys if claims.get(key, mark) != mark}
+
+    def take_back(self, facts: Iterable[str]) -> None:
+        """What this hook claimed did not reach the agent, so a later one owes it these facts."""
+        self.claim([LOST, *(OWED + locator for locator in facts)])
 
     def forget(self) -> None:
         """The agent's context was compacted or cleared."""
@@ -85,6 +99,11 @@ def told_in(private: str, payload: Mapping[str, object], *, is_subagent: bool = 
     if isinstance(subagent, str) and subagent:
         return Told(private, session_of(payload), subagent)
     return Told(private, "" if is_subagent else session_of(payload))
+
+
+def owed_facts(keys: Collection[str]) -> list[str]:
+    owed = (key.removeprefix(OWED) for key in keys if key.startswith(OWED))
+    return [locator for locator in owed if SETTLED + locator not in keys]
 
 
 def checksum(text: str) -> str:

@@ -1,18 +1,21 @@
 // Runs compound-memory's hooks for OpenCode. Where that command is missing or fails, this does nothing.
 import { execFile } from "node:child_process"
 
-export const CompoundMemory = async ({ client, directory }) => {
-  const parents = new Map() // of subagents' sessions
-  const starts = new Map() // why a session's next message needs the start pack; null once it has had it
+const TOOLS = ["read", "edit", "write", "apply_patch", "patch", "bash", "shell"]
 
-  const hook = (event, session, payload) =>
-    new Promise((resolve) => {
+// What both major versions need of the hooks.
+const hooksIn = (directory, { showsNotices }) => {
+  const parents = new Map() // of subagents' sessions
+  const started = new Set()
+
+  const run = (event, session, payload) =>
+    new Promise((done) => {
       const words = ["hook", event, "--provider", "opencode"]
       const child = execFile("compound-memory", words, { cwd: directory, timeout: 5000 }, (_, output) => {
         try {
-          resolve(JSON.parse(output))
+          done(JSON.parse(output))
         } catch {
-          resolve({})
+          done({})
         }
       })
       const ids = parents.has(session) ? { session_id: parents.get(session), agent_id: session } : { session_id: session }
@@ -21,37 +24,76 @@ export const CompoundMemory = async ({ client, directory }) => {
     }).catch(() => ({}))
 
   return {
-    event: async ({ event: { type, properties } }) => {
-      if (type === "session.created") {
-        starts.set(properties.info.id, "startup")
-        if (properties.info.parentID) parents.set(properties.info.id, properties.info.parentID)
-      } else if (type === "session.compacted") {
-        starts.set(properties.sessionID, "compact")
-      } else if (type === "session.idle" && !parents.has(properties.sessionID)) {
-        await hook("end", properties.sessionID, { hook_event_name: "Stop" })
-      }
+    meet: (session) => session?.parentID && parents.set(session.id, session.parentID),
+    prompt: async (session, prompt) => {
+      const first = parents.has(session) ? "subagent" : "start"
+      const start = started.has(session) ? {} : await run(first, session, { shows_notices: showsNotices })
+      started.add(session)
+      const { additionalContext } = await run("prompt", session, { prompt })
+      return { text: [start.additionalContext, additionalContext].filter(Boolean).join("\n"), notice: start.systemMessage }
     },
-
-    "chat.message": async ({ sessionID }, { message, parts }) => {
-      const source = starts.has(sessionID) ? starts.get(sessionID) : "resume"
-      starts.set(sessionID, null)
-      const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
-      const start = source ? await hook(parents.has(sessionID) ? "subagent" : "start", sessionID, { source }) : {}
-      const prompt = await hook("prompt", sessionID, { prompt: typed.join("\n") })
-      const text = [start.additionalContext, prompt.additionalContext].filter(Boolean).join("\n")
-      if (text && parts.length) {
-        // Parts are ordered by id. A synthetic one is sent to the model, and not shown as the person's.
-        parts.push({ id: `${parts.at(-1).id}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
-      }
-      if (start.systemMessage) {
-        client.tui.showToast({ body: { message: start.systemMessage, variant: "info" } }).catch(() => {})
-      }
+    tool: async (session, tool, input) => {
+      if (!TOOLS.includes(tool)) return
+      const reply = await run("tool", session, { tool_name: tool, tool_input: input })
+      return reply.additionalContext
     },
-
-    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      if (!["read", "edit", "write", "apply_patch", "bash"].includes(tool)) return
-      const { additionalContext } = await hook("tool", sessionID, { tool_name: tool, tool_input: args })
-      if (additionalContext) result.output += `\n\n${additionalContext}`
+    compact: (session) => run("compact", session, {}),
+    endTurn: async (session) => {
+      if (started.has(session) && !parents.has(session)) await run("end", session, { hook_event_name: "Stop" })
     },
   }
 }
+
+// OpenCode 1.
+const server = async ({ client, directory }) => {
+  const hooks = hooksIn(directory, { showsNotices: true })
+  return {
+    event: async ({ event: { type, properties } }) => {
+      if (type === "session.created") hooks.meet(properties.info)
+      else if (type === "session.compacted") await hooks.compact(properties.sessionID)
+      else if (type === "session.idle") await hooks.endTurn(properties.sessionID)
+    },
+
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      if (!parts.length) return
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
+      const { text, notice } = await hooks.prompt(sessionID, typed.join("\n"))
+      if (text) {
+        // Parts are ordered by id. A synthetic one is sent to the model, and not shown as the person's.
+        parts.push({ id: `${parts.at(-1).id}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+      }
+      if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
+    },
+
+    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+      const text = await hooks.tool(sessionID, tool, args)
+      if (text) result.output += `\n\n${text}`
+    },
+  }
+}
+
+// OpenCode 2. An error in a hook would refuse the person's prompt.
+const setup = async (ctx) => {
+  const hooks = hooksIn(ctx.location.directory, { showsNotices: false })
+  const harmless = (work) => (event) => work(event).then(() => {}, () => {})
+
+  const onPrompt = async ({ sessionID, prompt }) => {
+    hooks.meet(await ctx.session.get({ sessionID }))
+    const { text } = await hooks.prompt(sessionID, prompt.text)
+    if (text) await ctx.session.synthetic({ sessionID, text, resume: false })
+  }
+  const onTool = async (event) => {
+    if (event.status !== "completed") return
+    const text = await hooks.tool(event.sessionID, event.tool, event.input)
+    if (!text) return
+    const { content = [] } = event.result
+    const parts = typeof content === "string" ? [{ type: "text", text: content }] : content
+    event.result = { ...event.result, content: [...parts, { type: "text", text: `\n\n${text}` }] }
+  }
+  await ctx.session.hook("prompt", harmless(onPrompt))
+  await ctx.tool.hook("execute.after", harmless(onTool))
+  await ctx.session.hook("compaction", harmless(({ sessionID }) => hooks.compact(sessionID)))
+  await ctx.session.hook("experimental.idle", harmless(({ sessionID }) => hooks.endTurn(sessionID)))
+}
+
+export default { id: "compound-memory", server, setup }
