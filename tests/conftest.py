@@ -13,6 +13,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 FOREIGN = ("CLAUDE", "CODEX", "GEMINI", "CURSOR", "COPILOT", "AIDER", "AIWG", "XDG_", "GIT_", "APPDATA", "NO_COLOR")
+FOREIGN += ("OPENCODE", "AI_AGENT")
 
 
 @pytest.fixture(autouse=True)

@@ -121,6 +121,7 @@ def provenance(about: Why) -> Iterator[Paragraph]:
         "applies": scope_words(about.get("paths", ()), about.get("when"), about.get("always", False)),
         "said by": about.get("saidBy"),
         "approved": about["approvedBy"] and f"{about['approvedBy']}, {when(about['approvedAt'])}",
+        "by agent": about["agent"] and f"{about['agent']} confirmed it in its shell",
         "reason": about["reason"],
         "review at": when(about.get("reviewAt")),
         "expires": when(about.get("expiresAt")),

@@ -53,10 +53,10 @@ def limit_of(args: argparse.Namespace) -> int | None:
     return limit
 
 
-def add_queue_flags(parser: argparse.ArgumentParser) -> None:
+def add_queue_flags(parser: argparse.ArgumentParser, limit: int = DEFAULT_QUEUE_LIMIT) -> None:
     """Those that AIWG gives `status`, `review` and `maintain`."""
-    bound = f"bound the queue (1 to {MAX_QUEUE_LIMIT}; default: {DEFAULT_QUEUE_LIMIT})"
-    parser.add_argument("--limit", type=int, default=DEFAULT_QUEUE_LIMIT, metavar="N", help=bound)
+    bound = f"bound the queue (1 to {MAX_QUEUE_LIMIT}; default: {limit})"
+    parser.add_argument("--limit", type=int, default=limit, metavar="N", help=bound)
     for flag in ("--workspace-id", "--db"):
         parser.add_argument(flag, help="accepted for AIWG's scripts, and not used: a project has one catalog")
 

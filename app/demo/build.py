@@ -1,5 +1,6 @@
 """Building the sample project. Every step is an operation that a user could run."""
 
+import os
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,6 +14,8 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.results import Capture, EntryFields, Result
 from compound_memory.core.service import Service
 
+_PLACES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "COMPOUND_MEMORY_HOME", "PATH")
+
 
 def build_demo(
     folder: Path, *, environ: Mapping[str, str] | None = None, clock: Callable[[], datetime] | None = None
@@ -24,9 +27,11 @@ def build_demo(
     with suppress(OSError):  # Memory works without git too.
         subprocess.run(["git", "init", "--quiet"], cwd=folder, capture_output=True, check=False)
     today = Service(folder, environ=environ, clock=clock)
+    # The demo's reviewer is a person, even where an agent's shell builds it.
+    own = {name: value for name, value in (environ or os.environ).items() if name in _PLACES}
 
     def days_ago(days: int) -> Service:
-        return Service(folder, actor="demo reviewer", clock=lambda: today.clock() - timedelta(days), environ=environ)
+        return Service(folder, actor="demo reviewer", clock=lambda: today.clock() - timedelta(days), environ=own)
 
     write_transcripts(today.root / "transcripts", today.clock())
     _first_week(days_ago(8))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from compound_memory.core.candidates.known import KINDS, known_claim
 from compound_memory.core.claims import filing
+from compound_memory.core.store.portable import sqlite_uri
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.claim_key import claim_key
 
@@ -71,7 +72,7 @@ class KnownIndex:
 
     def _updated(self, path: Path | None) -> sqlite3.Connection:
         mode = "rwc" if self._keep else "ro"
-        db = self._connect(f"{path.as_uri()}?mode={mode}" if path else ":memory:")
+        db = self._connect(f"{sqlite_uri(path)}?mode={mode}" if path else ":memory:")
         try:
             if (version := db.execute("PRAGMA user_version").fetchone()[0]) == 0:
                 db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;")

@@ -50,7 +50,7 @@ def propose(
             raise CompoundMemoryError("INVALID_PROPOSAL", f"The {name} is one of: {', '.join(allowed)}.")
     if by_agent and not (quote or "").strip():
         raise CompoundMemoryError("EMPTY_TEXT", "The quote is empty. Copy the words that support the claim.")
-    assertion, said_by = _assertion(text), "agent" if by_agent else "human"
+    assertion, said_by = _assertion(text), "agent" if by_agent or workspace.agent else "human"
     words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote else assertion
     evidence = Quote(source=PROPOSAL, role=said_by, quote=words, end=len(words), verified=False)
     applies = checked_scope(workspace.root, paths, when)

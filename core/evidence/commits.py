@@ -12,7 +12,7 @@ from compound_memory.core.evidence.transcripts.bots import is_bot
 from compound_memory.core.evidence.transcripts.formats.git_history import FORMAT, SCHEMA
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.git import ask_git, require_git
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions, sources
 from compound_memory.core.text.citations import COMMIT
@@ -65,6 +65,8 @@ def read_commits(snapshot: Snapshot, revisions: str) -> tuple[list[Commit], int]
     """People's commits, oldest first, and the number of those by bots. In a subfolder, only those that touch it."""
     prefix = ask_git(snapshot.root, "rev-parse", "--show-prefix")
     if prefix is None:
+        if snapshot.paths.in_git:
+            require_git(snapshot.root)
         raise CompoundMemoryError(
             "GIT_FAILED", "This project is in no git repository, so it has no history. Leave out --git."
         )

@@ -15,6 +15,7 @@ class Effect(TypedDict):
     scopeBefore: str | None  # only where the scope changed
     replacedBy: str | None
     approvedBy: str | None  # None where no receipt stands behind the change
+    agent: str | None  # the agent in whose shell it was confirmed
     approvedAt: str | None
     reason: str | None
     evidence: list[QuoteFields]
@@ -32,6 +33,7 @@ class DiffedOperation(TypedDict):
     operationId: str
     operation: str
     reviewer: str
+    agent: str | None
     reason: str | None
     completedAt: str
 

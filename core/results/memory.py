@@ -170,6 +170,7 @@ class HistoryEvent(TypedDict):
     operationId: str
     operation: str
     reviewer: str
+    agent: str | None  # the agent in whose shell it was confirmed
     reason: str | None
     at: str
     state: str
@@ -194,6 +195,7 @@ class Why(Reach):
     text: str | None
     verified: bool
     approvedBy: str | None
+    agent: str | None  # the agent in whose shell it was approved
     approvedAt: str | None
     reason: str | None
     history: list[HistoryEvent]
@@ -243,6 +245,7 @@ class LoggedOperation(TypedDict):
     receiptId: str
     operation: str
     reviewer: str
+    agent: str | None  # the agent in whose shell it was confirmed
     reason: str | None
     completedAt: str
     shared: bool

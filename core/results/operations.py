@@ -155,6 +155,7 @@ class ShownReceipt(ReceiptKeys):
     operationId: str
     operation: str
     reviewer: str
+    agent: str | None
     reason: str | None
     completedAt: str
     changes: list[Mapping[str, object]]

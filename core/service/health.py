@@ -89,11 +89,11 @@ class Health(Area):
 
         return self._operation("plan_dismiss", reason, plan_dismiss, list(findings))
 
-    def maintain(self, limit: int = DEFAULT_QUEUE_LIMIT, *, reason: str | None = None) -> Operation:
+    def maintain(self, limit: int = MAX_QUEUE_LIMIT, *, reason: str | None = None) -> Operation:
         from compound_memory.core.upkeep.maintain import plan_maintain
 
         _checked(limit)
-        return self._operation("plan_maintain", reason, plan_maintain)
+        return self._operation("plan_maintain", reason, lambda draft: plan_maintain(draft, limit))
 
     def reclaim(self, *, reason: str | None = None) -> Operation:
         from compound_memory.core.upkeep.disk import plan_reclaim

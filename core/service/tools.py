@@ -71,6 +71,7 @@ class AgentTools(Area):
 
     def _require_set_up(self) -> None:
         if not self._workspace.paths.settings.exists():
+            self._workspace.snapshot().refuse_if_left_out()
             message = f"{self._workspace.root} has no memory yet. Ask the user to run `compound-memory use`."
             raise CompoundMemoryError("NOT_SET_UP", message)
 

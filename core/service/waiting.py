@@ -17,6 +17,7 @@ class Waiting(Area):
 
     def queue(self) -> Queue:
         with self._reading(set_up=False) as snapshot:
+            snapshot.refuse_if_left_out()
             before, rows, counts = stamp(snapshot), review_queue(snapshot), Counter[str]()
             for row in rows:
                 counts[row.state] += 1 + len(row.repeats)

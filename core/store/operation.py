@@ -17,6 +17,7 @@ from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Receipt, receipt_file_name
 from compound_memory.core.store.overrules import settle_overrules
 from compound_memory.core.store.paths import RECEIPTS
+from compound_memory.core.store.sharing import ANY, ignore_warnings
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import JsonObject
 
@@ -59,6 +60,7 @@ class Operation:
         """What would change. `operationId` is None when there is nothing to do."""
         with plain_errors(), closing(self._plan(None)) as draft:
             operation_id = draft.operation_id()
+            unshared = _unshared(draft)
         report = draft.report
         count = len(report.steps) if report.count is None else report.count
         return {
@@ -71,7 +73,7 @@ class Operation:
             "count": count,
             "phrase": operation_id and f"apply {count} {short(operation_id, 4)}",
             "steps": report.steps,
-            "notes": report.notes,
+            "notes": report.notes + unshared,
             "undoable": is_undoable(draft.is_shared, draft.intent.operation, draft.intent.details),
             **report.preview,
         }
@@ -95,7 +97,7 @@ class Operation:
                 self._settle(wanted)  # A refusal must leave no private store behind.
         with self._workspace.locked():
             draft, earlier = self._settle(wanted)
-            notes = []
+            notes = _unshared(draft) if draft else []
             if draft and (kept := draft.set_aside_damaged_catalog()):
                 notes.append(f"The private catalog was corrupt. It is kept as {kept}.")
             outcome = (*self._apply(draft, progress or _silent), draft.is_shared) if draft else earlier
@@ -175,6 +177,14 @@ class Operation:
             return [f"The views were not refreshed. {explain(error).message}"]
         except CompoundMemoryError as error:
             return [f"The views were not refreshed. {error.message}"]
+
+
+def _unshared(draft: Draft) -> list[str]:
+    """The rules that keep what this writes out of git. `use` has already asked that of the whole memory."""
+    if not draft.is_shared or draft.intent.operation == "use":
+        return []
+    written = [write.path for write in draft.writes.values() if write.area == "project" and write.content is not None]
+    return ignore_warnings(draft.paths, [*written, f"{RECEIPTS}/{ANY}.json"])
 
 
 def _result(receipt_id: str, receipt: Receipt, shared: bool, *, duplicate: bool, notes: list[str]) -> Result:

@@ -60,8 +60,16 @@ class Paths:
         except OSError:
             return False
 
+    def follow_move(self) -> bool:
+        """A console or server outlives `git init`, after which any command moves the store. True if that happened."""
+        if self.private != self.root / LOCAL_PRIVATE or (now := locate(self.root)).private == self.private:
+            return False
+        vars(self).update(vars(now))
+        return True
+
     def make_private(self) -> None:
         """Create the private store, readable by its owner alone and invisible to git."""
+        self.follow_move()
         if (self.private / ORIGIN_MARK).exists():
             return
         self.private.parent.mkdir(mode=0o700 if self.in_git else 0o777, parents=True, exist_ok=True)
@@ -94,8 +102,12 @@ def locate(root: Path) -> Paths:
     top, git_dir, common = repository
     project = root.relative_to(top).as_posix()
     private = places.find_store(common / "compound-memory", top, project)
-    if not private.exists() and _made_here(local):
-        private = local  # The project was set up before `git init`.
+    if _made_here(local):  # The project was set up before `git init`.
+        from compound_memory.core.store.into_git import move_into_git
+
+        move_into_git(local, private)
+        if not private.exists():
+            private = local
     return Paths(
         root, private, "main" if git_dir == common else places.short_digest(git_dir.name), in_git=True, folder=project
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.store.git import TIMEOUT_SECONDS, ask_git
+from compound_memory.core.store.git import ask_git, require_git, run_git
 from compound_memory.core.store.paths import RAW
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.store.workspace import Workspace
@@ -34,6 +34,7 @@ def fork_point(root: Path, revision: str) -> str:
     """The commit at which this branch left `revision`."""
     commit = (ask_git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}") or "").strip()
     if not commit:
+        require_git(root)
         raise CompoundMemoryError(
             "UNKNOWN_REF", f"Git does not know {revision} here. Fetch it, or name another commit."
         )
@@ -70,8 +71,8 @@ def read_blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
     """Those of the blobs that git has."""
     wanted = os.fsencode("".join(f"{name}\n" for name in set(names)))
     try:
-        command = ["git", "cat-file", "--batch=%(objectname) %(objectsize)"]
-        done = subprocess.run(command, cwd=root, input=wanted, capture_output=True, timeout=TIMEOUT_SECONDS, check=True)
+        done = run_git(root, "cat-file", "--batch=%(objectname) %(objectsize)", feed=wanted)
+        done.check_returncode()
     except (OSError, subprocess.SubprocessError):
         return {}
     stream, blobs = io.BytesIO(done.stdout), {}

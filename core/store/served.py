@@ -9,6 +9,8 @@ from __future__ import annotations
 import json
 import os
 
+from compound_memory.core.store.portable import rename
+
 TYPE_CHECKING = False  # Importing `typing` would slow the warm path.
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -104,4 +106,4 @@ def serving_of(pack: ServedPack) -> Serving:
 def replace_json(target: Path, content: object) -> None:
     temporary = target.with_suffix(f".{os.urandom(4).hex()}.tmp")
     temporary.write_bytes(json.dumps(content).encode())
-    os.replace(temporary, target)
+    rename(temporary, target)

@@ -21,6 +21,7 @@ from compound_memory.core.store.models import Change, Model, Receipt
 from compound_memory.core.store.paths import RECEIPTS, SETTINGS, VIEWS, inside
 from compound_memory.core.store.purged import escaped_purge, purged_names, quotes_purged
 from compound_memory.core.store.settings import parse_settings
+from compound_memory.core.store.sharing import sparse_warning
 from compound_memory.core.store.stored_ledger import StoredLedger
 from compound_memory.core.store.tables import Connection
 from compound_memory.core.store.tables import receipts as receipt_table
@@ -41,6 +42,7 @@ class Snapshot:
     def __init__(self, workspace: "Workspace") -> None:
         self.workspace = workspace
         self.paths = workspace.paths
+        self.paths.follow_move()
         self.root = workspace.root
         self.now = timestamp(workspace.clock())
         self.catalog_damaged = False
@@ -59,7 +61,13 @@ class Snapshot:
 
     def require_set_up(self) -> None:
         if not self.is_set_up:
+            self.refuse_if_left_out()
             raise CompoundMemoryError("NOT_SET_UP", f"{self.root} has no memory yet. Run `compound-memory use`.")
+
+    def refuse_if_left_out(self) -> None:
+        """Setting up here would replace the team's memory with an empty one."""
+        if not self.is_set_up and (cause := sparse_warning(self.paths)):
+            raise CompoundMemoryError("NOT_SET_UP", cause)
 
     def memo(self, key: object, build: Callable[[], T]) -> T:
         if key not in self._memo:

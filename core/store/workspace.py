@@ -3,7 +3,7 @@
 import getpass
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -31,7 +31,7 @@ AGENT_VARIABLES = {
     "COPILOT_CLI": "Copilot",
     "COPILOT_AGENT": "Copilot",
     "OPENCODE": "OpenCode",
-    "AI_AGENT": "an agent",
+    "AI_AGENT": "another agent",
 }
 
 
@@ -64,7 +64,7 @@ class Workspace:
         clock: Callable[[], datetime] | None = None,
         environ: Mapping[str, str] | None = None,
     ) -> "Workspace":
-        """The workspace at `root`, set up or not. Opening writes nothing."""
+        """The workspace at `root`, set up or not. Opening creates nothing."""
         with plain_errors():
             return cls(locate(root), os.environ if environ is None else environ, clock or _now, actor)
 
@@ -96,19 +96,26 @@ class Workspace:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only writer, with any interrupted operation finished or rolled back."""
-        from filelock import FileLock, Timeout
-
         with plain_errors():
             self.snapshot().close()  # A newer format is refused before anything is created.
-            self.paths.make_private()
-            try:
-                held = FileLock(self.paths.private / "lock").acquire(timeout=self.lock_seconds, poll_interval=0.01)
-            except Timeout:
-                raise busy() from None
-            with held:
+            with self._acquire():
                 if journal := read_journal(self.paths):
                     Transaction(self.paths, self.home, journal).recover()
                 yield
+
+    def _acquire(self) -> AbstractContextManager[object]:
+        from filelock import FileLock, Timeout
+
+        self.paths.make_private()
+        lock = FileLock(self.paths.private / "lock")
+        try:
+            held = lock.acquire(timeout=self.lock_seconds, poll_interval=0.01)
+        except Timeout:
+            raise busy() from None
+        if self.paths.follow_move():  # while we waited
+            lock.release()
+            return self._acquire()
+        return held
 
     @contextmanager
     def writing_catalog(self) -> Iterator[tuple[Snapshot, Connection]]:

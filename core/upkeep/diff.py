@@ -132,6 +132,7 @@ def _operation(receipt: Receipt) -> DiffedOperation:
         "operationId": receipt.operation_id,
         "operation": receipt.operation,
         "reviewer": redact(receipt.reviewer),
+        "agent": receipt.agent and redact(receipt.agent),
         "reason": receipt.reason and redact(receipt.reason),
         "completedAt": receipt.completed_at,
     }

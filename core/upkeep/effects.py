@@ -118,6 +118,7 @@ def effect_of(action: str, kind: str, ref: str, receipt: Receipt | None = None) 
         "scopeBefore": None,
         "replacedBy": None,
         "approvedBy": redact(receipt.reviewer) if receipt else None,
+        "agent": redact(receipt.agent) if receipt and receipt.agent else None,
         "approvedAt": receipt.completed_at if receipt else None,
         "reason": redact(receipt.reason) if receipt and receipt.reason else None,
         "evidence": [],

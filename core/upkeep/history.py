@@ -33,6 +33,7 @@ def logged(receipt_id: str, receipt: Receipt, shared: bool, undone: bool = False
         "receiptId": receipt_id,
         "operation": receipt.operation,
         "reviewer": receipt.reviewer,
+        "agent": receipt.agent,
         "reason": receipt.reason and redact(receipt.reason),
         "completedAt": receipt.completed_at,
         "shared": shared,

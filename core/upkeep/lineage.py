@@ -101,6 +101,7 @@ def unexplained(ref: str, kind: str, state: str) -> Why:
         "text": None,
         "verified": True,
         "approvedBy": None,
+        "agent": None,
         "approvedAt": None,
         "reason": None,
         "history": [],
@@ -123,7 +124,7 @@ def _add_history(standing: Standing, answer: Why) -> None:
         approval = history[0].receipt  # It was adopted or imported already retired.
     if approval:
         answer |= {"approvedBy": approval.reviewer, "approvedAt": approval.completed_at, "reason": approval.reason}
-        answer["verified"] = True
+        answer |= {"verified": True, "agent": approval.agent}
     if first := standing.last_meta("approval"):
         answer |= {"approvedBy": first.get("reviewer"), "approvedAt": first.get("at"), "reason": first.get("reason")}
 
@@ -181,6 +182,7 @@ def _history_event(event: Event) -> HistoryEvent:
         "operationId": receipt.operation_id,
         "operation": receipt.operation,
         "reviewer": receipt.reviewer,
+        "agent": receipt.agent,
         "reason": receipt.reason,
         "at": receipt.completed_at,
         "state": event.change.state,

@@ -24,8 +24,6 @@ from compound_memory.core.upkeep.wiki_chores import (
 from compound_memory.core.wiki.index import index_state, plan_index
 from compound_memory.core.wiki.pages import Page, load_pages
 
-LISTED_CANDIDATES = 200
-
 # The planner behind each delegated action that has one.
 DELEGATES: dict[str, Callable[[Draft], None]] = {
     "line-memory-integrity": plan_repair,
@@ -35,7 +33,8 @@ DELEGATES: dict[str, Callable[[Draft], None]] = {
 }
 
 
-def plan_maintain(draft: Draft) -> None:
+def plan_maintain(draft: Draft, limit: int) -> None:
+    """`limit` bounds the candidates that are listed, and is no part of the plan."""
     draft.intent.operation = "maintain"
     views, index, pages = view_health(draft), index_state(draft), load_pages(draft)[0]
     candidates = sorted(candidate.key for candidate in in_states(draft, "pending"))
@@ -65,13 +64,13 @@ def plan_maintain(draft: Draft) -> None:
         actions.append(
             {"id": "candidate-review", "mode": "review-required", "command": "compound-memory console", "diff": waiting}
         )
-        actions[-1] |= {"count": len(candidates), "candidateIds": candidates[:LISTED_CANDIDATES]}
+        actions[-1] |= {"count": len(candidates), "candidateIds": candidates[:limit]}
     facts = sum(standing.state == "active" for standing in draft.ledger.of_kind("fact"))
     snapshot = {
         "lineMemory": {"facts": facts, "integrity": views.integrity},
         "wiki": {"initialized": draft.paths.wiki.is_dir(), "indexPresent": index.present, "stale": index.stale},
         "pendingOutputOperations": outputs,
-        "pendingCandidates": candidates[:LISTED_CANDIDATES],
+        "pendingCandidates": candidates[:limit],
         "digest": digest_json([sorted(draft.ledger.receipts), [(p.locator, p.digest) for p in pages], candidates]),
     }
     for action in actions:
@@ -82,7 +81,7 @@ def plan_maintain(draft: Draft) -> None:
     draft.report.preview["disk"] = disk_use(draft)
     draft.report.note(in_words(draft.report.preview["disk"]))
     draft.report.count = len(actions)
-    draft.intent.basis += [snapshot, [action["id"] for action in actions]]
+    draft.intent.basis += [snapshot | {"pendingCandidates": candidates}, [action["id"] for action in actions]]
     draft.report.preview |= {
         "schemaVersion": "aiwg.compound-memory.maintenance-preview.v1",
         "snapshot": snapshot,

@@ -11,7 +11,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.context import build_pack
 from compound_memory.core.recall.results import Pack, PackOptions
 from compound_memory.core.store.digests import digest, timestamp
-from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.git import ask_git, require_git
 from compound_memory.core.store.ledger import Ledger
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.purged import escaped_purge, was_erased
@@ -96,6 +96,8 @@ class PastSnapshot(Snapshot):
         """As the last commit by then had it."""
         asked = ("rev-list", "-1", "--first-parent", f"--before={self.now[:19]}Z", "HEAD")
         if not (commit := self.memo("commit", lambda: (ask_git(self.root, *asked) or "").strip())):
+            if self.paths.in_git:
+                self.memo("git answers", lambda: require_git(self.root))
             return None
         if locator.startswith(".aiwg/"):
             return self.memo("committed", lambda: shared_files_at(self.root, commit)).get(locator)

@@ -15,6 +15,7 @@ from compound_memory.core.semantic.model import is_on, problem
 from compound_memory.core.store.layout import git_warnings
 from compound_memory.core.store.models import Kind
 from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, SETTINGS, WIKI, WIKI_INDEX
+from compound_memory.core.store.sharing import sparse_warning
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions as session_table
 from compound_memory.core.upkeep.extractor import extractor_status
@@ -30,8 +31,9 @@ def status(snapshot: Snapshot, limit: int) -> Status:
     required, views, index = dependencies(snapshot), view_health(snapshot), index_state(snapshot)
     counts, waiting_outputs = state_counts(snapshot), len(pending_outputs(snapshot))
     sessions = len(session_table.ids(snapshot))
+    sparse = None if snapshot.is_set_up else sparse_warning(snapshot.paths)
     failures: dict[str, str | Literal[False] | None] = {
-        "workspace": not snapshot.is_set_up and f"{SETTINGS} does not exist.",
+        "workspace": not snapshot.is_set_up and f"{SETTINGS} {'is not checked out' if sparse else 'does not exist'}.",
         "line-memory": views.integrity == "invalid" and views.detail,
         "catalog": snapshot.catalog_damaged and "The private catalog is corrupt.",
         "purge": snapshot.has_unfinished_purge and UNFINISHED,
@@ -39,7 +41,7 @@ def status(snapshot: Snapshot, limit: int) -> Status:
     kept_here = [] if snapshot.has_unfinished_purge else purged_elsewhere(snapshot)[:NAMED_PURGES]
     missing = not all(dependency["available"] for dependency in required)
     extractor = extractor_status(snapshot)
-    home, elsewhere = snapshot.workspace.home, worktree_warnings(snapshot)
+    home, elsewhere = snapshot.workspace.home, [sparse] if sparse else worktree_warnings(snapshot)
     has_calls_left = extractor["callsToday"] < extractor["dailyCalls"]
     steps = {
         "repair": views.integrity != "ok" or failures["catalog"] or failures["purge"] or unclaimed_copies(snapshot),

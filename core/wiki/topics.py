@@ -97,7 +97,7 @@ def _bullet_files(snapshot: Snapshot, locator: str) -> list[str]:
 
 
 def _approved_view(snapshot: Snapshot, locator: str, text: str) -> tuple[str, bool]:
-    """The text less retired bullets, which a union merge can bring back, and whether all the rest is approved."""
+    """The text less retired bullets, which a merge can bring back, and whether all the rest is approved."""
     lines, approved, bullets = [], True, 0
     for line in text.split("\n"):
         marker = _MARKER.search(line.rstrip())

@@ -117,3 +117,12 @@ def test_a_source_may_be_named_by_the_packs_own_citation(project, capture):
     refs = [word for item in pack["items"] for word in ("--source-ref", item["citation"])]
     receipt = project.apply(*capture[:3], pack["id"], *refs)["receipt"]
     assert len(pack["items"]) == 3 and receipt["sourceRefs"] == [item["locator"] for item in pack["items"]]
+
+
+def test_maintain_lists_no_more_candidates_than_its_limit_and_counts_them_all(project):
+    for claim in ("We use pnpm.", "Deploys need a canary.", "Orders live in Postgres."):
+        project.propose(claim)
+    whole, cut = project.json("maintain"), project.json("maintain", "--limit", 1)
+    (review,) = [action for action in cut["actions"] if action["id"] == "candidate-review"]
+    assert (review["count"], len(review["candidateIds"]), len(cut["snapshot"]["pendingCandidates"])) == (3, 1, 1)
+    assert len(whole["snapshot"]["pendingCandidates"]) == 3 and whole["operationId"] == cut["operationId"]

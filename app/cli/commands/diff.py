@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterator
 
+from compound_memory.app.cli.commands.why import approver
 from compound_memory.app.cli.listing import brief, minute
 from compound_memory.app.cli.literal_markdown import literal
 from compound_memory.app.cli.output import print_json, say
@@ -45,7 +46,7 @@ def _lines(answer: Diff, *, markdown: bool) -> Iterator[str]:
     yield from ["", f"{heading}New receipts", *[""] * markdown] if answer["operations"] else []
     for one in answer["operations"]:
         what = f"{quote(brief(one['operationId']))} {quote(one['operation'])}"
-        yield f"{item}{what} {_by(one['reviewer'], one['completedAt'], one['reason'], quote)}"
+        yield f"{item}{what} {_by(approver(one['reviewer'], one['agent']), one['completedAt'], one['reason'], quote)}"
 
 
 def _headline(effect: Effect, quote: Quoting) -> str:
@@ -66,7 +67,8 @@ def _details(effect: Effect, quote: Quoting) -> Iterator[str]:
     if effect["details"]:
         yield f"About: {'; '.join(map(quote, effect['details']))}"
     if effect["approvedBy"] is not None:
-        yield f"Approved {_by(effect['approvedBy'], effect['approvedAt'], effect['reason'], quote)}"
+        who = approver(effect["approvedBy"], effect["agent"])
+        yield f"Approved {_by(who, effect['approvedAt'], effect['reason'], quote)}"
     for said in effect["evidence"]:
         yield f"Quote ({quote(said['role'])}{'' if said['verified'] else ', unverified'}): {quote(said['quote'])}"
     if effect["sources"] and not effect["evidence"]:

@@ -7,6 +7,7 @@ from compound_memory.app.cli.arguments import (
     add_limit,
     limit_of,
 )
+from compound_memory.app.cli.commands.why import approver
 from compound_memory.app.cli.listing import (
     brief,
     minute,
@@ -44,7 +45,7 @@ def _row(item: LoggedOperation) -> tuple[object, ...]:
     return (
         brief(item["operationId"]),
         minute(item["completedAt"]),
-        item["reviewer"],
+        approver(item["reviewer"], item["agent"]),
         what,
         item["summary"],
         item["reason"],

@@ -29,6 +29,10 @@ def run(service: Service, args: argparse.Namespace) -> int:
     return 0
 
 
+def approver(reviewer: str, agent: str | None) -> str:
+    return f"an agent ({agent}, as {reviewer})" if agent else reviewer
+
+
 def _print(answer: Why) -> None:
     say(f"{answer['kind']} {answer['ref']}: {answer['state']}")
     if answer["text"]:
@@ -39,7 +43,8 @@ def _print(answer: Why) -> None:
         say(f"  Stale: {answer['stale']}")
     if answer["verified"]:
         reason = f": {answer['reason']}" if answer["reason"] else "."
-        say(f"\nApproved by {answer['approvedBy'] or 'an unnamed reviewer'} on {minute(answer['approvedAt'])}{reason}")
+        who = approver(answer["approvedBy"] or "an unnamed reviewer", answer["agent"])
+        say(f"\nApproved by {who} on {minute(answer['approvedAt'])}{reason}")
     else:
         say("\nNo receipt vouches for it as it is now.")
     sections = {
@@ -49,7 +54,7 @@ def _print(answer: Why) -> None:
         "Replaced by": [answer["replacedBy"]] if answer["replacedBy"] else [],
         "History": [
             f"{minute(event['at'])}  {brief(event['operationId'])}  "
-            f"{event['operation']} by {event['reviewer']}: {event['state']}"
+            f"{event['operation']} by {approver(event['reviewer'], event['agent'])}: {event['state']}"
             for event in answer["history"]
         ],
         "Packs that carried it": [f"{brief(pack['id'])}  {minute(pack['servedAt'])}" for pack in answer["packs"]],
