@@ -35,7 +35,7 @@ class Doomed:
 
 
 def find_doomed(snapshot: Snapshot, wanted: str) -> Doomed:
-    doomed, copies = Doomed(records=_in_place(snapshot, wanted)), _all_copies(snapshot)
+    doomed, copies = Doomed(records=_in_place(snapshot, wanted)), all_copies(snapshot)
     try:
         selection = select_evidence(snapshot, wanted, copies)
     except CompoundMemoryError as error:
@@ -101,7 +101,7 @@ def _in_place(snapshot: Snapshot, wanted: str) -> list[str]:
     return refs
 
 
-def _all_copies(snapshot: Snapshot) -> list[Source]:
+def all_copies(snapshot: Snapshot) -> list[Source]:
     """A raw copy that was retired is still on disk."""
     retired = [
         Source(standing.ref, str(standing.last_meta("origin")), standing.history[0].change.digest or "", WIKI_ROUTE)

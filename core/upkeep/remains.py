@@ -1,17 +1,22 @@
 """For a purge's preview: where the words will still be."""
 
 import re
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import versions_of
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.evidence.sources import SESSIONS_ROUTE
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.paths import RECORD_FOLDERS, VIEWS, WIKI
 from compound_memory.core.store.purged import IN_PLACE_PREFIX, is_among, was_erased
 from compound_memory.core.store.tables import candidates, quotes, sessions
-from compound_memory.core.upkeep.doomed import Doomed
+from compound_memory.core.text.decoding import decode
+from compound_memory.core.upkeep.doomed import Doomed, all_copies
 from compound_memory.core.upkeep.erasing import mark_of
 from compound_memory.core.wiki.in_place import may_stay
 from compound_memory.core.wiki.pages import load_pages
@@ -21,36 +26,82 @@ NAMED = 8
 PURGE_TOO = "`compound-memory purge NAME` takes each of those too."
 NAMES_A_CALL = 200  # so that a command line stays short
 
+_WORD = re.compile(r"[^\W_]+")
+
 
 def note_holders(draft: Draft, doomed: Doomed) -> None:
-    """A claim goes alone, so name the evidence behind it and whatever else says the same."""
+    """Only what was named and what rests on it alone goes, so name whatever else has the words."""
+    holders, supported, wordings = _holders(draft, doomed), _supported(draft, doomed), _other_wordings(draft, doomed)
+    draft.report.preview["stillHeldBy"] = sorted(holders | supported | wordings)
+    if holders:
+        draft.report.note(f"These words, or those that they came from, stay in {_listed(sorted(holders))}. {PURGE_TOO}")
+    if supported:
+        draft.report.note(
+            "These candidates have other evidence too, so they stay, in words that may have come from what is erased: "
+            f"{_listed(sorted(supported))}. {PURGE_TOO}"
+        )
+    if wordings:
+        draft.report.note(
+            f"What it replaced or was replaced by stays, in git too: {_listed(sorted(wordings))}. {PURGE_TOO}"
+        )
+
+
+def _holders(draft: Draft, doomed: Doomed) -> set[str]:
+    """The evidence behind the claims that were named, and whatever says the same as they or their quotes."""
     claims = known_claims(draft)
     named = [claims[ref] for ref in doomed.records if ref in claims]
-    texts = {claim.value for claim in named} | {
-        v.assertion for name in doomed.unwanted for v in versions_of(draft, name)
-    }
+    texts = {claim.value for claim in named}
+    texts |= {version.assertion for name in doomed.unwanted for version in versions_of(draft, name)}
     if not texts:
-        return
+        return set()
     evidence = [quote for claim in named for quote in claim.evidence]
     evidence += [quote for name in doomed.unwanted for quote in quotes.of_candidate(draft, name)]
     holders = {
         q.source.removeprefix(IN_PLACE_PREFIX) for q in evidence if q.verified and not is_among(q.source, draft.purged)
     }
-    sayings = {page.locator: page.text for page in load_pages(draft)[0]}
-    sayings |= {ref: claim.value for ref, claim in claims.items() if not was_erased(claim.standing)}
+    for text in texts:
+        holders |= sessions.saying(draft, text.rstrip(".") or text)
+    texts |= {quote.quote for quote in evidence if quote.role == "document"}  # An earlier copy has them too.
+    wanted = [words for words in map(_words, texts) if words]
+    for name, said in _sayings(draft, doomed):
+        said = _words(said)
+        if any(words in said for words in wanted):
+            holders.add(name)
+    return holders
+
+
+def _words(text: str) -> str:
+    """Without the case, line breaks and markup by which a file differs from a claim taken from it."""
+    return " ".join(_WORD.findall(text.casefold()))
+
+
+def _sayings(draft: Draft, doomed: Doomed) -> Iterator[tuple[str, str]]:
+    """Each text that stays, other than a message, under the name that `purge` takes."""
+    yield from ((page.locator, page.text) for page in load_pages(draft)[0])
+    for ref, claim in known_claims(draft).items():
+        if not was_erased(claim.standing):
+            yield from ((ref, text) for text in (claim.value, *(quote.quote for quote in claim.evidence)))
     for row in candidates.listed(draft):
         if row["candidate_id"] not in doomed.candidates:
-            sayings[f"{short(row['candidate_id'], 12)}@{row['version']}"] = row["assertion"]
-    for text in texts:
-        holders |= sessions.saying(draft, text) | {name for name, said in sayings.items() if text in said}
-    wordings = _other_wordings(draft, doomed)
-    draft.report.preview["stillHeldBy"] = sorted(holders | wordings)
-    if holders:
-        draft.report.note(f"These words, or those that they came from, stay in {_listed(sorted(holders))}. {PURGE_TOO}")
-    if wordings:
-        draft.report.note(
-            f"What it replaced or was replaced by stays, in git too: {_listed(sorted(wordings))}. {PURGE_TOO}"
-        )
+            texts = (row["assertion"], *(quote.quote for quote in quotes.of_candidate(draft, row["candidate_id"])))
+            yield from ((_label(row), text) for text in texts)
+    for source in all_copies(draft):
+        if source.route != SESSIONS_ROUTE and source not in doomed.sources:
+            with suppress(CompoundMemoryError):  # `check` reports a copy that cannot be read.
+                private = source.private_path
+                content = draft.read_area("private", private) if private else draft.read(source.ref)
+                yield source.ref, decode(content or b"")
+
+
+def _supported(draft: Draft, doomed: Doomed) -> set[str]:
+    """A candidate has the wording of the first source that said it, and later ones only add their quotes."""
+    cited = quotes.sources_by_candidate(draft)
+    staying = {name for name, own in cited.items() if not own.isdisjoint(doomed.names)} - doomed.candidates
+    return {_label(row) for name in staying for row in candidates.versions(draft, name)[-1:]}
+
+
+def _label(candidate: sqlite3.Row) -> str:
+    return f"{short(candidate['candidate_id'], 12)}@{candidate['version']}"
 
 
 def _other_wordings(draft: Draft, doomed: Doomed) -> set[str]:
@@ -102,4 +153,5 @@ def _parts(names: Iterable[str]) -> list[list[str]]:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)
+    rest = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
+    return ", ".join(names[:NAMED]) + rest
