@@ -99,7 +99,12 @@ def test_a_draft_that_a_purge_overtook_is_dropped(project, monkeypatch):
 def test_a_reading_that_a_purge_overtook_is_dropped_and_asked_again(project, tmp_path, monkeypatch):
     handle, model = project.add(CLAIM), StandIn()
     sync(project, tmp_path / "a.jsonl", "The staging door code must be typed twice.")
-    echo = {"assertion": "Type quokka twice at the door.", "type": "decision", "turn": 1, "quote": "must be typed twice"}
+    echo = {
+        "assertion": "Type quokka twice at the door.",
+        "type": "decision",
+        "turn": 1,
+        "quote": "must be typed twice",
+    }
     model.answer("quokka", {"claims": [echo]})
     purge_during_the_first_call(project, monkeypatch, handle)
     project.json("candidates", "extract", "--with", "claude")

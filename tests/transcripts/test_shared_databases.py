@@ -172,6 +172,14 @@ def test_opencode_2s_sessions_are_found_without_its_credentials(project, home, t
     assert said(project) == [OURS, "Noted."] and leaked(project) == []
 
 
+def test_opencode_2s_export(project):
+    messages = [{"id": "m1", "type": "user", "text": OURS}, {"id": "m2", "type": "synthetic", "text": "A pack"}]
+    messages.append({"id": "m3", "type": "assistant", "content": [{"type": "text", "text": "Noted."}]})
+    export = {"info": {"id": "s", "projectID": "global", "location": {"directory": "/p"}}, "messages": messages}
+    project.apply("sessions", "sync", project.write("export.json", json.dumps(export, indent=2)))
+    assert said(project) == [OURS, "Noted."]
+
+
 def test_a_session_that_opencode_2_took_over_adds_only_its_new_messages(project, home):
     with closing(opencode_database(home / ".local/share/opencode/opencode.db", project.root)) as database:
         project.apply("sessions", "sync")

@@ -110,7 +110,7 @@ def _column(value: object) -> JsonObject:
 
 def _is_export(head: Head) -> bool:
     info = obj(head.first.get("info"))
-    return ("id" in info and {"projectID", "directory"} <= info.keys()) or any(
+    return ({"id", "projectID"} <= info.keys() and ("directory" in info or "location" in info)) or any(
         "role" in obj(message.get("info")) for message in objects(head.first.get("messages"))
     )
 
@@ -147,6 +147,8 @@ def _say(conversation: Conversation, info: JsonObject, texts: list[str], unverif
 
 def _read_session(source: Source, document: JsonObject, *, shared: bool) -> Iterator[Message]:
     info, messages = obj(document.get("info")), objects(document.get("messages"))
+    if "location" in info:
+        info, messages = obj(info["location"]) | info, list(map(_from_v2, messages))
     directory = string(info.get("directory"))
     native_id = string(info.get("id")) or digest(*(string(obj(first.get("info")).get("id")) for first in messages[:1]))
     conversation = Conversation(source.session(native_id, directory, shared), directory)
