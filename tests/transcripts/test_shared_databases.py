@@ -10,6 +10,7 @@ from stand_ins import StandIn
 from transcripts.transcript_samples import opencode_database
 
 from compound_memory.core.evidence.importing import Imported, _read, _record
+from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.transcripts.reading import Reading
 from compound_memory.core.store.digests import digest_file
 from compound_memory.core.store.tables import sources
@@ -127,7 +128,7 @@ def test_any_sync_cuts_down_what_an_earlier_release_took(project, tmp_path, plac
 def test_chats_that_an_earlier_release_imported_from_elsewhere_reach_no_model(project, tmp_path, copy_was_erased):
     import_whole(project, two_projects(project, tmp_path))
     if copy_was_erased:
-        project.apply("purge", project.json("sessions", "list")["items"][-1]["sessionId"])
+        project.apply("purge", session_id_of("cursor", "c2"))
     model = StandIn()
     result = project.json("candidates", "extract", "--with", "claude")
     (call,) = model.calls

@@ -38,7 +38,7 @@ def directories(path: Path, originals: Sequence[Path] = ()) -> dict[str, str]:
     found = {name: directory or directory_of(headers.get(name, {})) for name, directory in found.items()}
     if all(found.values()):
         return found
-    by_workspace, by_chat = {}, {}
+    by_workspace, by_chat = dict[str, str](), dict[str, str]()
     for file in (path, *originals):
         for workspace in children(file.parent.parent / "workspaceStorage"):
             with suppress(CompoundMemoryError):
