@@ -4,38 +4,33 @@ An anchor is {"kind", "name": as the fact wrote it, "path": where it was when ap
 or that of a declaration ("flag", "task" or "constant"), which also has the "value" that the fact agreed with.
 """
 
-import os
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.declarations import Named, agrees, declared_values, named_in, telling_word
+from compound_memory.core.line.project_files import NOT_CODE, ProjectFiles
 from compound_memory.core.store.paths import inside
-from compound_memory.core.text import globs
 
 Anchor = Mapping[str, str]
 
-MAX_FILES = 100_000
 MAX_CODE_BYTES = 1 << 20
 FEW_SYMBOLS = 20
 PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", ".log", ".jsonl", ".lock", ".svg", ".csv")
-NOT_CODE = {".git", ".aiwg", ".specstory", ".venv", "node_modules", "__pycache__"}
 
-_OUTSIDE_MEMORY = ("--", ".", ":!.aiwg")
 _TOKEN = r"`[^`\s]+`|[\w.@/\\-]+(?:\(\))?"
 _WORD = rb"[A-Za-z_][A-Za-z0-9_]{2,}"
 _DEFINITION = rb"\b(?:class|def|enum|fn|func|function|interface|struct|trait|type)\s+"
 
 
 class Code:
-    """The project's files, as far as anchors need them. Ignored files do not count: a clone would lack them."""
+    """The project's files, as far as anchors need them."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.files = ProjectFiles(root)
 
     def anchors_of(self, texts: Sequence[str]) -> list[list[dict[str, str]]]:
         """For each text, the paths and symbols that it names and that exist now."""
@@ -72,53 +67,42 @@ class Code:
 
     def missing(self, anchors: Iterable[Anchor]) -> list[Anchor]:
         """The anchors that are gone from the whole project, and not merely moved, or whose value has changed."""
-        anchors, changed = list(anchors), []
+        anchors, changed = [anchor for anchor in anchors if not self.files.is_left_out(anchor["path"])], []
         by_name = [anchor for anchor in anchors if "value" not in anchor]
         for anchor, values in self.values_now(anchor for anchor in anchors if "value" in anchor):
             if anchor["kind"] == "constant" and not values:
                 by_name.append(anchor)  # It is no literal any more, and may be worked out to the same value.
-            elif anchor["value"] not in values:
+            elif anchor["value"] not in values and (values or not self._may_be_left_out(anchor["name"])):
                 changed.append(anchor)
         moved = [anchor for anchor in by_name if not self._in_place(anchor)]
         found = self._find_symbols({anchor["name"]: False for anchor in moved if anchor["kind"] != "path"})
-        return changed + [
-            anchor
-            for anchor in moved
-            if not (self._find_path(anchor["name"]) if anchor["kind"] == "path" else anchor["name"] in found)
-        ]
+        return changed + [anchor for anchor in moved if not self._is_elsewhere(anchor, found)]
 
-    def has_match(self, glob: str) -> bool:
-        start = globs.fixed_folder(glob)
-        below = takewhile(lambda name: name.startswith(start), self._files[bisect_left(self._files, start) :])
-        return any(globs.matches(glob, name) and os.path.lexists(self.root / name) for name in below)
+    def _is_elsewhere(self, anchor: Anchor, symbols: Collection[str]) -> bool:
+        if anchor["kind"] == "path":
+            return self._find_path(anchor["name"]) is not None
+        return anchor["name"] in symbols or self._may_be_left_out(anchor["name"])
+
+    def _may_be_left_out(self, name: str) -> bool:
+        return any(map(_is_code, self.files.left_out_holding(name)))
 
     def _in_place(self, anchor: Anchor) -> bool:
         if anchor["kind"] != "path":
             return _mentions_word(self._read(anchor["path"]), anchor["name"])
-        return self._exists(anchor["path"])
-
-    @cached_property
-    def _files(self) -> list[str]:
-        listed = self._git_files("ls-files", "-z", "--cached", "--others", "--exclude-standard", *_OUTSIDE_MEMORY)
-        if listed is None:
-            listed = []
-            for parent, folders, names in os.walk(self.root):
-                folders[:] = [name for name in folders if name not in NOT_CODE and len(listed) < MAX_FILES]
-                listed += [Path(parent, name).relative_to(self.root).as_posix() for name in names]
-        return sorted(name for name in listed if NOT_CODE.isdisjoint(name.split("/")))[:MAX_FILES]
+        return self.files.exists(anchor["path"])
 
     @cached_property
     def _by_last_part(self) -> dict[str, list[str]]:
-        folders = {name[:at] for name in self._files for at, letter in enumerate(name) if letter == "/"}
+        folders = {name[:at] for name in self.files.names for at, letter in enumerate(name) if letter == "/"}
         table: dict[str, list[str]] = {}
-        for name in sorted([*self._files, *folders], key=lambda name: (len(name), name)):
+        for name in sorted([*self.files.names, *folders], key=lambda name: (len(name), name)):
             table.setdefault(name.rpartition("/")[2], []).append(name)
         return table
 
     def _find_path(self, name: str) -> str | None:
         """A name with a folder in it means that place; a bare file name means any file of that name."""
         matches = self._by_last_part.get(name.rpartition("/")[2], [])
-        return next((path for path in matches if f"/{path}".endswith(f"/{name}") and self._exists(path)), None)
+        return next((path for path in matches if f"/{path}".endswith(f"/{name}") and self.files.exists(path)), None)
 
     def _find_symbols(self, wanted: dict[str, bool]) -> dict[str, str]:
         """Where each symbol occurs. One that could be a plain word (True) counts only where it is defined."""
@@ -150,25 +134,9 @@ class Code:
 
     def _code_with(self, texts: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """The files of code that hold one of the texts, and perhaps others."""
-        files = None
-        if len(texts) <= FEW_SYMBOLS:
-            patterns = [part for text in texts for part in ("-e", text)]
-            files = self._git_files("grep", "-zlIF", "--untracked", *patterns, *_OUTSIDE_MEMORY)
-        for path in self._files if files is None else sorted(files):
-            if not path.lower().endswith(PROSE) and NOT_CODE.isdisjoint(path.split("/")):
-                yield path, self._read(path)
-
-    def _git_files(self, *arguments: str) -> list[str] | None:
-        from compound_memory.core.store.git import ask_git
-
-        answer = ask_git(self.root, *arguments, accept=(0, 1))
-        return None if answer is None else [name for name in answer.split("\0") if name]
-
-    def _exists(self, locator: str) -> bool:
-        try:
-            return inside(self.root, locator).exists()
-        except (CompoundMemoryError, OSError):
-            return False
+        files = self.files.holding(texts) if len(texts) <= FEW_SYMBOLS else None
+        for path in filter(_is_code, self.files.names if files is None else files):
+            yield path, self._read(path)
 
     def _read(self, locator: str) -> bytes:
         try:
@@ -193,6 +161,10 @@ def declaration_anchors(text: str, names: Iterable[Named], files: Sequence[tuple
 
 def missing_anchors(root: Path, anchors: Iterable[Anchor]) -> list[Anchor]:
     return Code(root).missing(anchors)
+
+
+def _is_code(path: str) -> bool:
+    return not path.lower().endswith(PROSE) and NOT_CODE.isdisjoint(path.split("/"))
 
 
 def _mentions(text: str) -> tuple[list[str], dict[str, bool]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.anchors import Code
+from compound_memory.core.line.project_files import ProjectFiles
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Event
 from compound_memory.core.store.models import SCOPE_PREFIX, Model
@@ -128,10 +128,14 @@ def joined(several: Iterable[Scope]) -> Scope:
     return Scope(tuple(paths), "; ".join(cues) or None, any(scope.always for scope in parts))
 
 
+def project_files(snapshot: Snapshot) -> ProjectFiles:
+    return snapshot.memo("project files", lambda: ProjectFiles(snapshot.root))
+
+
 def unmatched_globs(snapshot: Snapshot, globs: Iterable[str]) -> set[str]:
     """Those that match no file of the project. Files that git ignores do not count."""
-    code = snapshot.memo("code", lambda: Code(snapshot.root))
-    return {glob for glob in set(globs) if not snapshot.memo(("glob", glob), partial(code.has_match, glob))}
+    files = project_files(snapshot)
+    return {glob for glob in set(globs) if not snapshot.memo(("glob", glob), partial(files.has_match, glob))}
 
 
 def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = None) -> bool:

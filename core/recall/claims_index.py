@@ -51,7 +51,7 @@ def open_claims(paths: Paths, home: Path, now: datetime, *, afresh: bool = False
     if may_write(paths) and state.is_settled():
         with suppress(OSError):
             paths.make_private()
-            put(file, db.serialize())
+            put(paths.private / state.file_name, db.serialize())
             _arrive(paths, home, now, state, Tables(db).note(PURGES))
     return db
 
@@ -83,7 +83,7 @@ def _built(paths: Paths, home: Path, now: datetime, state: State, afresh: bool) 
             Tables(db).create()
             db.execute(f"PRAGMA user_version = {FORMAT}")
         db.execute("BEGIN")
-        update_claims(Tables(db), snapshot, state.digests)
+        update_claims(Tables(db), snapshot, state)
         db.execute("COMMIT")
     return db
 

@@ -17,9 +17,11 @@ from compound_memory.core.line.facts import Fact, load_fact
 from compound_memory.core.line.scopes import Scope, scope_of
 from compound_memory.core.recall.curated import assume_rivals, entry_document, fact_document, user_document
 from compound_memory.core.recall.document import Document
+from compound_memory.core.recall.doubts import DOUBTS, doubted, judge_claims
 from compound_memory.core.recall.indexing import Refresh
 from compound_memory.core.recall.scan import USER_FILES, user_file
 from compound_memory.core.recall.screening import objection
+from compound_memory.core.recall.states import State
 from compound_memory.core.recall.tables import FOR_PAGES, GUIDANCE, PURGES, RIVALS, Tables
 from compound_memory.core.recall.terms import Analyzer
 from compound_memory.core.store.digests import digest, short
@@ -45,9 +47,8 @@ class Compared(NamedTuple):
     locator: str
 
 
-def update_claims(index: Tables, snapshot: Snapshot, digests: Mapping[str, str]) -> None:
-    """`digests` are those of the files, by path."""
-    standings = snapshot.ledger.standings
+def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
+    standings, digests = snapshot.ledger.standings, state.digests
 
     def stamp_of(standing: Standing | None) -> str:
         events = standing.history if standing else ()
@@ -62,6 +63,8 @@ def update_claims(index: Tables, snapshot: Snapshot, digests: Mapping[str, str])
     )
     assume_rivals(snapshot, rivals)
     scoped = _scope_givers(snapshot)
+    judged = judge_claims(index, snapshot, state, {ref: stamps[ref] for ref in claims})
+    doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt}
     sources = {
         f"user:{name}": ascii(digests.get(os.path.abspath(user_file(snapshot.workspace.home, name))))
         for name in USER_FILES
@@ -69,7 +72,7 @@ def update_claims(index: Tables, snapshot: Snapshot, digests: Mapping[str, str])
     for ref, stamp in stamps.items():
         if standings[ref].kind != "statement":
             givers = [stamp_of(standings[giver]) for giver in scoped.get(ref, ())]
-            sources[ref] = short(digest(f"{stamp} {givers} {rivals.get(ref)} {twins.get(ref)}"))
+            sources[ref] = short(digest(f"{stamp} {givers} {rivals.get(ref)} {twins.get(ref)} {doubts.get(ref)}"))
 
     def load(source: str) -> Iterable[Document]:
         if source not in stamps:
@@ -83,16 +86,18 @@ def update_claims(index: Tables, snapshot: Snapshot, digests: Mapping[str, str])
         if known := source in claims and known_claim(snapshot, source):
             document.extra["origins"] = rule_origins(snapshot, known.value, known.evidence)
             document.extra["sameAs"] = twins.get(source, [])
-        return [document]
+        return [doubted(document, doubts.get(source))]
 
     others = [stamp_of(standing) for standing in standings.values() if standing.kind in ("page", "source")]
+    topics = digest(ascii([stamps, rivals, doubts]))
     notes = {
         _COMPARED: json.dumps([claims, pairs]),
+        DOUBTS: json.dumps(judged),
         GUIDANCE: _guidance(snapshot),
         PURGES: purges_in(snapshot),
         RIVALS: json.dumps(rivals),
         # What pages are judged by; what topic pages also are, which hold statements and cite facts; and a count.
-        FOR_PAGES: f"{digest(ascii([digests.get(SETTINGS), others]))} {digest(ascii([stamps, rivals]))} {len(others)}",
+        FOR_PAGES: f"{digest(ascii([digests.get(SETTINGS), others]))} {topics} {len(others)}",
     }
     refresh = Refresh(sources, load, notes)
     while not refresh(index):

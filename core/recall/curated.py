@@ -11,6 +11,7 @@ from compound_memory.core.canonical.entries import Entry
 from compound_memory.core.line.facts import Fact
 from compound_memory.core.recall import fortemi
 from compound_memory.core.recall.document import Document, unreadable
+from compound_memory.core.recall.doubts import without_doubted
 from compound_memory.core.recall.places import places_in
 from compound_memory.core.recall.results import Provenance
 from compound_memory.core.recall.scan import user_file
@@ -109,7 +110,7 @@ def page_document(snapshot: Snapshot, page: Page, hint: str | None = None) -> Do
         source_ref=page_ref(page.locator),
         kind="page",
         tier="wiki",
-        text=page.text,
+        text=without_doubted(snapshot, page.text) if page.locator.startswith(TOPICS) else page.text,
         digest=page.digest,
         state="stale" if page.state == "active" and parsed.status == "stale" else page.state,
         verified=page.verified,
@@ -124,6 +125,7 @@ def page_document(snapshot: Snapshot, page: Page, hint: str | None = None) -> Do
         extra={
             "backend": None if hint is None else fortemi.BACKEND,
             "disputedBullets": _bullets(snapshot, page),
+            "neverApproved": page.approval is None,
             "places": places_in(page),
             "original": (original := original_of(snapshot, page)) and (original.locator, original.digests),
         },

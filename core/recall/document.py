@@ -22,6 +22,8 @@ class Extra(TypedDict, total=False):
     sameAs: list[str]
     # The files that its words were taken from, each with those words.
     origins: list[tuple[str, str]]
+    # For a page: no receipt has ever named it.
+    neverApproved: bool
     # For a topic page: the rivals of each disputed statement, by the block id that ends its bullet.
     disputedBullets: dict[str, list[str]]
     # From each of these lines on, the citation that stands for the locator and the lines.

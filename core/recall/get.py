@@ -13,6 +13,7 @@ from compound_memory.core.outputs.registrations import load_outputs
 from compound_memory.core.recall import curated, evidence
 from compound_memory.core.recall.budget import DEFAULT_CHARACTERS, MAX_CHARACTERS, in_range
 from compound_memory.core.recall.document import Document
+from compound_memory.core.recall.doubts import doubt_about, doubted
 from compound_memory.core.recall.profile import PROFILE_REF, profile_document
 from compound_memory.core.recall.refreshing import snapshot_of
 from compound_memory.core.recall.relevance import add_marks, described, has_passed
@@ -83,10 +84,10 @@ def _load(snapshot: Snapshot, kind: str, ref: str) -> Document | None:
 
     if kind == "line-memory":
         fact = load_fact(snapshot, resolve_handle(snapshot, ref))
-        return curated.fact_document(snapshot, fact) if fact else None
+        return doubted(curated.fact_document(snapshot, fact), doubt_about(snapshot, fact.handle)) if fact else None
     if kind == "canonical":
         entry = load_entry(snapshot, resolve_entry(snapshot, ref))
-        return curated.entry_document(snapshot, entry) if entry else None
+        return entry and doubted(curated.entry_document(snapshot, entry), doubt_about(snapshot, entry.entry_id))
     if kind == "wiki":
         locators = {curated.page_ref(locator): locator for locator in page_locators(snapshot)}
         page = load_page(snapshot, locators[one_of(locators)])

@@ -1,6 +1,8 @@
 """Which state of its records a checkout is in, known from their stats once their bytes have been read.
 
-A state is named by the content of every record and receipt, so branches and worktrees that hold the same share it.
+A state is named by the content of every record and receipt, and of the files that claims were taken from, so branches
+and worktrees that hold the same share it. Which files those are is known only once an index is built, so a checkout
+starts from its last list: a wrong one names no index.
 """
 
 from __future__ import annotations
@@ -10,7 +12,7 @@ import os
 from contextlib import suppress
 
 from compound_memory.core.recall import scan
-from compound_memory.core.recall.signposts import read_signpost, signpost_name, stamp_folders
+from compound_memory.core.recall.signposts import PREFIX, read_signpost, signpost_name, stamp_folders
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import RECEIPTS, RECORD_FOLDERS, SETTINGS
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from compound_memory.core.store.paths import Paths
 
 MAX_READ_BYTES = 64 << 20
+_STORE = (SETTINGS, RECEIPTS, *RECORD_FOLDERS)
 
 
 class State:
@@ -30,13 +33,25 @@ class State:
     def __init__(self, paths: Paths, home: Path, version: int) -> None:
         self._paths, self._home, self._version = paths, home, version
         self._file = paths.private / signpost_name(str(paths.root))
-        self._folders = stamp_folders(str(paths.root), [SETTINGS, RECEIPTS, *RECORD_FOLDERS])
-        self._stamps = self._scan()
-        self._signature = scan.signature(str(version), self._folders, self._stamps)
         self.signpost = read_signpost(str(self._file))
-        self.is_noted = self.signpost is not None and self.signpost["signature"] == self._signature
+        last = self.signpost or next(filter(None, map(read_signpost, map(str, paths.private.glob(f"{PREFIX}*")))), None)
+        self._watched = [name for name in last["folders"] if name not in _STORE] if last else []
+        self._folders = stamp_folders(str(paths.root), [*_STORE, *self._watched])
+        self._stamps = self._scan()
+        self.is_noted = self.signpost is not None and self.signpost["signature"] == self._signature()
         self.digests: dict[str, str] = {}
         self.file_name = self.signpost["index"] if self.signpost and self.is_noted else self.read_digests()
+
+    def watch(self, names: Iterable[str]) -> None:
+        """Make these files of the project part of the state, in place of the last ones. Call it before reading them."""
+        for name in self._watched:
+            del self._folders[name], self._stamps[name]
+            self.digests.pop(name, None)
+        self._watched = sorted(set(names).difference(_STORE, self._stamps))
+        self._folders |= stamp_folders(str(self._paths.root), self._watched)
+        self._stamps |= self._scan_watched()
+        self.digests |= {name: _digest_of(os.path.join(self._paths.root, name)) for name in self._watched}
+        self.file_name = self._name()
 
     def read_digests(self) -> str:
         """Fills `digests`, reading only the files whose stats have changed. Returns the name of the state's index."""
@@ -49,7 +64,7 @@ class State:
         for name, stamp in sorted(self._stamps.items()):
             known = earlier.get(name)
             self.digests[name] = str(known[1]) if known and known[0] == stamp else _digest_of(os.path.join(top, name))
-        return f"index-claims-{short(scan.signature(str(self._version), self.digests), 24)}.db"
+        return self._name()
 
     def is_settled(self) -> bool:
         """Whether the files still are as they were found, with no operation under way that readers look past."""
@@ -58,13 +73,22 @@ class State:
     def note(self, purges: str) -> None:
         head = {
             "root": str(self._paths.root),
-            "signature": self._signature,
+            "signature": self._signature(),
             "index": self.file_name,
             "purges": purges,
             "folders": self._folders,
         }
         files = [[name, stamp, self.digests[name]] for name, stamp in self._stamps.items()]
         put(self._file, f"{json.dumps(head)}\n{json.dumps(files)}".encode())
+
+    def _name(self) -> str:
+        return f"index-claims-{short(scan.signature(str(self._version), dict(sorted(self.digests.items()))), 24)}.db"
+
+    def _signature(self) -> str:
+        return scan.signature(str(self._version), self._folders, self._stamps)
+
+    def _scan_watched(self) -> dict[str, str]:
+        return {name: scan.stamp_files(os.path.join(self._paths.root, name)) for name in self._watched}
 
     def _scan(self) -> dict[str, str]:
         """By path from the project's top, which for the user's files is a whole one."""
@@ -75,7 +99,7 @@ class State:
         for name in (*RECORD_FOLDERS, RECEIPTS):
             folder = self._paths.root / name
             stamps |= {name: "link"} if folder.is_symlink() else scan.stamp_tree(folder, name)
-        return stamps
+        return stamps | self._scan_watched()
 
 
 def put(file: Path, content: bytes) -> None:

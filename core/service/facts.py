@@ -61,8 +61,8 @@ class Facts(Area):
         return self._operation("plan_fact_rewording", reason, plan_fact_rewording, handle, text)
 
     def mend(self, handles: Sequence[str] = (), *, reason: str | None = None) -> Operation:
-        """Give facts back the headings and scopes that they had in their files. With none named, all that lost one."""
-        from compound_memory.core.upkeep.lost_context import plan_line_mend  # It loads the extractor.
+        """Give facts the headings, scopes and new words of their files. With none named, all that lack one."""
+        from compound_memory.core.upkeep.mending import plan_line_mend  # It loads the extractor.
 
         return self._operation("plan_line_mend", reason, plan_line_mend, list(handles))
 

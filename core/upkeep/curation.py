@@ -7,15 +7,20 @@ from compound_memory.core.candidates.promotion import retire_claim
 from compound_memory.core.canonical.changes import plan_renew, plan_revoke, set_entry
 from compound_memory.core.canonical.entries import EntryRecord, Terms, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.changes import NewFact, add_facts, check_bound, confirm_fact
-from compound_memory.core.line.facts import FactRecord, resolve_handle
+from compound_memory.core.line.changes import NewFact, add_facts, check_bound, confirm_fact, retire_fact
+from compound_memory.core.line.facts import FactRecord, handle_for, resolve_handle
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.models import Change
 from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
+from compound_memory.core.store.purged import escaped_purge, quotes_purged
+from compound_memory.core.text.decoding import load_json
+from compound_memory.core.text.screening import screen
 from compound_memory.core.upkeep.erasing import erase_copies
 from compound_memory.core.upkeep.leftovers import erase_leftovers, leftover_files
 from compound_memory.core.upkeep.lineage import reach, resolve_ref
-from compound_memory.core.upkeep.restoring import vouch_for_copy
+from compound_memory.core.upkeep.restoring import approved_bytes, vouch_for_copy
+from compound_memory.core.upkeep.rewording import keep_despite_source
 from compound_memory.core.wiki.changes import retire_page, vouch_for_decision
 from compound_memory.core.wiki.pages import load_page
 from compound_memory.core.wiki.statements import StatementRecord, show_statement
@@ -85,6 +90,8 @@ def plan_vouch(draft: Draft, wanted: str) -> None:
         draft.report.show("add to page", record.page, after=record.value)
     else:
         raise CompoundMemoryError("NOT_FOUND", f"{wanted} is no fact, entry or existing page. Check the ref.")
+    for approved in {change.ref: None for change in draft.changes if change.state == "active"}:
+        keep_despite_source(draft, approved)
     draft.intent.operation = "vouch"
     check_bound(draft)
 
@@ -92,6 +99,14 @@ def plan_vouch(draft: Draft, wanted: str) -> None:
 def plan_discard(draft: Draft, locator: str) -> None:
     """Move a bad record, receipt or raw copy to the private store, and retire what rested on it."""
     draft.intent.operation = "discard"
+    _set_aside(draft, locator)
+    for standing in list(draft.ledger.standings.values()):
+        if standing.state == "active" and all(event.change.path == locator for event in standing.heads):
+            draft.restate(standing.ref, "revoked")
+            draft.report.show(f"revoke {standing.kind}", standing.ref, note="this was its record")
+
+
+def _set_aside(draft: Draft, locator: str) -> None:
     if not locator.startswith(tuple(f"{folder}/" for folder in (*RECORD_FOLDERS, RECEIPTS, RAW))):
         raise CompoundMemoryError("NOT_A_RECORD", f"{locator} is no record, receipt or raw copy. `check` names them.")
     if (content := draft.read(locator)) is None:
@@ -100,20 +115,50 @@ def plan_discard(draft: Draft, locator: str) -> None:
     draft.write(kept, content, area="private")
     draft.write(locator, None)
     draft.report.show("discard", locator, note=f"kept in the private store as {kept}")
-    for standing in list(draft.ledger.standings.values()):
-        if standing.state == "active" and all(event.change.path == locator for event in standing.heads):
-            draft.restate(standing.ref, "revoked")
-            draft.report.show(f"revoke {standing.kind}", standing.ref, note="this was its record")
 
 
 def _vouch_for_file(draft: Draft, locator: str) -> None:
-    """Its claim is approved afresh, under the usual guards. Quotes that nobody checked are not kept."""
+    """Its claim is approved afresh, under the usual guards. A file that no receipt named keeps only its words."""
     content = draft.parsed(locator)[1]
+    if content and (approval := _approval_of(draft, locator)):
+        _reword_as_edited(draft, approval, FactRecord.parse(content, locator))
+        return
     plan_discard(draft, locator)
     if locator.startswith(FACTS):
         add_facts(draft, [NewFact(FactRecord.parse(content, locator).value, meta={"confirmed": True})])
     else:
         set_entry(draft, EntryRecord.parse(content, locator), Terms(), meta={"confirmed": True})
+
+
+def _approval_of(draft: Draft, locator: str) -> Change | None:
+    """What made this file an active fact, unless a purge has reached that fact."""
+    active = (one for one in draft.ledger.of_kind("fact") if one.state == "active" and not escaped_purge(draft, one))
+    changes = (event.change for standing in active for event in standing.history)
+    return next((one for one in changes if one.path == locator and not quotes_purged(draft, one)), None)
+
+
+def _reword_as_edited(draft: Draft, approval: Change, edited: FactRecord) -> None:
+    """The edit gives the words. The quotes and sources are the approved ones, from git if it has them."""
+    locator, old = approval.path or "", approval.ref
+    if content := approved_bytes(draft, approval):
+        approved = FactRecord.parse(load_json(content, locator), locator)
+    else:
+        approved = edited
+        # With its words untouched, it is a quote or a source that was edited.
+        if handle_for(edited.value) == old and draft.parsed(locator)[0] != approval.digest:
+            approved = FactRecord(handle=old, value=edited.value)
+        for text in (*approved.sources, *(quote.quote for quote in approved.evidence)):
+            screen(text, f"A quote or source in {locator}", acknowledged=True)
+    others = (draft.record(event.change, FactRecord) for event in draft.ledger.standings[old].history)
+    records = [approved, *filter(None, others)]
+    sources = tuple(dict.fromkeys(source for record in records for source in record.sources))
+    evidence = tuple(dict.fromkeys(quote for record in records for quote in record.evidence))
+    _set_aside(draft, locator)
+    (handle,) = add_facts(draft, [NewFact(edited.value, sources=sources, evidence=evidence, meta={"confirmed": True})])
+    for quote in evidence:
+        draft.report.show("keep quote", handle, after=quote.quote)
+    if handle != old:
+        retire_fact(draft, old, by=handle)
 
 
 def _has_statement(draft: Draft, ref: str) -> bool:

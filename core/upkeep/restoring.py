@@ -25,6 +25,13 @@ def restorable(snapshot: Snapshot) -> dict[str, bytes]:
     return snapshot.memo("restorable", lambda: dict(_find(snapshot)))
 
 
+def approved_bytes(snapshot: Snapshot, change: Change) -> bytes | None:
+    """A record as its receipt knows it, if git ever had it so."""
+    commits = file_history(snapshot.root) if snapshot.paths.in_git else ()
+    versions = read_blobs(snapshot.root, (one[change.path][0] for one in commits if change.path and change.path in one))
+    return next((one for one in versions.values() if _digest_of(change, one) == change.digest), None)
+
+
 def plan_restoration(draft: Draft) -> None:
     for locator, content in restorable(draft).items():
         note = "a receipt vouches for it, and it was missing"

@@ -1,5 +1,7 @@
 """Changing the words of a fact or an entry. Records are written once, so a new one supersedes the old."""
 
+from compound_memory.core.candidates.changed_rules import KEPT_KEY, lapse_of
+from compound_memory.core.candidates.known import known_claim
 from compound_memory.core.canonical.changes import plan_upsert
 from compound_memory.core.canonical.entries import load_entry, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
@@ -16,6 +18,7 @@ def plan_fact_rewording(draft: Draft, wanted: str, text: str) -> None:
         raise _not_active(wanted)
     if text.split() != old.value.split():
         (handle,) = add_facts(draft, [NewFact(text, sources=old.sources, evidence=old.evidence)])
+        keep_despite_source(draft, handle)
         retire_fact(draft, old.handle, by=handle)
         check_bound(draft)
         draft.report.result["handles"] = draft.report.preview["handles"] = [handle]
@@ -31,6 +34,13 @@ def plan_entry_rewording(draft: Draft, wanted: str, value: str, source_ref: str)
     if (value.strip(), source_ref) != (old.value, old.record.source_ref):
         kept |= {"value": value, "sourceRef": source_ref, "sourceDigest": None}
     plan_upsert(draft, kept)
+
+
+def keep_despite_source(draft: Draft, ref: str) -> None:
+    """A person approves these words now, so what has become of the passage that they quote no longer counts."""
+    if (claim := known_claim(draft, ref)) and (lapse := lapse_of(draft, claim)):
+        draft.restate(ref, "active", meta={KEPT_KEY: True})
+        draft.report.note(f"{lapse.origin} does not say this. It stays in memory, and no longer follows that file.")
 
 
 def _not_active(wanted: str) -> CompoundMemoryError:

@@ -46,9 +46,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--drop-unmatched", action="store_true", help="remove the paths that match no file")
 
     parser = commands.add_operation(
-        "line mend", run_mend, "Give facts back the headings and scopes that they had in their rules files.", "lm_4be1"
+        "line mend", run_mend, "Give facts the headings, scopes and new words that their rules files have.", "lm_4be1"
     )
-    parser.add_argument("handles", nargs="*", metavar="HANDLE", help="default: all that `check` names as lost-context")
+    parser.add_argument("handles", nargs="*", metavar="HANDLE", help="default: each lost-context and changed-rule")
 
     parser = commands.add("line list", run_list, "List facts.", "--all")
     parser.add_argument("--all", action="store_true", help="retired facts too")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from compound_memory.core.converters import to_markdown
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.scopes import project_files
 from compound_memory.core.results import Remedy, Severity
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.snapshot import Snapshot
@@ -27,22 +28,30 @@ def page_findings(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding("invalid-record", "warning" if is_page(locator) else "note", (locator,), why)
     graph = LinkGraph(loaded)
     for page in loaded:
-        is_retired = page.standing is not None and page.standing.state != "active"
-        if not (page.in_place and is_retired):
-            yield from _secrets(snapshot, page)
-        if page.state == "active":
-            found = _served_page(snapshot, page, graph)
-            yield from (replace(finding, severity="note") for finding in found) if page.in_place else found
-        elif not is_retired:
-            yield from _withheld_page(page)
-        if not is_retired:
-            yield from _outdated(snapshot, page)
+        found = list(_of_page(snapshot, page, graph))
+        if not found and page.state == "active" and page.approval is None:
+            own, detail = page.locator, "Nobody ever approved this page, so hooks leave it out."
+            found = [Finding("unvouched-record", "note", (own,), detail, (confirm_again(own), retire(own)))]
+        yield from found
     yield from _names_alike(loaded)
     for standing in snapshot.ledger.of_kind("page"):
         is_lost = is_page(standing.ref) and not os.path.lexists(snapshot.root / standing.ref)
         if standing.state == "active" and is_lost and snapshot.read(standing.ref) is None:
             detail = "A receipt vouches for this page, and it is gone."
             yield Finding("orphan-locator", "warning", (standing.ref,), detail, (retire(standing.ref),))
+
+
+def _of_page(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator[Finding]:
+    is_retired = page.standing is not None and page.standing.state != "active"
+    if not (page.in_place and is_retired):
+        yield from _secrets(snapshot, page)
+    if page.state == "active":
+        found = _served_page(snapshot, page, graph)
+        yield from (replace(finding, severity="note") for finding in found) if page.in_place else found
+    elif not is_retired:
+        yield from _withheld_page(page)
+    if not is_retired:
+        yield from _outdated(snapshot, page)
 
 
 def _secrets(snapshot: Snapshot, page: Page) -> Iterator[Finding]:
@@ -128,4 +137,6 @@ def _names_alike(pages: list[Page]) -> Iterator[Finding]:
 
 
 def _is_in_project(snapshot: Snapshot, path: str) -> bool:
-    return not path.startswith(("../", "/")) and os.path.lexists(snapshot.root / path)
+    if path.startswith(("../", "/")):
+        return False
+    return os.path.lexists(snapshot.root / path) or project_files(snapshot).is_left_out(path)

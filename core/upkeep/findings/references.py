@@ -1,15 +1,15 @@
 """Findings about what memory points at: facts, sources and outputs that are gone or were never there."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.scopes import project_files
 from compound_memory.core.outputs.registrations import REF_PREFIX, load_outputs
 from compound_memory.core.store.digests import digest
-from compound_memory.core.store.paths import SETTINGS, WIKI, inside
+from compound_memory.core.store.paths import SETTINGS, WIKI
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.citations import cited_name
 from compound_memory.core.upkeep.findings.model import Finding, confirm_again, retire
@@ -41,7 +41,7 @@ def outputs(snapshot: Snapshot) -> Iterator[Finding]:
     registered = [output for output in load_outputs(snapshot) if output.state == "active"]
     for output in registered:
         yield from stale_handles(snapshot, output.ref, " ".join(output.source_refs), output.locator)
-        if output.content(snapshot) is None:
+        if output.content(snapshot) is None and not project_files(snapshot).is_left_out(output.locator):
             detail = "It changed or went after it was registered. `capture-output` registers it as it is now."
             refs = (output.locator, output.ref)
             yield Finding(
@@ -95,10 +95,7 @@ def _output_folders(snapshot: Snapshot) -> list[str]:
 
 
 def _exists(snapshot: Snapshot, base: str, path: str) -> bool:
-    try:
-        return os.path.exists(inside(snapshot.root, posixpath.normpath(posixpath.join(base, path))))
-    except CompoundMemoryError:
-        return False
+    return project_files(snapshot).exists(posixpath.normpath(posixpath.join(base, path)))
 
 
 def content_of(snapshot: Snapshot, locator: str) -> bytes | None:

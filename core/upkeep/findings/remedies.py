@@ -10,7 +10,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.upkeep.curation import plan_discard, plan_retire, plan_vouch
 from compound_memory.core.upkeep.findings.audited import all_findings
-from compound_memory.core.upkeep.lost_context import plan_line_mend
+from compound_memory.core.upkeep.mending import plan_line_mend
 from compound_memory.core.upkeep.scoping import plan_line_scope
 from compound_memory.core.upkeep.setup import plan_repair
 from compound_memory.core.upkeep.wiki_add import plan_wiki_add

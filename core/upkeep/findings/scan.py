@@ -12,6 +12,7 @@ _CHECKS = (
     claims.due_entries,
     stale_code,
     context.lost_context,
+    context.changed_rules,
     scopes.unmatched_scopes,
     overrules.overruled_guards,
     records.record_files,

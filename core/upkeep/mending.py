@@ -1,0 +1,65 @@
+"""Giving facts the words that their files have: a heading that was lost, or a rule that has changed since."""
+
+from collections.abc import Sequence
+
+from compound_memory.core.candidates.changed_rules import Lapse, lapse_of
+from compound_memory.core.candidates.known import Known, known_claims
+from compound_memory.core.candidates.lost_context import Correction, corrections
+from compound_memory.core.evidence.intake import preserve_document
+from compound_memory.core.line.changes import NewFact, add_facts, check_bound, retire_fact
+from compound_memory.core.line.facts import resolve_handle
+from compound_memory.core.line.scopes import Scope, carry_scope, joined, stage_scope
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.intake_paths import checked_file, read_whole
+from compound_memory.core.store.models import Quote
+
+
+def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
+    """These facts or, with none, all that need it."""
+    draft.intent.operation = "line-mend"
+    lost = corrections(draft)
+    facts = {ref: claim for ref, claim in known_claims(draft).items() if claim.standing.kind == "fact"}
+    changed = {ref: lapse for ref, fact in facts.items() if (lapse := lapse_of(draft, fact)) and lapse.successors}
+    everything = [ref for ref in facts if ref in changed or ref in lost]
+    for handle in dict.fromkeys([resolve_handle(draft, name) for name in wanted] or everything):
+        if handle in changed:
+            _follow(draft, facts[handle], changed[handle])
+        elif handle in lost:
+            _restore(draft, facts[handle], lost[handle])
+        else:
+            draft.report.note(f"{handle} has lost no heading or scope, and its file has no new words for it.")
+    check_bound(draft)
+
+
+def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
+    """The file is preserved as it is now, so that the new fact can follow it in turn."""
+    file = checked_file(draft.root, draft.root / lapse.origin)
+    copy = preserve_document(draft, file, read_whole(file), exactly=False, origin=lapse.origin)
+    if not copy.duplicate:
+        draft.report.show("preserve", copy.origin, note=f"kept as {copy.ref}")
+    facts = []
+    for one in lapse.successors:
+        # Git gets only the words of the fact from a file that it does not have.
+        words = one.assertion if copy.is_private else lapse.text[one.start : one.end]
+        quote = Quote(source=copy.ref, role="document", quote=words, start=one.start, end=one.end)
+        facts.append(NewFact(one.assertion, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
+    if copy.is_private:
+        draft.report.note(f"The new wording of {old.ref} is shared through git, though {copy.origin}'s copy is not.")
+    first, *others = add_facts(draft, facts)
+    for handle in others:
+        carry_scope(draft, old.ref, handle)
+    retire_fact(draft, old.ref, by=first)
+
+
+def _restore(draft: Draft, old: Known, readings: list[Correction]) -> None:
+    mended = []
+    for text in dict.fromkeys(one.text for one in readings):
+        same = [one for one in readings if one.text == text]
+        scope = joined(one.scope for one in same) if all(one.scope for one in same) else Scope()
+        if text == old.value:
+            stage_scope(draft, old.ref, scope)
+        else:
+            evidence = tuple(quote for one in same for quote in one.evidence)
+            mended += add_facts(draft, [NewFact(text, old.ref, old.sources, evidence, True, scope=scope)])
+    if mended:
+        retire_fact(draft, old.ref, by=mended[0])
