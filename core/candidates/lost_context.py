@@ -1,13 +1,14 @@
 """Claims that the first release took from a list without their heading or scope."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from compound_memory.core.candidates.disputes import finding_id
-from compound_memory.core.candidates.document_harvest import claims_of, scope_of_document
 from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.preserved_rules import PreservedDocument, preserved_documents
 from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sources import load_sources
 from compound_memory.core.line.scopes import Scope
@@ -20,6 +21,9 @@ from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.fact_lists import ListedFact, listed_facts
 from compound_memory.core.text.secrets import redact
+
+if TYPE_CHECKING:
+    from compound_memory.core.evidence.preserved_rules import PreservedDocument
 
 LOST_CONTEXT = "lost-context"
 
@@ -101,6 +105,8 @@ def _by_first_release(event: Event) -> bool:
 
 def _from_documents(snapshot: Snapshot, claim: Known) -> Iterator[Correction]:
     """A candidate's later version has a reviewer's own words, which are left alone."""
+    from compound_memory.core.candidates.document_harvest import claims_of, scope_of_document  # Slow to import.
+
     history = claim.standing.history
     if not any(str(event.change.meta.get("candidate")).endswith("@1") for event in history):
         return
@@ -119,6 +125,8 @@ def _from_documents(snapshot: Snapshot, claim: Known) -> Iterator[Correction]:
 
 
 def _documents(snapshot: Snapshot, ref: str) -> list[PreservedDocument]:
+    from compound_memory.core.evidence.preserved_rules import preserved_documents
+
     def load() -> list[PreservedDocument]:
         documents = preserved_documents(snapshot, [one for one in load_sources(snapshot) if one.ref == ref])
         return [one for one in documents if one.ref == ref and one.is_rules and one.text]

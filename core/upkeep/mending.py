@@ -12,6 +12,8 @@ from compound_memory.core.line.scopes import Scope, carry_scope, joined, stage_s
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Quote
+from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.secrets import redact
 
 
 def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
@@ -34,13 +36,15 @@ def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
 def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
     """The file is preserved as it is now, so that the new fact can follow it in turn."""
     file = checked_file(draft.root, draft.root / lapse.origin)
-    copy = preserve_document(draft, file, read_whole(file), exactly=False, origin=lapse.origin)
+    content = read_whole(file)
+    text = redact(decode(content))
+    copy = preserve_document(draft, file, content, exactly=False, origin=lapse.origin)
     if not copy.duplicate:
         draft.report.show("preserve", copy.origin, note=f"kept as {copy.ref}")
     facts = []
     for one in lapse.successors:
         # Git gets only the words of the fact from a file that it does not have.
-        words = one.assertion if copy.is_private else lapse.text[one.start : one.end]
+        words = one.assertion if copy.is_private else text[one.start : one.end]
         quote = Quote(source=copy.ref, role="document", quote=words, start=one.start, end=one.end)
         facts.append(NewFact(one.assertion, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
     if copy.is_private:
