@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compound_memory.core.activation.providers import PLAIN_VARIABLE, PROGRAM, Provider
+from compound_memory.core.activation.providers import LATE_START_VARIABLE, PLAIN_VARIABLE, PROGRAM, Provider
 from compound_memory.core.text.decoding import JsonObject
 
 # A teammate may lack our command, or have a release that lacks the event. Either way a hook must exit 0, and be silent
@@ -29,6 +29,8 @@ _HOOK_KEYS: dict[str, JsonObject] = {
     "cursor": {"timeout": 5},
     "copilot": {"type": "command", "timeoutSec": 5},
 }
+# `gemini -p` puts a start hook's text before the person's prompt, and `--resume` then drops both.
+_VARIABLES = {("gemini", "start"): {LATE_START_VARIABLE: "1"}}
 _MATCHERS = {
     ("claude", "tool"): "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
     ("codex", "tool"): "Bash|apply_patch",
@@ -91,7 +93,10 @@ def hook_entries(provider: Provider) -> Iterator[HookEntry]:
     for event, agents_event in events:
         bare = provider.hook_command(event)
         commands = {key: form.format(bare) for key, form in _COMMANDS[provider.name].items()}
-        yield HookEntry(agents_event, bare, commands, _HOOK_KEYS[provider.name], _MATCHERS.get((provider.name, event)))
+        keys = _HOOK_KEYS[provider.name]
+        if variables := _VARIABLES.get((provider.name, event)):
+            keys = keys | {"env": variables}
+        yield HookEntry(agents_event, bare, commands, keys, _MATCHERS.get((provider.name, event)))
 
 
 def is_our_server(provider: Provider, entry: object) -> bool:

@@ -14,6 +14,7 @@ from pathlib import Path
 from compound_memory.core.activation.providers import EVENTS
 from compound_memory.core.store.digests import timestamp
 from compound_memory.core.store.paths import Paths
+from compound_memory.core.store.portable import rename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def put_private(paths: Paths, file: Path, value: object) -> None:
     temporary = file.with_suffix(f".{os.urandom(4).hex()}.tmp")
     try:
         temporary.write_bytes(json.dumps(value).encode())
-        os.replace(temporary, file)
+        rename(temporary, file)
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -74,6 +74,8 @@ class JsonSettings:
             for place, command in calls.items():
                 if command == entry.bare_command:
                     self._set_commands(place, entry)
+                if "env" in entry.other_keys and "env" not in self._container(place, dict):
+                    self._add(place, "env", entry.other_keys["env"])
             if not calls:
                 hook = entry.commands | entry.other_keys
                 matcher = {"matcher": entry.matcher} if entry.matcher else {}

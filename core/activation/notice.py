@@ -9,6 +9,7 @@ from pathlib import Path
 from compound_memory.core.activation.hook_log import put_private
 from compound_memory.core.activation.providers import PROGRAM
 from compound_memory.core.store.paths import Paths
+from compound_memory.core.store.portable import sqlite_uri
 from compound_memory.core.store.tables import Connection, candidates
 
 SCHEMA = "compound-memory.notice.v1"
@@ -44,7 +45,7 @@ def _read(file: Path) -> dict[str, object]:
 
 def _pending(paths: Paths) -> int:
     try:
-        address = f"{paths.catalog.as_uri()}?mode=ro"
+        address = f"{sqlite_uri(paths.catalog)}?mode=ro"
         with closing(sqlite3.connect(address, uri=True, timeout=0.1, factory=Connection)) as catalog:
             return candidates.count_pending(catalog)
     except sqlite3.Error:

@@ -10,6 +10,7 @@ _FILE_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 # VS Code's tools take several at once: as paths, or as edits that each name one.
 _FILE_LIST_KEYS = ("files", "filePaths", "replacements")
 _COMMAND_KEYS = ("command", "cmd")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _PATCH_KEYS = ("patchText", "patch", "input")
 _PATCH_START = "*** Begin Patch"
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -50,6 +51,8 @@ def tool_call(payload: Mapping[str, object]) -> tuple[list[str], str]:
     if _PATCH_START in patch:
         headers = [line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS)]
         return list(dict.fromkeys(line.partition(": ")[2].strip() for line in headers)), ""
+    if command and (folder := _first_text(arguments, _FOLDER_KEYS)):
+        command = f'cd "{folder}"; {command}'
     return files, command
 
 

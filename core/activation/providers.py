@@ -9,6 +9,8 @@ PROGRAM = "compound-memory"
 EVENTS = ("start", "prompt", "tool", "subagent", "compact", "end")
 # Set in the server's entry, where an older release ignores it and would refuse a flag.
 PLAIN_VARIABLE = "COMPOUND_MEMORY_MCP_PLAIN"
+# Set in the entry of Gemini's start hook: the start pack is to come with the first prompt.
+LATE_START_VARIABLE = "COMPOUND_MEMORY_START_WITH_PROMPT"
 PACK_TAG = "compound-memory-pack"
 SCRIPTED_ENTRYPOINTS = ("sdk-cli", "sdk-py")  # Claude Code's names for `claude -p` and the Python SDK.
 
@@ -175,6 +177,12 @@ class OpenCode(Provider):
 
     def _added(self, event: str, context: str) -> dict[str, object]:
         return {"additionalContext": context}
+
+
+class OpenCode2(OpenCode):
+    """It is wired as the first version is. Our plugin says which of them runs it."""
+
+    shows_notices = False
 
 
 PROVIDERS = {provider.name: provider for provider in (Claude(), Codex(), Gemini(), Cursor(), Copilot(), OpenCode())}

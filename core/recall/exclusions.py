@@ -24,11 +24,13 @@ _REASONS = {
     "secret": "It holds a secret.",
     "instruction-like": "It tries to instruct the agent that reads it.",
     "unreviewed": "No receipt vouches for it, and the settings withhold such pages.",
+    "changed-rule": "Its words have changed in the file that it was taken from.",
+    "lost-context": "It was taken from a list without its heading.",
     "max-files": "It comes after the pages that --max-files allows.",
     "total-budget": "It does not fit in --budget.",
 }
 _MARKS = {
-    "stale": "It ranks lower because it is due for review, names code that is gone or copies a document that changed.",
+    "stale": "It ranks lower because it is due for review, or what it names or was taken from has changed.",
     "unreviewed": "It ranks lower because no receipt vouches for it.",
     "disputed": "An open finding sets it against another item.",
 }

@@ -35,8 +35,9 @@ _PATHS = r"(?ms)^paths[ \t]*:(.*?)(?=^\w|\Z)"
 class LoadedRules:
     """Reads the files as they are now, each once, and only when asked.
 
-    `subagent` is its kind. `just_read` are the files that the agent's tool for reading has just opened: only then does
-    Claude Code load a subfolder's rules, or those with `paths`.
+    `subagent` is its kind. `just_read` are the files that the agent's tool for reading has just opened: only then is
+    Claude Code sure to load a subfolder's rules, or those with `paths`. OpenCode 1 `falls_back` on CLAUDE.md where
+    there is no AGENTS.md, and OpenCode 2 does not.
     """
 
     def __init__(
@@ -47,7 +48,9 @@ class LoadedRules:
         *,
         subagent: str | None = None,
         just_read: Sequence[str] = (),
+        falls_back: bool = True,
     ) -> None:
+        self._falls_back = falls_back and provider == "opencode"
         self._loads_any = subagent in (None, _CLAUDES_PLAIN_SUBAGENT) or provider in _SUBAGENTS_LOAD
         self._just_read = just_read if provider == "claude" else ()
         self._root = root
@@ -86,7 +89,7 @@ class LoadedRules:
             names = [name for name in _NAMES if self._provider in rules_files.providers_loading(name)]
             if self._provider == "codex" and os.path.isfile(os.path.join(folder, "AGENTS.override.md")):
                 names.remove("AGENTS.md")
-            if self._provider == "opencode" and not os.path.isfile(os.path.join(folder, "AGENTS.md")):
+            if self._falls_back and not os.path.isfile(os.path.join(folder, "AGENTS.md")):
                 names.append("CLAUDE.md")
             yield from (os.path.join(folder, name) for name in names)
         # A file in a folder of rules. Those with fixed names came above, and only where they are really loaded.

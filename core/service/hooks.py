@@ -10,7 +10,14 @@ from compound_memory.core.activation.catch_up_requests import STORE_BUSY, Reques
 from compound_memory.core.activation.hook_log import clear_skips, note_run, record_skip
 from compound_memory.core.activation.payloads import ends_only_a_turn, prompt_of, session_of, subagent_of, tool_call
 from compound_memory.core.activation.project import first_project, was_named
-from compound_memory.core.activation.providers import EVENTS, PROVIDERS, SCRIPTED_ENTRYPOINTS, Provider
+from compound_memory.core.activation.providers import (
+    EVENTS,
+    LATE_START_VARIABLE,
+    PROVIDERS,
+    SCRIPTED_ENTRYPOINTS,
+    OpenCode2,
+    Provider,
+)
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.loaded_rules import LoadedRules
 from compound_memory.core.recall.unasked.last_words import last_words
@@ -65,6 +72,8 @@ class Hook:
         self.paths = paths
         self.now = datetime.now(UTC)
         self._agent = _running_agent(provider, payload)
+        # The next hook finds that the session lacks its start pack. Without an id it could not.
+        self._leaves_start = event == "start" and LATE_START_VARIABLE in os.environ and bool(session_of(payload))
         self._home = user_home(os.environ)
         self._settings = HookSettings(paths.root, self._home)
         self._told = told_in(str(paths.private), payload, is_subagent=event == "subagent")
@@ -77,7 +86,7 @@ class Hook:
         self._served: tuple[str, list[PackItem]] = ("", [])
 
     def forget_if_emptied(self) -> None:
-        emptied = EMPTIED if self.provider.resumes_whole else (*EMPTIED, "resume")
+        emptied = EMPTIED if self.provider.resumes_whole or self._leaves_start else (*EMPTIED, "resume")
         if self.event == "compact" or (self.event == "start" and self.payload.get("source") in emptied):
             self._told.forget()
 
@@ -86,7 +95,7 @@ class Hook:
         try:
             if self.event == "prompt" and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
-            elif self.event in self._settings.budgets and self._settings.enabled[self.event]:
+            elif self.event in self._settings.budgets and self._settings.enabled[self.event] and not self._leaves_start:
                 self._gather()
         except Exception as error:
             code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
@@ -121,8 +130,6 @@ class Hook:
         """Nobody would see it in a scripted run."""
         is_seen = self.provider.shows_notices and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in SCRIPTED_ENTRYPOINTS
         if self.event != "start" or not is_seen or not self._settings.enabled["start"]:
-            return ""
-        if self.payload.get("shows_notices") is False:  # Our plugin says so in OpenCode 2.
             return ""
         from compound_memory.core.activation.notice import take_notice
 
@@ -166,14 +173,8 @@ class Hook:
         if owed:
             self._settles += [SETTLED + locator for locator in owed]
             budget += budgets["prompt"]
-        cwd = self.payload.get("cwd")
-        folder = cwd if isinstance(cwd, str) and cwd else os.getcwd()
-        call = (folder, *tool_call(self.payload)) if self.event == "tool" else None
-        root = str(self.paths.root)
-        read = project_paths(root, folder, call[1]) if call and self.payload.get("tool_name") == "Read" else []
-        rules = LoadedRules(
-            root, self._agent.name, os.environ, subagent=subagent_of(self.payload, self.event), just_read=read
-        )
+        call = self._call() if self.event == "tool" else None
+        rules = self._loaded_rules(call)
 
         def find(*, by_meaning: bool) -> Moment:
             addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
@@ -193,6 +194,21 @@ class Hook:
             if is_on(self._home):
                 self._moment = find(by_meaning=True)
         self._is_behind |= lexical.is_behind or self._moment.is_behind
+
+    def _call(self) -> tuple[str, list[str], str]:
+        cwd = self.payload.get("cwd")
+        return (cwd if isinstance(cwd, str) and cwd else os.getcwd(), *tool_call(self.payload))
+
+    def _loaded_rules(self, call: tuple[str, list[str], str] | None) -> LoadedRules:
+        root = str(self.paths.root)
+        return LoadedRules(
+            root,
+            self._agent.name,
+            os.environ,
+            subagent=subagent_of(self.payload, self.event),
+            just_read=project_paths(root, *call[:2]) if call and self.payload.get("tool_name") == "Read" else (),
+            falls_back=not isinstance(self._agent, OpenCode2),
+        )
 
     def _task(self) -> Task | None:
         prompt = prompt_of(self.payload) if self.event in ("prompt", "subagent") else None
@@ -230,5 +246,7 @@ def _running_agent(provider: Provider, payload: JsonObject) -> Provider:
     """Cursor and Copilot CLI run Claude Code's hooks, beside their own."""
     if "cursor_version" in payload:
         return PROVIDERS["cursor"]
+    if payload.get("opencode_version") == 2:
+        return OpenCode2()
     copilot = PROVIDERS["copilot"]
     return copilot if provider.name == "claude" and os.environ.get(copilot.project_variable or "") else provider

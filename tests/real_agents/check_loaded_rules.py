@@ -1,4 +1,4 @@
-"""A rule that is both in a rules file and in memory reaches the model once: from the agent, or else from us."""
+"""A rule that is both in a rules file and in memory reaches the model: from the agent, or else from us."""
 
 import pytest
 from real_agents.mock_model import Call
@@ -28,7 +28,10 @@ def test_claude_has_a_folders_rule_after_it_touches_a_file_there(machine, model,
     }
     model.play(Call(tool, arguments[tool]))
     machine.ask("claude", project.root, "hello", "--allowedTools", tool)
-    assert [turn.text.count(RULE) for turn in model.turns] == [0, 1]
+    before, after = (turn.text for turn in model.turns)
+    assert RULE not in before and RULE in after
+    # Claude Code documents only that reading loads them.
+    assert (f"> {RULE}" in after) == (tool != "Read")
 
 
 @pytest.mark.parametrize("kind", ["Explore", "Plan", "general-purpose"])

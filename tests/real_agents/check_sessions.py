@@ -88,7 +88,8 @@ def test_each_pack_arrives_once_and_the_session_is_imported(machine, model, proj
     wait_for_intake(project)
     assert said(project) == [PROMPT, REPLY]
     (log,) = discover([project.root], machine.home, machine.environ)
-    assert read(log)[0].authored == (agent in ("gemini", "copilot"))  # Their logs do not tell a script from a person.
+    # Their logs do not tell a script from a person.
+    assert read(log)[0].authored == (agent in ("gemini", "copilot", "opencode2"))
     status = agent_status(machine, project, agent)
     assert status["lastRan"].keys() >= {"start", "prompt", "end"} and not status["advice"]
 
@@ -99,8 +100,9 @@ def test_a_resumed_session_has_each_pack_once(machine, model, project, agent):
     machine.ask(agent, project.root, PROMPT)
     machine.resume(agent, project.root, "and do uploads retry forever?")
     text = model.turns[-1].text
-    # Those two drop the start pack as they resume, so we tell them everything afresh.
-    assert text.count(DECISION) == 1 and text.count(FACT) in ((1, 2) if agent in ("gemini", "copilot") else (1,))
+    assert PROMPT in text
+    # Copilot drops the start pack as it resumes, so we tell it everything afresh.
+    assert text.count(DECISION) == 1 and text.count(FACT) in ((1, 2) if agent == "copilot" else (1,))
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -4,7 +4,7 @@ import { execFile } from "node:child_process"
 const TOOLS = ["read", "edit", "write", "apply_patch", "patch", "bash", "shell"]
 
 // What both major versions need of the hooks.
-const hooksIn = (directory, { showsNotices }) => {
+const hooksIn = (directory, version) => {
   const parents = new Map() // of subagents' sessions
   const started = new Set()
 
@@ -20,14 +20,14 @@ const hooksIn = (directory, { showsNotices }) => {
       })
       const ids = parents.has(session) ? { session_id: parents.get(session), agent_id: session } : { session_id: session }
       child.stdin?.on("error", () => {})
-      child.stdin?.end(JSON.stringify({ ...ids, cwd: directory, ...payload }))
+      child.stdin?.end(JSON.stringify({ ...ids, cwd: directory, opencode_version: version, ...payload }))
     }).catch(() => ({}))
 
   return {
     meet: (session) => session?.parentID && parents.set(session.id, session.parentID),
     prompt: async (session, prompt) => {
       const first = parents.has(session) ? "subagent" : "start"
-      const start = started.has(session) ? {} : await run(first, session, { shows_notices: showsNotices })
+      const start = started.has(session) ? {} : await run(first, session, {})
       started.add(session)
       const { additionalContext } = await run("prompt", session, { prompt })
       return { text: [start.additionalContext, additionalContext].filter(Boolean).join("\n"), notice: start.systemMessage }
@@ -46,7 +46,7 @@ const hooksIn = (directory, { showsNotices }) => {
 
 // OpenCode 1.
 const server = async ({ client, directory }) => {
-  const hooks = hooksIn(directory, { showsNotices: true })
+  const hooks = hooksIn(directory, 1)
   return {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created") hooks.meet(properties.info)
@@ -74,7 +74,7 @@ const server = async ({ client, directory }) => {
 
 // OpenCode 2. An error in a hook would refuse the person's prompt.
 const setup = async (ctx) => {
-  const hooks = hooksIn(ctx.location.directory, { showsNotices: false })
+  const hooks = hooksIn(ctx.location.directory, 2)
   const harmless = (work) => (event) => work(event).then(() => {}, () => {})
 
   const onPrompt = async ({ sessionID, prompt }) => {
