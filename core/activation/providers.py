@@ -41,8 +41,6 @@ class Provider:
     searches_upwards = True
     # Whether a resumed session still has what was added at its start.
     resumes_whole = True
-    # The events at which it is not known to read the context in a reply.
-    deaf_to: tuple[str, ...] = ()
     # Whether a reply can carry a line for the person that the model does not see.
     shows_notices = True
     # The encoding and the bytes of the longest context that the agent takes whole.
@@ -59,6 +57,10 @@ class Provider:
         with open(file, "rb") as stream:
             text = stream.read().replace(b"\0", b"")  # It may be UTF-16.
         return PROGRAM.encode() in text and (file.endswith(".js") or f"--provider {self.name}".encode() in text)
+
+    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
+        """Whether it is known to read the context in the reply to this hook."""
+        return True
 
     def overflow(self, context: str) -> float:
         """The size of `context` as a share of the limit."""
@@ -108,6 +110,10 @@ class Gemini(Provider):
     resumes_whole = False
     searches_upwards = False
 
+    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
+        response = payload.get("tool_response")
+        return not (isinstance(response, dict) and response.get("error"))
+
     def _added(self, event: str, context: str) -> dict[str, object]:
         """It escapes angle brackets, so the pack's frame and quote marks do without them."""
         lines = []
@@ -135,8 +141,10 @@ class Cursor(Provider):
     first_run = "Cursor runs the hooks in a trusted workspace, and the server once you enable it in its settings."
     flat = True
     searches_upwards = False
-    deaf_to = ("prompt",)
     shows_notices = False
+
+    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
+        return event != "prompt"
 
     def _added(self, event: str, context: str) -> dict[str, object]:
         return {"additional_context": context, **({"continue": True} if event == "prompt" else {})}

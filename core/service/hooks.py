@@ -138,7 +138,7 @@ class Hook:
     def note_reply(self, *, was_sent: bool) -> None:
         """Log the pack. One that cannot have arrived is left to a later hook."""
         pack_id, served = self._served
-        if not was_sent or self.event in self._agent.deaf_to:
+        if not was_sent or not self._agent.hears(self.event, self.payload):
             self._told.take_back(item["locator"] for item in served if item["kind"] == "fact")
         elif items := {item["locator"]: item for item in served}:
             session = session_of(self.payload) or None
@@ -169,7 +169,7 @@ class Hook:
             if not starts and self._settings.enabled["subagent" if self.payload.get("agent_id") else "start"]:
                 starts = True
                 budget += budgets["start"]
-        owed = [] if self.event in self._agent.deaf_to else owed_facts(told)
+        owed = owed_facts(told) if self._agent.hears(self.event, self.payload) else []
         if owed:
             self._settles += [SETTLED + locator for locator in owed]
             budget += budgets["prompt"]

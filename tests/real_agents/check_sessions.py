@@ -213,6 +213,14 @@ def test_after_compaction_the_start_pack_returns_and_the_summary_is_no_evidence(
     assert said(project) == [text for turn in zip(prompts, replies, strict=True) for text in turn]
 
 
+def test_a_fact_outlasts_a_failed_tool_call_of_geminis(machine, model, project):
+    project.add(rule := "Migrations are never edited.", "--path", "db/**")
+    machine.connect(project, "gemini")
+    model.play(reading("gemini", project.root / "db/none.sql"), reading("gemini", project.root / "src/ledger.py"))
+    machine.ask("gemini", project.root, "hello")
+    assert model.turns[-1].text.count(rule) == 1
+
+
 def test_a_rewound_turn_of_claudes_is_no_evidence(machine, model, project, home):
     model.play("One.", "Two.", "Three.")
     machine.ask("claude", project.root, "first question")
