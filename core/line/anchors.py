@@ -65,6 +65,16 @@ class Code:
             named = (anchor["kind"], anchor["name"])
             yield anchor, [value for file in files[named] for value in declared_values(*named, *file)]
 
+    def stands(self, anchor: Anchor) -> bool:
+        """Whether it is as it was, where it was. It asks git nothing; if not, only `missing` can tell why."""
+        if anchor["kind"] == "path":
+            return self.files.is_here(anchor["path"])
+        code = self._read(anchor["path"])
+        if "value" not in anchor:
+            return _mentions_word(code, anchor["name"])
+        declared = declared_values(anchor["kind"], anchor["name"], anchor["path"], code.decode(errors="replace"))
+        return anchor["value"] in declared
+
     def missing(self, anchors: Iterable[Anchor]) -> list[Anchor]:
         """The anchors that are gone from the whole project, and not merely moved, or whose value has changed."""
         anchors, changed = [anchor for anchor in anchors if not self.files.is_left_out(anchor["path"])], []

@@ -41,8 +41,11 @@ class ProjectFiles:
 
     def exists(self, path: str) -> bool:
         """Whether the project has this file or folder, or may have it where this checkout cannot see."""
+        return self.is_here(path) or (".." not in path.split("/") and self.is_left_out(path))
+
+    def is_here(self, path: str) -> bool:
         try:
-            return inside(self.root, path).exists() or self.is_left_out(path)
+            return inside(self.root, path).exists()
         except (CompoundMemoryError, OSError):
             return False
 

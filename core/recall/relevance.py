@@ -17,6 +17,7 @@ from compound_memory.core.wiki.drift import has_drifted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from compound_memory.core.line.anchors import Anchor
     from compound_memory.core.recall.document import About
     from compound_memory.core.recall.results import Quoted
 
@@ -134,18 +135,20 @@ class Selection:
         return sorted(hits, key=order)
 
 
-def add_marks(abouts: list[About], root: Path, now: datetime) -> None:
-    """What a reader should know before relying on each. Time and code move without a receipt, so it is judged now."""
+def add_marks(abouts: list[About], root: Path, now: datetime, gone: list[Anchor] | None = None) -> None:
+    """What a reader should know before relying on each. Time and code move without a receipt, so it is judged now.
+
+    A caller that cannot wait for a search of the code gives the anchors that it knows to be `gone`.
+    """
     anchors = [anchor for about in abouts for anchor in about.get("anchors", ())]
-    gone = []
-    if anchors:
+    if gone is None and anchors:
         from compound_memory.core.line.anchors import missing_anchors
 
         gone = missing_anchors(root, anchors)
     drifted = cache(partial(has_drifted, root))
     for about in abouts:
         due = about["state"] == "stale" or has_passed(about.get("reviewAt"), now)
-        stale = due or any(anchor in gone for anchor in about.get("anchors", ()))
+        stale = due or any(anchor in (gone or ()) for anchor in about.get("anchors", ()))
         if original := about.get("original"):
             stale = stale or drifted(original[0], tuple(original[1]))
         unreviewed = about["trustClass"] == "curated" and not about["verified"]
