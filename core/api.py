@@ -93,10 +93,19 @@ class Memory:
         """Import these transcripts or, with none, this project's, and extract candidates."""
         return self._service().evidence.sync([Path(self.root, path) for path in paths])
 
-    def decide(self, action: str, *candidates: str, to: str | None = None, acknowledged: bool = False) -> Operation:
+    def decide(
+        self,
+        action: str,
+        *candidates: str,
+        to: str | None = None,
+        acknowledged: bool = False,
+        share_private: bool = False,
+    ) -> Operation:
         """`accept`, `reject`, `defer` or `promote` candidates, each named `ID@VERSION`."""
         where = cast("Destination | None", to)  # The service refuses any other word.
-        return self._service().candidates.decide(action, candidates, to=where, acknowledged=acknowledged)
+        return self._service().candidates.decide(
+            action, candidates, to=where, acknowledged=acknowledged, share_private=share_private or None
+        )
 
     def add_facts(
         self,

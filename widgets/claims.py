@@ -42,7 +42,7 @@ def claim_lines(
     return [literal(edge, sign, first), *(literal(edge, "  ", line) for line in later)]
 
 
-def decided(claims: Sequence[DecidedClaim], *, with_quotes: bool) -> Iterator[Paragraph]:
+def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
     """Each claim under its decision and, if accepted, its destination."""
     groups: dict[tuple[str, str], list[DecidedClaim]] = {}
     for claim in sorted(claims, key=lambda claim: list(_HEADINGS).index(claim["action"])):
@@ -57,17 +57,17 @@ def decided(claims: Sequence[DecidedClaim], *, with_quotes: bool) -> Iterator[Pa
             scope = (f"  {claim['scope']}" if claim["scope"] else "", PRIMARY)
             note = (f"  {claim['note']}" if claim["note"] else "", MUTED)
             yield Paragraph(literal(claim["text"], scope, note), literal((f"{sign} ", f"bold {style}")))
-            yield from _consequences(claim, with_quotes)
+            yield from _consequences(claim)
 
 
-def _consequences(claim: DecidedClaim, with_quotes: bool) -> Iterator[Paragraph]:
+def _consequences(claim: DecidedClaim) -> Iterator[Paragraph]:
     for text in claim["merged"]:
         yield Paragraph(literal(("merges ", PRIMARY), (text, MUTED)), literal(("  = ", PRIMARY)))
     for text in claim["replaces"]:
         yield Paragraph(literal(("replaces ", BAD), (text, MUTED)), REMOVED)
     for text in claim["conflicts"]:
         yield Paragraph(literal(("stands against ", CAUTION), (text, MUTED)), literal(("  ! ", CAUTION)))
-    for quote in claim["quotes"] if with_quotes or claim["merged"] else ():
+    for quote in claim["quotes"]:
         said = f"{quote['role']}, {brief(quote['source'])}: "
         yield Paragraph(literal((said, MUTED), quote["quote"]), literal(("  ┃ ", ACCENT)))
 
@@ -85,6 +85,8 @@ def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
         (row.state if row.state in ("deferred", "accepted") else "", CAUTION),
         ("all your projects" if row.scope == "agent" else "", PRIMARY),
         (wording.scope, PRIMARY),
+        ("private" if row.is_private else "", f"bold {CAUTION}"),
+        ("too long: reword it" if row.needs_rewording else "", f"bold {CAUTION}"),
         *((f"! {name}", f"bold {CAUTION}") for name in wording.warnings),
     ]
     yield from (literal((text, f"italic {style}")) for text, style in tags if text)

@@ -58,14 +58,14 @@ def heading(width: int) -> Content:
 
 def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool) -> Content:
     wide = width >= WIDE
-    sensitive = row.sensitivity != "none"
+    sensitive = ("yes", BAD) if row.sensitivity != "none" else ("no", MUTED)
     relation = row.relation if wide or row.state == "pending" or row.invalid else row.state
     values = (
         (f"{brief(row.candidate_id, 8 if wide else 6)}@{row.version}", PRIMARY),
         (row.type, ""),
         (brief(row.digest, 8 if wide else 6), MUTED),
         (f"{row.confidence:.2f}", ""),
-        ("yes", BAD) if sensitive else ("no", MUTED),
+        ("priv", f"bold {CAUTION}") if row.is_private else sensitive,
         (f"! {row.warning_count}", f"bold {CAUTION}") if row.warning_count else ("0", MUTED),
         (row.said_by if wide else _SHORT_NAMES.get(row.said_by, row.said_by), "" if row.said_by == "human" else MUTED),
         (str(row.sources), "" if row.sources > 1 else MUTED),
@@ -122,7 +122,8 @@ def matching(rows: Sequence[Row], query: str, marks: Callable[[Row], Mark | None
 def _words_of(row: Row, mark: Mark | None) -> set[str]:
     words = {row.type, row.state, row.relation, row.said_by, row.scope, row.sensitivity, f"{row.confidence:.2f}"}
     words |= {"marked", mark.action} if mark else {"unmarked"}
-    return words | {word for word, holds in (("warnings", row.warning_count), ("repeats", row.repeats)) if holds}
+    held = (("warnings", row.warning_count), ("repeats", row.repeats), ("private", row.is_private))
+    return words | {word for word, holds in held if holds}
 
 
 def _has_id(row: Row, prefix: str) -> bool:

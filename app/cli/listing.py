@@ -47,7 +47,9 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
 def queue_row(item: CandidateSummary) -> tuple[object, ...]:
     name = f"{brief(item['candidateId'])}@{item['version']}"
     counts = (item["independentSources"], item["warningCount"])
-    return (name, item["state"], item["type"], f"{item['confidence']:.2f}", item["saidBy"], *counts, item["relation"])
+    held = {item["relation"]: True, "private": item["private"], "too long": item["needsRewording"]}
+    relation = ", ".join(word for word, holds in held.items() if holds)
+    return (name, item["state"], item["type"], f"{item['confidence']:.2f}", item["saidBy"], *counts, relation)
 
 
 def print_findings(findings: list[ReportedFinding], total: int) -> None:

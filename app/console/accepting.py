@@ -5,7 +5,7 @@ from typing import cast
 
 from compound_memory.app.console.dialogs import Choice, Menu
 from compound_memory.app.console.state import StoreApp
-from compound_memory.core.results import Destination, Rival, Row
+from compound_memory.core.results import SHARED_DESTINATIONS, Destination, Rival, Row
 from compound_memory.widgets.text import CAUTION, MUTED, brief, counted, literal
 
 DESTINATIONS = (
@@ -20,20 +20,62 @@ NO_WARNING, SEEN, OTHERS = "no warning", "seen", "others"
 
 
 async def accept(
-    app: StoreApp, rows: Sequence[Row], to: Destination | None = None, replaces: tuple[str, ...] = ()
+    app: StoreApp,
+    rows: Sequence[Row],
+    to: Destination | None = None,
+    replaces: tuple[str, ...] = (),
+    *,
+    in_bulk: bool = False,
 ) -> bool:
-    """Whether a mark was made."""
+    """Whether the reviewer is done with these rows."""
+    if in_bulk:
+        rows = _fit_for_bulk(app, rows, to)
+    # Of one that was never shown, the core says that it must be read first.
+    shown = await app.call(lambda service: service.triage.shown_among(rows))
+    private = [row for row in shown if _would_share_private(row, to)]
+    if private and not await _wants_to_share(app, private):
+        return False
     answer = await _acknowledge(app, rows, may_split=True)
     chosen = [row for row in rows if not row.warning_count] if answer == OTHERS else rows
     if answer:
-        await app.change_marks(lambda service: service.triage.accept(chosen, to, replaces, answer == SEEN))
+        await app.change_marks(
+            lambda service: service.triage.accept(chosen, to, replaces, answer == SEEN, share_private=bool(private))
+        )
     return bool(answer)
 
 
 async def merge(app: StoreApp, rows: Sequence[Row]) -> bool:
-    if answer := await _acknowledge(app, [one for row in rows for one in (row, *row.repeats)], may_split=False):
-        await app.change_marks(lambda service: service.triage.merge(rows, answer == SEEN))
+    everyone = [one for row in rows for one in (row, *row.repeats)]
+    private = [row for row in everyone if row.is_private]
+    if private and not await _wants_to_share(app, private):
+        return False
+    if answer := await _acknowledge(app, everyone, may_split=False):
+        await app.change_marks(lambda service: service.triage.merge(rows, answer == SEEN, share_private=bool(private)))
     return bool(answer)
+
+
+def _would_share_private(row: Row, to: Destination | None) -> bool:
+    return row.is_private and (to or row.usual_destination) in SHARED_DESTINATIONS
+
+
+def _fit_for_bulk(app: StoreApp, rows: Sequence[Row], to: Destination | None) -> list[Row]:
+    """Less those that need a choice of their own, which are counted aloud."""
+    if private := sum(_would_share_private(row, to) for row in rows):
+        advice = "a on one alone offers to share it."
+        app.notify(f"Not accepted: {counted(private, 'claim')} from a private file. {advice}", severity="warning")
+    if long := sum(row.needs_rewording for row in rows):
+        app.notify(f"Not accepted: {counted(long, 'claim')} too long for a fact. e rewords one.", severity="warning")
+    return [row for row in rows if not (_would_share_private(row, to) or row.needs_rewording)]
+
+
+async def _wants_to_share(app: StoreApp, rows: Sequence[Row]) -> bool:
+    claims = (await app.call(lambda service: service.triage.words([row.key for row in rows]))).values()
+    lines = [literal((one["privateSource"] or "", f"bold {CAUTION}"), f"  {one['assertion']}") for one in claims]
+    choices = [
+        Choice("n", "Keep it private", None, "t accepts to your own self.md or operator.md"),
+        Choice("s", "Share it with the team", "share", "it goes to git, and to any model that memory goes to"),
+    ]
+    return bool(await app.push_screen_wait(Menu("This comes from a private file", literal("\n").join(lines), choices)))
 
 
 async def _acknowledge(app: StoreApp, rows: Sequence[Row], *, may_split: bool) -> str | None:

@@ -101,7 +101,7 @@ ACTIONS = (
     Action("save", "ctrl+s", "form", "save", "Save from any field", True),
     Action("next_moment", "tab", "playground", "hooks", "Show the pack, or what each hook would add and why", True),
     Action("next_pane", "tab", "form", "next field", "Go to the next field", True),
-    Action("details", "tab", "confirm", "details", "Show or hide the quotes and records behind the claims", True),
+    Action("details", "tab", "confirm", "details", "Show or hide the records behind the claims", True),
     Action("overrule", "ctrl+o", "confirm", "overrule", "Overrule a guard for the words that it flags", True),
     Action("instead", "ctrl+f", "confirm", "a path", "Give a path in place of what was found", True),
     Action("screen.next_pane", "tab", f"{PANES} {OPENED}", "next pane", "Go to the next pane"),

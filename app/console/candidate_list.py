@@ -137,12 +137,12 @@ class CandidateList(RowList[Row], Place):
         return list(self.rows[self.cursor : self.cursor + 1])
 
     def to_mark(self) -> list[Row]:
-        """In bulk, a decision that was made is not overwritten, unless all that is selected has one."""
+        """A key on a selection never changes a mark."""
         rows = self.chosen()
-        unmarked = [row for row in rows if not self.app.mark_of(row)]
-        if 0 < len(unmarked) < len(rows):
-            self.notify(f"{len(rows) - len(unmarked):,} had a mark already, and kept it.")
-        return unmarked or rows
+        free = [row for row in rows if not (self.selected and self.app.mark_of(row))]
+        if len(free) < len(rows):
+            self.notify(f"{len(rows) - len(free):,} had a mark already, and kept it. z takes a mark back.")
+        return free
 
     async def action_open(self) -> None:
         if self.rows:

@@ -98,13 +98,14 @@ class Confirm(Dialog[bool]):
             for note in self._preview["notes"]
         ]
         overrules = list(steps_diff(step for step in steps if step["action"] == "overrule guard")) if claims else []
+        steps = [step for step in steps if not (claims and step["action"] == "share quote")]  # A claim has its own.
         diff = list(steps_diff(steps)) if self._shows_details or not claims else []
-        parts = filter(None, (notes, overrules, list(decided(claims or (), with_quotes=self._shows_details)), diff))
+        parts = filter(None, (notes, overrules, list(decided(claims or ())), diff))
         self._diff.show([paragraph for part in parts for paragraph in (Paragraph(), *part)][1:])
         verbs = Counter(one["action"] for one in claims or steps).most_common()
         totals = [literal((f"{number:,} ", "bold"), (verb, MUTED)) for verb, number in verbs]
         quotes = sum(len(claim["quotes"]) for claim in claims or ())
-        shared = hint(f"shares {counted(quotes, 'quote')}: `Tab`" if quotes else "")
+        shared = hint(f"shares {counted(quotes, 'quote')}" if quotes else "")
         self._totals.show(totals, tally(diff, len(steps)) if diff else shared)
         self.refresh_bindings()
 

@@ -111,6 +111,8 @@ class ReadingPane(CandidateList, TallList[Row]):
             return "That is for one claim. Esc drops the selection."
         if action == "merge" and row and len(self.selected) < 2 and not self.chosen()[0].repeats:
             return "Select the claims to merge with Space first."
+        if action == "merge" and self.selected and any(map(self.app.mark_of, self.chosen())):
+            return "Some of these have a mark. z takes those back."
         return None
 
     def chosen(self) -> list[Row]:
@@ -129,7 +131,7 @@ class ReadingPane(CandidateList, TallList[Row]):
     async def action_accept(self, to: Destination | None = None) -> None:
         rows = self.to_mark()
         seen = await self._those_seen(rows)
-        if seen and await accept(self.app, seen, to):
+        if not rows or (seen and await accept(self.app, seen, to, in_bulk=bool(self.selected))):
             self.go_on()
         if len(seen) < len(rows):
             self._say_unseen(len(rows) - len(seen))
@@ -171,6 +173,7 @@ class ReadingPane(CandidateList, TallList[Row]):
             await self.reload()
 
     def action_select_page(self) -> None:
+        """A page that is fully marked is selected whole, so that the next key turns it and reaches no other row."""
         rows = self.rows_in_view()
         unmarked = [row for row in rows if not self.app.mark_of(row)]
         self.set_selection(self.selected | {row.candidate_id for row in unmarked or rows})
@@ -201,7 +204,9 @@ class ReadingPane(CandidateList, TallList[Row]):
 
     def _searched(self, row: Row) -> str:
         wordings, mark = self.app.wordings or {}, self.app.mark_of(row)
-        texts = (wording.searched for one in (row, *row.repeats) if (wording := wordings.get(one.key)))
+        texts = [wording.searched for one in (row, *row.repeats) if (wording := wordings.get(one.key))]
+        if row.is_private:
+            texts.append("private")
         return " ".join((*texts, row.type, row.said_by, row.relation, row.state, mark.action if mark else "unmarked"))
 
 

@@ -8,6 +8,7 @@ from compound_memory.core.candidates.comparing import RELATIONS, refresh_links
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.candidates.model import (
+    CUT_METHODS,
     MODEL_METHODS,
     OPEN,
     Candidate,
@@ -85,7 +86,9 @@ class Collector:
             return self._drop(Outcome("known", known))
         if offer.said_by == "assistant" and self._is_echo(offer, key):
             return self._drop(Outcome("echo"))
-        if earlier := self._latest(offer.same_as) or self._worded(key):
+        named_earlier = self._latest(offer.same_as)
+        fragment = named_earlier if named_earlier and self._is_outdone(named_earlier, offer) else None
+        if earlier := (self._model_over(fragment) if fragment else named_earlier) or self._worded(key):
             if earlier.state not in OPEN:
                 for ref in promotions(self.snapshot).get(earlier.key, {}).values():
                     self._note_said_again(ref, offer)
@@ -119,6 +122,8 @@ class Collector:
             if relation == "repeats" and ref in self.snapshot.ledger.standings:
                 self._note_said_again(ref, offer)
         self._fold_same_words(candidate.candidate_id, offer)
+        if fragment and (claim := self._latest(candidate.candidate_id)):
+            self._fold(fragment, claim)
         self.created.append(candidate.candidate_id)
         return Outcome("new", candidate.candidate_id)
 
@@ -194,12 +199,23 @@ class Collector:
         labels = [one for one in waiting if one.method == "label"]
         # Each label is a claim that a person meant, so one claim of a model cannot stand for several.
         for other in [one for one in waiting if one.is_scrap] + labels * (len(labels) == 1):
-            if other.group_id != claim.group_id and not self._is_under_a_model(other):
-                candidates.regroup(self.connection, other.group_id, claim.group_id)
-                links.remove_between(self.connection, other.candidate_id, candidate_id)
+            self._fold(other, claim)
 
-    def _is_under_a_model(self, candidate: Candidate) -> bool:
-        return any(row["method"] in MODEL_METHODS for row in candidates.in_group(self.connection, candidate.group_id))
+    def _fold(self, other: Candidate, claim: Candidate) -> None:
+        if other.group_id != claim.group_id and not self._model_over(other):
+            candidates.regroup(self.connection, other.group_id, claim.group_id)
+            links.remove_between(self.connection, other.candidate_id, claim.candidate_id)
+
+    def _is_outdone(self, earlier: Candidate, offer: Offer) -> bool:
+        """Whether a model has said in full what the offline extractor cut from a message, and nobody has touched."""
+        is_cut_out = earlier.method in CUT_METHODS and (earlier.state, earlier.version) == ("pending", 1)
+        same_words = earlier.candidate_id in quotes.overlapping(self.connection, offer.quotes[0])
+        return is_cut_out and (same_words or len(offer.assertion) > len(earlier.assertion))
+
+    def _model_over(self, candidate: Candidate) -> Candidate | None:
+        """The model's claim that it is folded under."""
+        group = candidates.in_group(self.connection, candidate.group_id)
+        return next((self._latest(row["candidate_id"]) for row in group if row["method"] in MODEL_METHODS), None)
 
     def _latest(self, candidate_id: str | None) -> Candidate | None:
         return next(reversed(versions_of(self.snapshot, candidate_id)), None) if candidate_id else None

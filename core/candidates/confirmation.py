@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from compound_memory.core.candidates import personal
 from compound_memory.core.candidates.decisions import Decision, action_towards
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import Candidate, find_candidate
-from compound_memory.core.candidates.promotion import shared_quotes
+from compound_memory.core.candidates.privacy import shared_claim, shared_quotes
 from compound_memory.core.line.scopes import scope_of
-from compound_memory.core.results import DecidedClaim
+from compound_memory.core.results import SHARED_DESTINATIONS, DecidedClaim
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.overrules import shown
 
@@ -26,10 +25,10 @@ def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[
         if decision and decision.into:
             continue
         merged = [find_candidate(draft, other) for other in decision.merged or ()] if decision else []
-        is_shared = place is not None and place["to"] not in personal.FILES
+        is_shared = place is not None and place["to"] in SHARED_DESTINATIONS
         yield {
             "action": actions.get(key, "accept"),
-            "text": candidate.assertion,
+            "text": shared_claim(draft, candidate) if is_shared else candidate.assertion,
             "to": place["to"] if place else None,
             "scope": str(scope_of(draft, place["ref"]) or "") if place and place["to"] == "line" else "",
             "note": _note(candidate, decision, name in replaced),

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Sequence
 from compound_memory.core.candidates.comparing import links_to_memory
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import TRANSITIONS, Candidate, find_candidate
+from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.candidates.promotion import Placement, promote
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import check_bound, find_anchors
+from compound_memory.core.line.facts import MAX_CHARACTERS
 from compound_memory.core.line.scopes import ScopeChange
-from compound_memory.core.results import Action, Destination
+from compound_memory.core.results import SHARED_DESTINATIONS, Action, Destination
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model
+from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates, links, marks
 
 _LISTS_OF_REFS = ("replaces", "conflicts_with")
-_ADDED_FIELDS = ("paths", "when", "always", "into", "merged")
+_ADDED_FIELDS = ("paths", "when", "always", "into", "merged", "share_private")
 _STATE_AFTER = {
     "accept": "accepted",
     "reject": "rejected",
@@ -45,6 +48,7 @@ class Decision(Model):
     # A merge. Each candidate that is closed names the one that it goes `into`, which gets the evidence of the `merged`.
     into: str | None = None
     merged: tuple[str, ...] | None = None
+    share_private: bool | None = None  # The reviewer chose to give the team words from a private file.
 
     def __repr_args__(self) -> Iterator[tuple[str | None, object]]:
         """A receipt knows its request by the `repr`, so what the first release lacked shows only when it is given."""
@@ -107,7 +111,7 @@ def action_towards(state: str) -> str:
     return next(action for action, after in _STATE_AFTER.items() if after == state)
 
 
-def check_decision(candidate: Candidate, decision: Decision) -> None:
+def check_decision(snapshot: Snapshot, candidate: Candidate, decision: Decision) -> None:
     promotes_only = decision.action == "promote" or (decision.to and candidate.state in ("accepted", "promoted"))
     if decision.action == "promote" and candidate.state not in ("accepted", "promoted"):
         raise CompoundMemoryError(
@@ -125,6 +129,20 @@ def check_decision(candidate: Candidate, decision: Decision) -> None:
         )
     if decision.action in ("accept", "promote") and candidate.invalid:
         raise CompoundMemoryError("INVALID_CANDIDATE", f"{candidate.label} is damaged. Reject it, or edit its wording.")
+    if decision.action in ("accept", "promote") and candidate.needs_rewording:
+        raise CompoundMemoryError(
+            "TOO_LONG",
+            f"{candidate.label} does not fit in {MAX_CHARACTERS} characters. "
+            "Reword it first: `candidates edit`, or e in the console.",
+        )
+    if decision.to in SHARED_DESTINATIONS and decision.action in ("accept", "promote") and not decision.share_private:
+        for key in (candidate.key, *(decision.merged or ())):
+            if origin := private_source(snapshot, key.partition("@")[0]):
+                raise CompoundMemoryError(
+                    "PRIVATE_SOURCE",
+                    f"{candidate.label} comes from {origin}, which is private. Keep it yours with --to self or "
+                    "--to operator, or give it to the team with --share-private.",
+                )
     if decision.action == "accept" and not promotes_only and candidate.warnings and not decision.acknowledged:
         raise CompoundMemoryError(
             "ACKNOWLEDGEMENT_REQUIRED",
@@ -141,7 +159,7 @@ def _resolved(draft: Draft, wanted: str) -> str:
 
 
 def _decide(draft: Draft, candidate: Candidate, decision: Decision) -> None:
-    check_decision(candidate, decision)
+    check_decision(draft, candidate, decision)
     if not (decision.to and candidate.state in ("accepted", "promoted")):
         note = decision.into and f"merged into {find_candidate(draft, decision.into).label}"
         move(draft, candidate, _STATE_AFTER[decision.action], note=note)

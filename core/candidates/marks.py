@@ -35,12 +35,15 @@ def note_shown(workspace: Workspace, *keys: str) -> None:
 def mark(workspace: Workspace, decisions: Sequence[Decision]) -> None:
     """Keep these decisions for the next batch, in place of earlier marks on the same candidates."""
     with workspace.writing_catalog() as (snapshot, connection):
+        earlier = load_marks(snapshot)
         for decision in decisions:
             candidate = find_candidate(snapshot, decision.candidate, exact=True)
             version = (candidate.candidate_id, candidate.version)
-            check_decision(candidate, decision)
+            if (old := earlier.get(candidate.candidate_id)) and (old.into or old.merged):
+                raise CompoundMemoryError("MERGED", f"{candidate.label} is part of a merge. z takes its mark back.")
             if decision.action in ("accept", "promote") and not mark_table.was_shown(connection, *version):
                 raise CompoundMemoryError("NOT_SHOWN", f"Open {candidate.label} and read it before you accept it.")
+            check_decision(snapshot, candidate, decision)
             if decision.into and candidate.warnings and not decision.acknowledged:
                 message = f"{candidate.label} has security warnings, and a merge shares its quotes. Acknowledge them."
                 raise CompoundMemoryError("ACKNOWLEDGEMENT_REQUIRED", message)
@@ -58,7 +61,9 @@ def load_marks(snapshot: Snapshot) -> dict[str, Decision]:
     """By candidate id, oldest first. A mark that someone else's decision has overtaken is left out."""
     marked = {one.candidate_id: one for one in load_candidates(snapshot, candidates.marked(snapshot))}
     marks = {name: Decision.model_validate_json(kept) for name, kept in mark_table.listed(snapshot).items()}
-    marks = {name: mark for name, mark in marks.items() if name in marked and _still_applies(marked[name], mark)}
+    marks = {
+        name: mark for name, mark in marks.items() if name in marked and _still_applies(snapshot, marked[name], mark)
+    }
     merges = {(key, mark.candidate) for mark in marks.values() for key in mark.merged or ()}
     return {name: mark for name, mark in marks.items() if mark.into is None or (mark.candidate, mark.into) in merges}
 
@@ -85,9 +90,9 @@ def plan_marked(draft: Draft) -> None:
         draft.report.preview["claims"] = list(decided_claims(draft, marks))
 
 
-def _still_applies(candidate: Candidate, decision: Decision) -> bool:
+def _still_applies(snapshot: Snapshot, candidate: Candidate, decision: Decision) -> bool:
     try:
-        check_decision(candidate, decision)
+        check_decision(snapshot, candidate, decision)
     except CompoundMemoryError:
         return False
     return True

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.line.facts import MAX_CHARACTERS
 from compound_memory.core.line.scopes import Scope
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import resolve, undone_operations
@@ -17,6 +18,7 @@ OPEN = ("pending", "deferred")
 # A model's claim is written for a reader. What the offline extractor takes with no label is a piece of the chat.
 MODEL_METHODS = ("model", "command")
 SCRAP_METHODS = ("statement", "approval", "withdrawal", "cause")
+CUT_METHODS = (*SCRAP_METHODS, "label", "commit")
 TRANSITIONS = {
     "pending": ("accepted", "rejected", "deferred"),
     "deferred": ("pending", "accepted", "rejected"),
@@ -66,6 +68,12 @@ class Candidate(NamedTuple):
     @property
     def is_scrap(self) -> bool:
         return self.method in SCRAP_METHODS and self.version == 1
+
+    @property
+    def needs_rewording(self) -> bool:
+        """It is too long for a fact, or release 1.1 cut it to fit, and what it lost may be what governs it."""
+        was_cut = self.assertion.endswith("…") and len(self.assertion) >= MAX_CHARACTERS - 1
+        return was_cut or len(self.assertion) > MAX_CHARACTERS
 
     @property
     def invalid(self) -> bool:

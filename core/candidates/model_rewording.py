@@ -10,6 +10,7 @@ from compound_memory.core.candidates.extraction.windows import passages_of
 from compound_memory.core.candidates.extraction.wording import one_line
 from compound_memory.core.candidates.inspection import context_of
 from compound_memory.core.candidates.model import Candidate, find_candidate, proposed_scope
+from compound_memory.core.candidates.privacy import open_quotes, private_source
 from compound_memory.core.candidates.proposals import require_rewordable, reword
 from compound_memory.core.candidates.scoping import suggested_scope, within_project
 from compound_memory.core.errors import CompoundMemoryError
@@ -18,7 +19,6 @@ from compound_memory.core.model.asking import Asker
 from compound_memory.core.model.questions import Question, malformed
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import quotes
 from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.secrets import redact
 
@@ -29,8 +29,11 @@ _FIELDS = {name: FIELDS[name] for name in ("assertion", "paths", "when")}
 def reword_by_model(asker: Asker, wanted: str) -> Candidate:
     with closing(asker.workspace.snapshot()) as snapshot:
         old = require_rewordable(find_candidate(snapshot, wanted, exact=True))
+        if origin := private_source(snapshot, old.candidate_id):
+            message = f"{old.label} comes from {origin}, which is private and goes to no model. Reword it yourself."
+            raise CompoundMemoryError("PRIVATE_SOURCE", message)
         lines = [json.dumps({"note": old.assertion}, ensure_ascii=False)]
-        for quote in quotes.of_candidate(snapshot, old.candidate_id)[:1]:
+        for quote in open_quotes(snapshot, old)[:1]:
             lines += [json.dumps(turn, ensure_ascii=False) for turn in _turns_around(snapshot, quote)]
     written = asker.ask_once(Question(REWORDING + redact("\n".join(lines)) + "\n", "claims", _FIELDS), _read)
     if written is None:

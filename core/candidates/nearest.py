@@ -6,6 +6,7 @@ from collections import Counter
 from compound_memory.core.candidates.extraction.wording import topic_words
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import OPEN, in_states
+from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
 
@@ -31,6 +32,8 @@ def _weighed(snapshot: Snapshot) -> tuple[dict[str, tuple[str, frozenset[str]]],
     texts = {ref: claim.comparable for ref, claim in known_claims(snapshot).items() if claim.active}
     # Rejected ones too, or they would come back in other words. Scraps not: the model is there to write those better.
     for candidate in in_states(snapshot, *OPEN, "accepted", "rejected"):
+        if private_source(snapshot, candidate.candidate_id):
+            continue
         if not candidate.is_scrap and (candidate.state != "rejected" or candidate.group_id == candidate.candidate_id):
             texts[candidate.candidate_id] = candidate.assertion
     claims = {ref: (text, topic_words(text)) for ref, text in texts.items()}

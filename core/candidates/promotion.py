@@ -1,27 +1,25 @@
 """Writing an accepted candidate to a destination, through that destination's owner."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from compound_memory.core.candidates import personal
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.model import Candidate, promotions, proposed_scope
+from compound_memory.core.candidates.privacy import private_source, shared_claim, shared_quotes
 from compound_memory.core.canonical.changes import retire_entry, set_entry
 from compound_memory.core.canonical.entries import Statement, Terms
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import NewFact, add_facts, retire_fact
 from compound_memory.core.line.scopes import Scope, ScopeChange
-from compound_memory.core.results import Destination
+from compound_memory.core.results import SHARED_DESTINATIONS, Destination
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.models import Quote, State
-from compound_memory.core.store.tables import marks, quotes
+from compound_memory.core.store.models import State
+from compound_memory.core.store.tables import marks
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.screening import screen
 from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
-
-KEPT_QUOTES = 3
 
 _TARGETS = {
     "decision": "decision",
@@ -55,6 +53,8 @@ def promote(draft: Draft, candidate: Candidate, placement: Placement) -> None:
         draft.report.note(f"{candidate.label} is already promoted as {ref}.")
         return
     ref = _write(draft, candidate, placement)
+    if placement.to in SHARED_DESTINATIONS:
+        _show_what_is_shared(draft, candidate, placement)
     for rival in placement.replaces:
         if rival != ref and draft.ledger.state_of(rival) == "active":
             retire_claim(draft, rival, by=ref if draft.ledger.state_of(ref) == "active" else None)
@@ -88,16 +88,18 @@ def topic_of(candidate: Candidate) -> str:
     return _IRREGULAR_TOPICS.get(candidate.type, f"{candidate.type}s")
 
 
-def shared_quotes(draft: Draft, candidate: Candidate, merged: Sequence[Candidate] = ()) -> tuple[Quote, ...]:
-    """The quotes that `show` puts in context. A merge keeps all, and its confirmation lists them."""
-    if not merged:
-        return tuple(quotes.of_candidate(draft, candidate.candidate_id)[:KEPT_QUOTES])
-    every = (quote for one in (candidate, *merged) for quote in quotes.of_candidate(draft, one.candidate_id))
-    return tuple(dict.fromkeys(every))
+def _show_what_is_shared(draft: Draft, candidate: Candidate, placement: Placement) -> None:
+    for quote in shared_quotes(draft, candidate, placement.merged):
+        draft.report.show("share quote", candidate.label, after=quote.quote, note=f"{quote.role}, {quote.source}")
+    for one in (candidate, *placement.merged):
+        if origin := private_source(draft, one.candidate_id):
+            draft.report.note(f"{one.label} comes from {origin}, which is private. This gives it to the team.")
+    if shared_claim(draft, candidate) != candidate.assertion:
+        draft.report.note(f"A personal value in {candidate.label} is masked. Words that you type are kept as they are.")
 
 
 def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
-    text, evidence = candidate.assertion, shared_quotes(draft, candidate, placement.merged)
+    text, evidence = shared_claim(draft, candidate), shared_quotes(draft, candidate, placement.merged)
     # The reviewer acknowledged any warnings on accepting.
     sources = tuple(f"session-candidate:{one.candidate_id}:v{one.version}" for one in (candidate, *placement.merged))
     meta = _meta(candidate, placement)
@@ -123,8 +125,8 @@ def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
             "sourceDigest": candidate.digest,
         }
         return set_entry(draft, Statement.parse(said, "The entry"), Terms(), evidence=evidence, meta=meta)
-    screen(text, candidate.label, acknowledged=True)
-    return personal.remember(draft, placement.to, candidate.candidate_id, text)
+    screen(candidate.assertion, candidate.label, acknowledged=True)
+    return personal.remember(draft, placement.to, candidate.candidate_id, candidate.assertion)
 
 
 def _meta(candidate: Candidate, placement: Placement) -> JsonObject:

@@ -12,6 +12,7 @@ from compound_memory.core.candidates.model import (
     promotions,
     proposed_scope,
 )
+from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.results import CandidateSummary, CandidateText, ListedCandidate, Listing, Row
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.snapshot import Snapshot
@@ -47,6 +48,8 @@ def summary(row: Row) -> CandidateSummary:
         "createdAt": row.created_at,
         "saidAt": row.said_at,
         "lead": row.is_lead,
+        "private": row.is_private,
+        "needsRewording": row.needs_rewording,
     }
 
 
@@ -71,6 +74,8 @@ def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
             said_at=said.get(c.candidate_id, c.created_at if c.method == "proposal" else None),
             method=c.method,
             is_lead=is_lead(c),
+            is_private=private_source(snapshot, c.candidate_id) is not None,
+            needs_rewording=c.needs_rewording,
         )
         for c in candidates
     ]
@@ -91,8 +96,8 @@ def review_queue(snapshot: Snapshot, order: Sequence[str] = WAITING) -> list[Row
 
 
 def _leader(members: list[Row]) -> Row:
-    """A wording that a person chose leads, and else a model's."""
-    leader = min(members, key=lambda row: (row.version == 1, row.method not in MODEL_METHODS))
+    """A wording that a person chose leads, and else one that may be shared, a model's first."""
+    leader = min(members, key=lambda row: (row.version == 1, row.is_private, row.method not in MODEL_METHODS))
     leader.repeats = [row for row in members if row is not leader]
     return leader
 
@@ -129,6 +134,7 @@ def revealed(snapshot: Snapshot, candidate: Candidate) -> CandidateText:
         "warnings": candidate.warnings,
         "requiresAcknowledgement": bool(candidate.warnings),
         "extractionMethod": candidate.method,
+        "privateSource": private_source(snapshot, candidate.candidate_id),
         "promotedTo": promotions(snapshot).get(candidate.key, {}),
         "evidence": [{**quote.fields(), "quoteDigest": digest(quote.quote)} for quote in evidence],
     }

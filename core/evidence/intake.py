@@ -24,7 +24,15 @@ from compound_memory.core.evidence.transcripts.reading import appends
 from compound_memory.core.results import PreservedSource, PreviewKeys
 from compound_memory.core.store.digests import digest, digest_file, line_end_digests, short
 from compound_memory.core.store.draft import Copy, Draft
-from compound_memory.core.store.intake_paths import checked_file, files_under, is_ignored, locator_of, read_whole
+from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.intake_paths import (
+    checked_file,
+    files_under,
+    has_private_name,
+    is_private_file,
+    locator_of,
+    read_whole,
+)
 from compound_memory.core.store.paths import RAW
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
@@ -71,6 +79,7 @@ def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
             origins[path.resolve()] = link
     rules = [file for file, origin in origins.items() if place_of(origin)]
     imported = readable(draft, imported_by(draft, rules, draft.report.notes))
+    private = _private_among(draft, origins, imported)
     formats = {file: transcript_format(file) for file in (*origins, *imported)}
     if not formats:
         advice = "Name other documents one by one, or serve a folder of them with `wiki add`."
@@ -87,9 +96,7 @@ def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
         intakes = [
             _preserve_transcript(target, file, format_name, lengths.get(file))
             if format_name or _kind(file) == TRANSCRIPT
-            else preserve_document(
-                target, file, read_whole(file), private=not file.is_relative_to(draft.root), origin=origins.get(file)
-            )
+            else preserve_document(target, file, read_whole(file), private=file in private, origin=origins.get(file))
             for file, format_name in formats.items()
         ]
         for intake in intakes:
@@ -120,9 +127,9 @@ def readable(draft: Draft, found: Sequence[Path]) -> list[Path]:
 def preserve_document(
     draft: Draft, file: Path, content: bytes, *, exactly: bool = True, private: bool = False, origin: str | None = None
 ) -> Intake:
-    """Unless `exactly`, a copy that differs only in its line ends will do. What git ignores is always `private`."""
-    private = private or is_ignored(draft, locator_of(draft.root, file) or "")
+    """Unless `exactly`, a copy that differs only in its line ends will do. Some files are always `private`."""
     origin, spellings = origin or origin_of(draft, file), line_end_digests(content)
+    private = private or has_private_name(origin) or is_private_file(draft, locator_of(draft.root, file) or "")
     for spelling in spellings:
         _refuse_purged(draft, origin, spelling)
     known = draft.memo("documents", lambda: {source.digest: source.ref for source in load_sources(draft)})
@@ -143,6 +150,9 @@ def preserve_document(
         draft.write(locator, content)
         meta = {"origin": origin, "byteLength": len(content)}
         draft.change(locator, "source", "active", path=locator, digest=content_digest, meta=meta)
+    elif has_private_name(known[content_digest]) and not known[content_digest].startswith(PRIVATE_PREFIX):
+        advice = f"`compound-memory purge {known[content_digest]}` erases it."
+        draft.report.note(f"{origin} is private, but has a shared copy. {advice}")
     elif not private and place_of(origin):
         duplicate = not _add_origin(draft, known[content_digest], origin)
     return Intake(origin, content_digest, len(content), _kind(file), known[content_digest], duplicate)
@@ -152,6 +162,18 @@ def origin_of(snapshot: Snapshot, file: Path) -> str:
     """Where a document came from, without naming any folder of this machine outside the project."""
     folder = short(digest(str(file.parent)), 8)
     return redact(locator_of(snapshot.root, file) or outside_origin(file.as_posix(), folder))
+
+
+def _private_among(draft: Draft, origins: dict[Path, str], imported: Sequence[Path]) -> set[Path]:
+    """What a private rules file imports is private too, unless git tracks it."""
+    private = {
+        file
+        for file in (*origins, *imported)
+        if has_private_name(origins.get(file, "")) or is_private_file(draft, locator_of(draft.root, file))
+    }
+    importers = [file for file in private if file in imported or place_of(origins[file])]
+    pulled_in = [file for file in imported_by(draft, importers, []) if file not in origins]
+    return private | {file for file in pulled_in if not ask_git(draft.root, "ls-files", "--", f":(literal){file}")}
 
 
 def _origin_as_written(snapshot: Snapshot, path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Preserved sources. Documents are shared; transcripts, and documents that hold a secret, stay private."""
+"""Preserved sources. Documents are shared; transcripts, private files and those with a secret are not."""
 
 from dataclasses import dataclass
 from pathlib import Path

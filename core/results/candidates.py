@@ -11,6 +11,7 @@ from compound_memory.core.results.memory import QuoteFields
 Action = Literal["accept", "reject", "defer", "reopen", "supersede", "promote"]
 Destination = Literal["line", "wiki", "canonical", "self", "operator"]
 DESTINATIONS: tuple[str, ...] = get_args(Destination)
+SHARED_DESTINATIONS = ("line", "wiki", "canonical")
 CANDIDATE_STATES = ("pending", "deferred", "accepted", "promoted", "rejected", "superseded")
 CANDIDATE_SCOPES = ("workspace", "agent")
 CANDIDATE_TYPES = (
@@ -44,6 +45,8 @@ class CandidateSummary(TypedDict):
     createdAt: str
     saidAt: str | None
     lead: bool
+    private: bool
+    needsRewording: bool
 
 
 class CandidateQuote(QuoteFields):
@@ -55,6 +58,7 @@ class CandidateText(TypedDict, total=False):
     warnings: list[str]
     requiresAcknowledgement: bool
     extractionMethod: str
+    privateSource: str | None
     paths: list[str]
     when: str | None
     always: bool
@@ -173,10 +177,16 @@ class Row:
     said_at: str | None = None  # unknown for a document, and for a transcript with no times
     method: str = ""
     is_lead: bool = False  # a weak offline scrap, which the default view folds away
+    is_private: bool = False  # drawn from a file that is the user's alone
+    needs_rewording: bool = False
 
     @property
     def key(self) -> str:
         return f"{self.candidate_id}@{self.version}"
+
+    @property
+    def usual_destination(self) -> Destination:
+        return "self" if self.scope == "agent" else "line"
 
     @property
     def relation(self) -> str:
@@ -189,6 +199,7 @@ class Row:
 class DecisionOptions(TypedDict, total=False):
     to: Destination | None
     acknowledged: bool
+    share_private: bool | None
     replaces: Sequence[str]
     conflicts_with: Sequence[str]
     topic: str | None

@@ -79,16 +79,22 @@ class Triage(Area):
         return reword(self._workspace, row.key, text, scope=checked_scope(self._workspace.root, **given)).key
 
     def accept(
-        self, rows: Sequence[Row], to: Destination | None, replaces: tuple[str, ...], acknowledged: bool
+        self,
+        rows: Sequence[Row],
+        to: Destination | None,
+        replaces: tuple[str, ...],
+        acknowledged: bool,
+        *,
+        share_private: bool = False,
     ) -> Marks:
         with self._reading() as snapshot:
-            decisions = [triage.acceptance(snapshot, row, to, replaces, acknowledged) for row in rows]
+            decisions = [triage.acceptance(snapshot, row, to, replaces, acknowledged, share_private) for row in rows]
         return self._mark(decisions)
 
-    def merge(self, rows: Sequence[Row], acknowledged: bool) -> Marks:
+    def merge(self, rows: Sequence[Row], acknowledged: bool, *, share_private: bool = False) -> Marks:
         """One fact in the words of the first, with the evidence of all."""
         with self._reading() as snapshot:
-            decisions = triage.merge(snapshot, rows, acknowledged)
+            decisions = triage.merge(snapshot, rows, acknowledged, share_private)
         return self._mark(decisions)
 
     def reject(self, rows: Sequence[Row]) -> Marks:

@@ -1,6 +1,7 @@
 """Files that a person names on the command line."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -30,6 +31,16 @@ def is_ignored(snapshot: Snapshot, locator: str) -> bool:
 
     path = PurePosixPath(locator)
     return not snapshot.memo("ignored paths", load).isdisjoint(map(str, (path, *path.parents)))
+
+
+def has_private_name(path: str) -> bool:
+    """As agents name the files that one person keeps beside the team's: `CLAUDE.local.md`, `AGENTS.override.md`."""
+    return bool(re.search(r"\.(?:local|override|personal|private)\.[a-z]++$", path, re.IGNORECASE))
+
+
+def is_private_file(snapshot: Snapshot, locator: str | None) -> bool:
+    """Whether a file is the user's alone: it lies outside the project, git ignores it, or its name says so."""
+    return locator is None or has_private_name(locator) or is_ignored(snapshot, locator)
 
 
 def checked_file(root: Path, path: Path, *, outside: bool = False) -> Path:

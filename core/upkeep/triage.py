@@ -25,12 +25,17 @@ def open_row(snapshot: Snapshot, row: Row) -> OpenedCandidate:
         "rivals": rivals,
         "folded": list(folded.values()),
         "replaceable": [rival for rival in standing if rival["relation"] in _OPPOSED] or standing,
-        "destination": _usual_destination(row),
+        "destination": row.usual_destination,
     }
 
 
 def acceptance(
-    snapshot: Snapshot, row: Row, to: Destination | None, replaces: tuple[str, ...], acknowledged: bool
+    snapshot: Snapshot,
+    row: Row,
+    to: Destination | None,
+    replaces: tuple[str, ...],
+    acknowledged: bool,
+    share_private: bool,
 ) -> Decision:
     """An approved rival that is not replaced stays beside it, as an open finding. A key keeps one value."""
     links, standings = load_links(snapshot).get(row.candidate_id, {}), snapshot.ledger.standings
@@ -39,17 +44,18 @@ def acceptance(
     return Decision(
         candidate=row.key,
         action="accept",
-        to=to or ("canonical" if takes_a_key else _usual_destination(row)),
+        to=to or ("canonical" if takes_a_key else row.usual_destination),
         acknowledged=acknowledged,
+        share_private=share_private or None,
         replaces=replaces,
         conflicts_with=tuple(ref for ref in opposed if ref not in replaces),
     )
 
 
-def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool) -> list[Decision]:
+def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool, share_private: bool) -> list[Decision]:
     """The first row is accepted as a fact. The others, and the repeats of all, give it their evidence and close."""
     kept, *others = (one for row in rows for one in (row, *row.repeats))
-    accepted = acceptance(snapshot, kept, "line", (), acknowledged)
+    accepted = acceptance(snapshot, kept, "line", (), acknowledged, share_private)
     closed = [rejection(row).model_copy(update={"into": kept.key, "acknowledged": acknowledged}) for row in others]
     return [accepted.model_copy(update={"merged": tuple(row.key for row in others)}), *closed]
 
@@ -70,7 +76,3 @@ def reopenings(rows: Sequence[Row]) -> list[Decision]:
     """With their repeats. As with deferring, those that cannot be reopened are passed over."""
     closed = [row for row in rows if row.state in ("rejected", "deferred")] or rows
     return [Decision(candidate=one.key, action="reopen") for row in closed for one in (row, *row.repeats)]
-
-
-def _usual_destination(row: Row) -> Destination:
-    return "self" if row.scope == "agent" else "line"

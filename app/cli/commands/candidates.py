@@ -49,7 +49,10 @@ _DECISIONS = {
     "supersede": ("Close accepted candidates.", "9f3c@1"),
     "promote": ("Write accepted candidates to a destination.", "9f3c@1 --to wiki"),
 }
-_OPTIONS = ("to", "replaces", "conflicts_with", "topic", "target", "key", "acknowledged", "paths", "when", "always")
+_OPTIONS = (
+    "to", "replaces", "conflicts_with", "topic", "target", "key", "acknowledged", "paths", "when", "always",
+    "share_private",
+)  # fmt: skip
 
 
 def register(commands: Commands) -> None:
@@ -119,6 +122,8 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
     applies = ["always"] * shown["always"] + shown["paths"] + [f"when {shown['when']}"] * bool(shown["when"])
     if applies:
         say(f"applies: {', '.join(applies)}")
+    if shown["privateSource"]:
+        say(f"private: from {shown['privateSource']}")
     if shown["warnings"]:
         say(f"\nwarnings: {', '.join(shown['warnings'])}")
     for context in shown["context"]:
@@ -216,6 +221,7 @@ def _add_placement(parser: argparse.ArgumentParser, required: bool) -> None:
         "--target", choices=TARGETS, metavar="TARGET", help=f"with --to canonical: {', '.join(TARGETS)}"
     )
     parser.add_argument("--key", help="with --to canonical: the entry's key")
+    parser.add_argument("--share-private", action="store_true", help="give the team a claim from a private file")
     add_scope_flags(parser)
     parser.add_argument("--no-scope", action="store_true", help="leave out the scope that the candidate proposes")
 

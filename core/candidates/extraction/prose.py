@@ -1,6 +1,7 @@
 """Separates a speaker's own words from what was pasted, quoted or injected around them."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 
 from compound_memory.core.candidates.extraction.model import Turn
@@ -14,6 +15,7 @@ from compound_memory.core.candidates.extraction.pasted import (
 )
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.own_requests import is_own_request
+from compound_memory.core.text.personal_data import data_rows
 
 LIST_MARK = re.compile(r"(?:[-*•–]|\d{1,3}[.)]|[A-Za-z]\))\s++(?:\[[ xX]\]\s++)?")
 
@@ -50,10 +52,17 @@ def prose_spans(turn: Turn) -> list[_Span]:
     paragraphs = [paragraph for start, end in outside_blocks(text) for paragraph in _paragraphs(text, start, end)]
     # A review comment reads like one that was pasted into a chat, but here it is the speaker's own.
     if turn.role == "assistant" or is_history(turn.id):
-        return [line for paragraph in paragraphs for line in paragraph if not _is_output(text, line)]
+        said = (line for paragraph in paragraphs for line in paragraph if not _is_output(text, line))
+        return list(_without_rows(text, said))
     if not turn.authored and paragraphs and _is_output(text, paragraphs[0][0]):
         return []  # A harness handing a command's output back.
-    return list(_unwrapped(text, _typed_lines(text, paragraphs)))
+    return list(_unwrapped(text, _without_rows(text, _typed_lines(text, paragraphs))))
+
+
+def _without_rows(text: str, lines: Iterator[_Span]) -> Iterator[_Span]:
+    """A pasted table needs no fence to be a paste."""
+    edges = [edge for rows in data_rows(text) for edge in rows]
+    return (line for line in lines if bisect(edges, line[0]) % 2 == 0)
 
 
 def _paragraphs(text: str, start: int, end: int) -> Iterator[list[_Span]]:

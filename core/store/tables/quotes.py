@@ -69,6 +69,12 @@ def sources_by_candidate(db: Reader) -> dict[str, set[str]]:
     return cited
 
 
+def documents_cited(db: Reader) -> list[tuple[str, str]]:
+    """Each candidate with each document that it quotes."""
+    query = "SELECT DISTINCT candidate_id, source FROM quotes WHERE role = 'document' ORDER BY source"
+    return [(row[0], row[1]) for row in db.rows(query)]
+
+
 def supporting_sources(db: Reader, candidate_id: str) -> set[str]:
     """Only verified words that are not the assistant's count as support."""
     query = "SELECT source FROM quotes WHERE candidate_id = ? AND verified AND role != 'assistant'"

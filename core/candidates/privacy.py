@@ -1,0 +1,86 @@
+"""What of a candidate may go to git or to a model. A source's privacy follows whatever is drawn from it."""
+
+from collections.abc import Sequence
+
+from compound_memory.core.candidates.model import Candidate
+from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, document_text
+from compound_memory.core.store.intake_paths import has_private_name, is_private_file
+from compound_memory.core.store.models import Quote
+from compound_memory.core.store.purged import IN_PLACE_PREFIX
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.tables import quotes, sources
+from compound_memory.core.text.personal_data import mask
+from compound_memory.core.text.secrets import REDACTION_MARKER
+
+KEPT_QUOTES = 3
+
+
+def private_source(snapshot: Snapshot, candidate_id: str) -> str | None:
+    """The private file that a candidate comes from. None if it has none, or if a shared document says the same.
+
+    It is worked out from the quotes and never stored, so it holds for every version, in every state.
+    """
+
+    def load() -> dict[str, str | None]:
+        cited = [(name, _private_origin(snapshot, ref)) for name, ref in quotes.documents_cited(snapshot)]
+        return dict(cited) | {name: None for name, origin in cited if origin is None}
+
+    return snapshot.memo("private candidates", load).get(candidate_id)
+
+
+def open_quotes(snapshot: Snapshot, candidate: Candidate) -> list[Quote]:
+    """Those that are from no private file."""
+    every = quotes.of_candidate(snapshot, candidate.candidate_id)
+    return [quote for quote in every if quote.role != "document" or not _private_origin(snapshot, quote.source)]
+
+
+def shared_quotes(snapshot: Snapshot, candidate: Candidate, merged: Sequence[Candidate] = ()) -> tuple[Quote, ...]:
+    """The quotes that go to git with a claim, as they go. A merge keeps all."""
+    every = (quote for one in (candidate, *merged) for quote in _quotes_to_share(snapshot, one))
+    masked = tuple(dict.fromkeys(_masked(snapshot, quote) for quote in every))
+    return masked if merged else masked[:KEPT_QUOTES]
+
+
+def shared_claim(snapshot: Snapshot, candidate: Candidate) -> str:
+    """Its words as they go to git. Those that a person typed for memory, or that the team has already, stay."""
+    is_typed = candidate.version > 1 or (candidate.method, candidate.said_by) == ("proposal", "human")
+    was_shared = any(_is_in_git(snapshot, quote) for quote in quotes.of_candidate(snapshot, candidate.candidate_id))
+    return candidate.assertion if is_typed or was_shared else mask(candidate.assertion)
+
+
+def _quotes_to_share(snapshot: Snapshot, candidate: Candidate) -> list[Quote]:
+    """Choosing to share a private claim shares its quote. A rewording may have left the personal part out."""
+    if candidate.version == 1 and private_source(snapshot, candidate.candidate_id):
+        return quotes.of_candidate(snapshot, candidate.candidate_id)
+    return open_quotes(snapshot, candidate)
+
+
+def _masked(snapshot: Snapshot, quote: Quote) -> Quote:
+    return quote if _is_in_git(snapshot, quote) else quote.model_copy(update={"quote": mask(quote.quote)})
+
+
+def _is_in_git(snapshot: Snapshot, quote: Quote) -> bool:
+    return quote.role == "document" and not _private_origin(snapshot, quote.source)
+
+
+def _private_origin(snapshot: Snapshot, ref: str) -> str | None:
+    """What a cited document is called, if it is private."""
+
+    def load() -> str | None:
+        if not ref.startswith(PRIVATE_PREFIX):  # Release 1.1 made shared copies of files with a private name.
+            return ref.removeprefix(IN_PLACE_PREFIX) if has_private_name(ref) else None
+        if (row := sources.find(snapshot, ref.removeprefix(PRIVATE_PREFIX))) is None:
+            return ref
+        source = Source(ref, row["origin"], row["digest"], row["route"])
+        return None if _only_holds_a_secret(snapshot, source) else source.origin
+
+    return snapshot.memo(("private origin", ref), load)
+
+
+def _only_holds_a_secret(snapshot: Snapshot, source: Source) -> bool:
+    """A team's file has a private copy too if a secret is in it, and its rules are the team's all the same."""
+    return (
+        bool(REDACTION_MARKER.search(document_text(snapshot, source) or ""))
+        and (snapshot.root / source.origin).is_file()
+        and not is_private_file(snapshot, source.origin)
+    )
