@@ -86,7 +86,7 @@ def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
         ("all your projects" if row.scope == "agent" else "", PRIMARY),
         (wording.scope, PRIMARY),
         ("private" if row.is_private else "", f"bold {CAUTION}"),
-        ("too long: reword it" if row.needs_rewording else "", f"bold {CAUTION}"),
+        ("too-long" if row.needs_rewording else "", f"bold {CAUTION}"),
         *((f"! {name}", f"bold {CAUTION}") for name in wording.warnings),
     ]
     yield from (literal((text, f"italic {style}")) for text, style in tags if text)

@@ -81,7 +81,7 @@ class CandidateScreen(Page):
                 if row.invalid
                 else f"`a` accepts to {self._opened['destination']}"
             )
-        cautions = {"private": row.is_private, "too long: reword it": row.needs_rewording}
+        cautions = {"private": row.is_private, "too long: e rewords it": row.needs_rewording}
         facts = [
             *(literal((name, f"bold {CAUTION}")) for name, holds in cautions.items() if holds),
             literal((row.type, "bold")),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from compound_memory.core.candidates.comparing import RELATIONS, refresh_links
+from compound_memory.core.candidates.kept_out import is_kept_out
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.candidates.model import (
@@ -97,6 +98,8 @@ class Collector:
             self._fold_same_words(earlier.candidate_id, offer)
             return Outcome("repeat", earlier.candidate_id)
         if id_for(key) in self.snapshot.purged or sessions.has_tombstone(self.connection, id_for(key)):
+            return self._drop(Outcome("purged"))
+        if is_kept_out(self.snapshot, id_for(key), offer.quotes):
             return self._drop(Outcome("purged"))
         candidate = Candidate(
             candidate_id=id_for(key),

@@ -18,7 +18,7 @@ OPEN = ("pending", "deferred")
 # A model's claim is written for a reader. What the offline extractor takes with no label is a piece of the chat.
 MODEL_METHODS = ("model", "command")
 SCRAP_METHODS = ("statement", "approval", "withdrawal", "cause")
-CUT_METHODS = (*SCRAP_METHODS, "label", "commit")
+CUT_METHODS = (*SCRAP_METHODS, "label")
 TRANSITIONS = {
     "pending": ("accepted", "rejected", "deferred"),
     "deferred": ("pending", "accepted", "rejected"),

@@ -21,6 +21,7 @@ from compound_memory.core.evidence.sources import (
     transcript_format,
 )
 from compound_memory.core.evidence.transcripts.reading import appends
+from compound_memory.core.evidence.transcripts.streams import is_database
 from compound_memory.core.results import PreservedSource, PreviewKeys
 from compound_memory.core.store.digests import digest, digest_file, line_end_digests, short
 from compound_memory.core.store.draft import Copy, Draft
@@ -204,6 +205,9 @@ def _add_origin(draft: Draft, ref: str, origin: str) -> bool:
 
 
 def _preserve_transcript(draft: Draft, file: Path, format_name: str | None, length: int | None) -> Intake:
+    if is_database(file):
+        advice = "`compound-memory sessions sync PATH` takes only this project's sessions from it."
+        raise CompoundMemoryError("USAGE", f"{file.name} is a database, which is never copied whole. {advice}")
     length = file.stat().st_size if length is None else length
     origin, content_digest = origin_of(draft, file), digest_file(file, length)
     _refuse_purged(draft, origin, content_digest)

@@ -72,7 +72,8 @@ def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]
     cells = {line: _cells(line[0], separator) for line in lines}
 
     def shape(line: re.Match[str]) -> tuple[bool, int]:
-        is_tight = separator == "\t" or not any(cell.startswith(" ") for cell in cells[line])
+        is_spaced = line[0].lstrip().startswith("|") or any(cell.startswith(" ") for cell in cells[line])
+        is_tight = separator == "\t" or not is_spaced
         return is_tight, min(len(cells[line]), 3) if is_tight else len(cells[line])
 
     for (is_tight, width), group in groupby(lines, shape):

@@ -57,7 +57,7 @@ async def test_a_claim_that_is_too_long_does_not_sink_a_page(project):
     shelve(project, [*SHELVES, "Flush the cache " + "and wait " * 60 + "but never in production."])
     async with running(project) as console:
         await console.press("l")
-        assert "too long: reword it" in console.screen
+        assert "too-long" in console.screen
         await console.press("V", "a", "c")
         await console.confirm()
     assert set(project.facts()) == set(SHELVES)
