@@ -10,6 +10,7 @@ from compound_memory.core.aiwg.line_edits import FactEdit, LineInspection
 from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_handle
 from compound_memory.core.line.anchors import Code
 from compound_memory.core.line.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
+from compound_memory.core.line.scopes import carry_scope
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, State
 from compound_memory.core.store.paths import FACTS, SETTINGS
@@ -34,6 +35,7 @@ def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
     new = [edit.value for edit in served if edit.handle not in draft.ledger.standings]
     anchors = dict(zip(new, Code(draft.root).anchors_of(new), strict=True))
     reworded, retired = _rewordings(edits, served), {edit.handle for edit in edits if edit.state != "active"}
+    former = {new: load_fact(draft, old) for old, new in reworded.items()}
     for edit in edits:
         state, replaced_by = edit.state, _replacement(edit)
         twin = earlier.get(edit.value)
@@ -46,13 +48,23 @@ def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
             state, replaced_by = _settle_twins(draft, edit, twin)
         if edit.entry and (edit.entry.status, state) == ("active", "removed"):
             draft.report.note(f"{edit.handle} has no line in the text, so it is kept as removed.")
-        _stage(draft, edit, state, replaced_by, anchors.get(edit.value, []))
+        _stage(draft, edit, state, replaced_by, anchors.get(edit.value, []), former.get(edit.handle))
         if edit.value in inspection.redacted:
             draft.report.note(f"{edit.handle} held a secret, which is redacted. Revoke it where it was issued.")
+    for old, successor in reworded.items():
+        carry_scope(draft, old, successor)
     _note_bounds(draft, Counter(edit.state for edit in edits if edit.value in earlier)["pruned"])
 
 
-def _stage(draft: Draft, edit: FactEdit, state: State, replaced_by: str | None, anchors: list[dict[str, str]]) -> None:
+def _stage(
+    draft: Draft,
+    edit: FactEdit,
+    state: State,
+    replaced_by: str | None,
+    anchors: list[dict[str, str]],
+    former: Fact | None,
+) -> None:
+    """`former` is the fact that this one rewords. Its quotes and sources stay with the new words."""
     known, refs = load_fact(draft, edit.handle), edit.entry.refs if edit.entry else ()
     meta = _meta(edit.entry, state, is_new=known is None) if edit.entry else {}
     if known and known.state == state:
@@ -60,6 +72,8 @@ def _stage(draft: Draft, edit: FactEdit, state: State, replaced_by: str | None, 
     if known is None:
         kept = tuple(CodeAnchor.model_validate(anchor) for anchor in anchors)
         record = FactRecord(handle=edit.handle, value=edit.value, sources=refs, anchors=kept)
+        if former:
+            record = record.model_copy(update={"sources": former.sources, "evidence": former.evidence})
         draft.put_record(FACTS, edit.handle, "fact", record, state=state, replaced_by=replaced_by, meta=meta)
     elif not set(refs) <= set(known.sources):
         record = known.records[0].model_copy(update={"value": edit.value, "sources": refs})

@@ -30,12 +30,16 @@ class Recall:
     def context(self, task: str, **options: Unpack[PackOptions]) -> Pack:
         from compound_memory.core.recall.context import build_pack
 
-        return build_pack(self._paths, self._home, task, now=self._clock(), **options)
+        pack = build_pack(self._paths, self._home, task, now=self._clock(), **options)
+        pack["warnings"] += self._left_out()
+        return pack
 
     def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchResult:
         from compound_memory.core.recall.search import search
 
-        return search(self._paths, self._home, query, now=self._clock(), **options)
+        found = search(self._paths, self._home, query, now=self._clock(), **options)
+        found["warnings"] += self._left_out()
+        return found
 
     def get(self, source_ref: str, **options: Unpack[GetOptions]) -> GetResult:
         from compound_memory.core.recall.get import get
@@ -72,3 +76,12 @@ class Recall:
         from compound_memory.core.recall.render import render_pack
 
         return render_pack(pack)
+
+    def _left_out(self) -> list[str]:
+        """Memory that is not checked out must not pass for memory that has no answer."""
+        if self._paths.settings.exists():
+            return []
+        from compound_memory.core.store.sharing import sparse_warning
+
+        warning = sparse_warning(self._paths)
+        return [warning] if warning else []

@@ -13,6 +13,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing, resolve, undone_operations
 from compound_memory.core.store.models import SCOPE_PREFIX, Change, Receipt, State
 from compound_memory.core.store.operation import is_undoable
+from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.tables import page_images
 from compound_memory.core.upkeep.history import all_receipts
 from compound_memory.core.wiki.changes import write_page
@@ -92,6 +93,8 @@ def _restore(draft: Draft, change: Change) -> None:
         draft.change(change.ref, "page", "active", path=change.path)  # Unreviewed, as it was.
     else:
         draft.restate(change.ref, "revoked" if change.kind == "entry" else "archived")
+        if change.kind in ("page", "source") and (change.path or "").startswith(f"{WIKI}/"):
+            draft.report.note(f"{change.path} stays where git can share it. `purge` erases it.")
     _show(draft, standing, change.state)
 
 

@@ -99,6 +99,7 @@ def test_a_sparse_checkout_is_told_so_and_offered_no_new_workspace(sparse):
     assert status["nextActions"] == [] and advice in status["warnings"][0]
     for words in (["use"], ["line", "list"], ["check"], ["line", "add", "A fact."]):
         assert advice in sparse.json(*words, code=1)["error"]["message"]
+    assert advice in sparse.run("context", "pnpm")[2] and advice in sparse.run("search", "pnpm")[2]
     assert not (sparse.root / ".aiwg").exists()
     sparse.git(*advice.split()[1:])
     assert sparse.facts() == {"We use pnpm.": "active"}
@@ -108,3 +109,9 @@ def test_a_sparse_checkout_is_told_so_and_offered_no_new_workspace(sparse):
 def test_a_cone_with_part_of_the_memory_is_told_so(sparse):
     sparse.git("sparse-checkout", "add", ".aiwg/wiki")
     assert "sparse checkout" in sparse.json("status")["warnings"][0]
+
+
+def test_undoing_an_intake_says_that_git_can_still_share_the_copy(project):
+    done = project.apply("ingest", project.write("notes.md", "The queue drains at night.\n"))
+    (copy,) = project.root.glob(".aiwg/wiki/raw/*")
+    assert any(copy.name in note and "purge" in note for note in project.json("undo", done["operationId"])["notes"])
