@@ -39,6 +39,8 @@ M = TypeVar("M", bound=Model)
 
 
 class Snapshot:
+    is_past = False  # whether it shows memory as of an earlier date
+
     def __init__(self, workspace: "Workspace") -> None:
         self.workspace = workspace
         self.paths = workspace.paths

@@ -6,6 +6,7 @@ from compound_memory.core.activation.diagnosis import diagnose, worktree_warning
 from compound_memory.core.activation.hook_log import skipped_hooks
 from compound_memory.core.activation.use import dependencies
 from compound_memory.core.aiwg.views import view_health
+from compound_memory.core.candidates.lost_context import without_headings
 from compound_memory.core.candidates.queue import state_counts
 from compound_memory.core.evidence.sources import unclaimed_copies
 from compound_memory.core.outputs.lineage import pending_outputs
@@ -31,12 +32,14 @@ def status(snapshot: Snapshot, limit: int) -> Status:
     required, views, index = dependencies(snapshot), view_health(snapshot), index_state(snapshot)
     counts, waiting_outputs = state_counts(snapshot), len(pending_outputs(snapshot))
     sessions = len(session_table.ids(snapshot))
+    bare = len(without_headings(snapshot))
     sparse = None if snapshot.is_set_up else sparse_warning(snapshot.paths)
     failures: dict[str, str | Literal[False] | None] = {
         "workspace": not snapshot.is_set_up and f"{SETTINGS} {'is not checked out' if sparse else 'does not exist'}.",
         "line-memory": views.integrity == "invalid" and views.detail,
         "catalog": snapshot.catalog_damaged and "The private catalog is corrupt.",
         "purge": snapshot.has_unfinished_purge and UNFINISHED,
+        "lost-context": bool(bare) and f"{bare:,} claim(s) lost their heading in release 1.0, and are not served.",
     }
     kept_here = [] if snapshot.has_unfinished_purge else purged_elsewhere(snapshot)[:NAMED_PURGES]
     missing = not all(dependency["available"] for dependency in required)
@@ -46,7 +49,8 @@ def status(snapshot: Snapshot, limit: int) -> Status:
     steps = {
         "repair": views.integrity != "ok" or failures["catalog"] or failures["purge"] or unclaimed_copies(snapshot),
         **{f"purge {name}": True for name in kept_here},
-        "check": snapshot.ledger.unreadable,
+        "line mend": bare,
+        "check": snapshot.ledger.unreadable or bare,
         "candidates extract": extractor["name"] and extractor["waitingSessions"] and has_calls_left,
         "review": counts["pending"],
         "candidates list --state accepted": counts["accepted"],
