@@ -78,10 +78,12 @@ class Candidates(Area):
     def reword_by_model(self, key: str, *, using: str | None = None, stop: Event | None = None) -> CandidateVersion:
         from compound_memory.core.candidates.model_rewording import reword_by_model
         from compound_memory.core.model.asking import require_model
+        from compound_memory.core.upkeep.whole_databases import cut_down_now
 
         with self._reading() as snapshot:
             asker = require_model(snapshot, named=using)
         with plain_errors(), asker.stoppable(stop):
+            cut_down_now(self._workspace)
             return _version(reword_by_model(asker, key))
 
     def propose(

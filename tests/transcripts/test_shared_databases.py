@@ -9,9 +9,11 @@ import pytest
 from stand_ins import StandIn
 from transcripts.transcript_samples import opencode_database
 
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.importing import Imported, _read, _record
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.transcripts.reading import Reading
+from compound_memory.core.service import Service
 from compound_memory.core.store.digests import digest_file
 from compound_memory.core.store.tables import sources
 from compound_memory.core.upkeep.intake import extract_from_import
@@ -134,6 +136,14 @@ def test_chats_that_an_earlier_release_imported_from_elsewhere_reach_no_model(pr
     (call,) = model.calls
     assert "wombat" in call["prompt"] and "quokka" not in call["prompt"] and leaked(project) == []
     assert any("not known to be this project's" in note for note in result["notes"])
+
+
+def test_nor_does_a_request_to_reword_send_such_a_chat(project, tmp_path):
+    import_whole(project, two_projects(project, tmp_path))
+    model, key = StandIn(), project.key_of("quokka by hand")
+    with pytest.raises(CompoundMemoryError, match="no candidate"):
+        Service(project.root).candidates.reword_by_model(key, using="claude")
+    assert model.calls == []
 
 
 def test_cutting_down_keeps_what_a_person_accepted(project, tmp_path):
