@@ -12,6 +12,7 @@ from pathlib import Path
 from compound_memory.core.recall.scan import stamp_watched
 from compound_memory.core.recall.tables import Tables
 from compound_memory.core.store.paths import Paths
+from compound_memory.core.store.portable import sqlite_uri
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 # Raise this when the schema, the terms, the passages or the content guards change: every index is then rebuilt.
-FORMAT = 8
+FORMAT = 9
 BUSY_SECONDS = 30.0
 # What a hook may wait for, and how many pages it may index.
 BRIEF_SECONDS, FEW_SOURCES = 0.05, 25
@@ -143,7 +144,7 @@ def _connect(file: Path | str) -> sqlite3.Connection:
 
 def _copy_in_memory(file: Path) -> sqlite3.Connection:
     """Starting from an index that can be read but not written spares indexing every page again."""
-    source = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0, isolation_level=None)
+    source = sqlite3.connect(f"{sqlite_uri(file)}?mode=ro", uri=True, timeout=0, isolation_level=None)
     try:
         source.execute("BEGIN")
         _has_schema(source)  # Takes the read lock, or fails: a backup would wait for it for ever.

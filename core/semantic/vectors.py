@@ -9,6 +9,7 @@ import numpy
 
 from compound_memory.core.semantic.encoder import Encoder, Vector, unit
 from compound_memory.core.semantic.model import REVISION
+from compound_memory.core.store.portable import sqlite_uri
 
 FILE = f"index-vectors-{REVISION[:12]}.v1"
 DIMENSIONS = 384
@@ -50,7 +51,7 @@ def nearness(vectors: Vector, encoder: Encoder, texts: Mapping[str, float]) -> l
 
 def _read(file: Path) -> dict[str, bytes]:
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, timeout=0.2)) as db:
+        with closing(sqlite3.connect(f"{sqlite_uri(file)}?mode=ro", uri=True, timeout=0.2)) as db:
             query = "SELECT key, vector FROM vectors WHERE typeof(vector) = 'blob' AND length(vector) = ?"
             return dict(db.execute(query, (4 * DIMENSIONS,)))
     except sqlite3.OperationalError:

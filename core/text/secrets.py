@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from compound_memory.core.text.secret_assignments import assigned_secrets
 from compound_memory.core.text.secret_headers import header_secrets
+from compound_memory.core.text.secret_labels import labelled_secrets
 from compound_memory.core.text.secret_mentions import presented_secrets
 from compound_memory.core.text.secret_shapes import issued_secrets, url_credentials
 
@@ -64,4 +65,6 @@ def _scan(text: str) -> Iterator[Secret]:
     # One byte a character keeps the offsets, and bytes are searched and lower-cased fastest.
     lowered = text.encode("ascii", "replace").lower()
     guessed = chain(url_credentials(text), header_secrets(text, lowered), assigned_secrets(text, lowered))
-    return chain(_issued(text), map(Secret._make, chain(guessed, presented_secrets(text, lowered))))
+    return chain(
+        _issued(text), map(Secret._make, chain(guessed, presented_secrets(text, lowered), labelled_secrets(text)))
+    )
