@@ -24,9 +24,9 @@ def matches(glob: str, path: str) -> bool:
 
 def fixed_folder(glob: str) -> str:
     """The names that every match starts with; empty if matches can be anywhere."""
-    names = glob.removeprefix("./").rstrip("/").split("/")
-    fixed = takewhile(lambda name: _WILDCARDS.isdisjoint(name) and "{" not in name, names)
-    return "/".join(fixed) if "/" in glob.rstrip("/") else ""
+    columns = zip(*_compiled(glob), strict=False)
+    fixed = takewhile(lambda names: len(set(names)) == 1 and _WILDCARDS.isdisjoint(names[0]), columns)
+    return "/".join(names[0] for names in fixed)
 
 
 def split_globs(text: str) -> list[str]:

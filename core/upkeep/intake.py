@@ -1,6 +1,7 @@
 """Taking material in: transcripts and lists of facts."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +18,14 @@ from compound_memory.core.line.scopes import Scope, ScopeChange
 from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
+from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
 from compound_memory.core.text.decoding import decode, encoding_notes, is_binary
 from compound_memory.core.text.fact_lists import fact_lines
 from compound_memory.core.text.locators import minimize
 from compound_memory.core.upkeep.moving import offer_former_folders
+from compound_memory.core.upkeep.whole_databases import plan_cut_down
 from compound_memory.core.wiki.pages import SUFFIXES
 
 DECISION_FOLDERS = ("adr", "adrs", "decisions", "architecture-decisions", "decision-records")
@@ -32,10 +35,7 @@ COMPARED_IN_PREVIEW = 50
 
 def plan_session_sync(draft: Draft, paths: Sequence[Path] = (), former: Path | None = None) -> None:
     """`former` is a folder that the project was in."""
-    if former and (paths or draft.root.is_relative_to(former)):
-        message = "--from takes the one folder that this project was in: no files, and no folder above the project."
-        raise CompoundMemoryError("USAGE", message)
-    plan_sync(draft, paths, extract_from_import, former)
+    plan_sync(draft, paths, extract_from_import, former, first=plan_cut_down)
     if not (paths or former or draft.confirming):
         offer_former_folders(draft)
 
@@ -71,7 +71,9 @@ def plan_line_add(
     facts = [NewFact(text, sources=sources) for text in texts]
     if file:
         content = read_whole(checked_file(draft.root, file, outside=True))
-        lines = fact_lines(_text_of(file, content))
+        text = _text_of(file, content)
+        _refuse_far_too_many(text, file.name, draft.settings.line.max_active)
+        lines = fact_lines(text)
         draft.report.notes += encoding_notes(content, file.name)
         facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
     if len(facts) <= COMPARED_IN_PREVIEW and not draft.confirming:
@@ -103,6 +105,17 @@ def _text_of(path: Path, content: bytes) -> str:
     if is_binary(content):
         raise CompoundMemoryError("NOT_A_DOCUMENT", f"{path} is not text. Save it as Markdown or plain text.")
     return decode(content)
+
+
+def _refuse_far_too_many(text: str, name: str, bound: int) -> None:
+    """If the first lines already hold too many facts, the rest need not be parsed."""
+    *first, rest = re.split(r"(?<=\S)[ \t\r]*+\n", text, maxsplit=2 * bound + 100)
+    if rest.strip() and len(first) > 2 * bound and len({fact for _, fact in fact_lines("\n".join(first))}) > bound:
+        raise CompoundMemoryError(
+            "LINE_MEMORY_FULL",
+            f"{name} has more facts than the bound of {bound:,} active ones. Leave some out, serve it whole with "
+            f"`compound-memory wiki add`, or raise line.max_active in {SETTINGS}.",
+        )
 
 
 def _warn_of_rivals(draft: Draft, facts: Sequence[NewFact]) -> None:
