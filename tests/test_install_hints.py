@@ -11,7 +11,7 @@ from compound_memory.core.errors import install_advice
 
 TOP = Path(__file__).parents[1]
 FETCHES_BY_NAME = re.compile(
-    r"""\b(?:install|uvx|inject|upgrade|(?:pipx|tool)\ run|(?:uv|poetry|pdm)\ add|--with|--from|--spec)
+    r"""\b(?:install|uvx|inject|(?:pipx|tool)\ (?:run|upgrade)|(?:uv|poetry|pdm)\ add|--with|--from|--spec)
     (?:\ +-[\w-]+(?:[ =][\w.]+)?)*\ +\\?["']?(?:compound[-_.]memory(?![\w/-]|\ ?@\ ?(?:git|file|http))|\{PROGRAM\})""",
     re.VERBOSE | re.IGNORECASE,
 )

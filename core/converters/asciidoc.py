@@ -12,6 +12,8 @@ MAX_ATTRIBUTE_CHARACTERS = 500
 _ATTRIBUTE = re.compile(r":(!?[\w-]+!?):(?: +(.*))?")
 _CONDITION = re.compile(r"(ifdef|ifndef|ifeval|endif)::([^\[]*+)\[(.*)\]")
 _BLOCK_STYLE = re.compile(r"\[(?![ x*]\] )(.*)\]")
+_BLOCK_TITLE = re.compile(r"\.([^\s.].*)")
+_ADMONITION = re.compile("NOTE|TIP|IMPORTANT|CAUTION|WARNING")
 _BLOCK_MACRO = re.compile(r"\w+::\S[^\[]*+\[.*\]|toc::\[\]")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|```")
 _HIDDEN = re.compile(r"/{4,}|\+{4,}")
@@ -22,7 +24,6 @@ _LINE_FORMS = (
     (re.compile(r"^(={1,6}) +(.*?)(?: +=+)?$"), lambda found: f"{'#' * len(found[1])} {found[2]}"),
     (re.compile(r"^ *(\*{1,5}) +"), lambda found: f"{'   ' * (len(found[1]) - 1)}- "),
     (re.compile(r"^ *(\.{1,5}) +"), lambda found: f"{'   ' * (len(found[1]) - 1)}1. "),
-    (re.compile(r"^\.([^\s.].*)"), lambda found: f"**{found[1]}**"),
     (re.compile(r"^([^\s#-].{0,200}?):{2,4}(?= |$)"), lambda found: f"- **{found[1]}:**"),
 )
 _INLINE = re.compile(
@@ -45,6 +46,8 @@ class _Page:
         self._attributes = {"nbsp": " ", "sp": " ", "empty": "", "plus": "+"}
         self._conditions: list[bool] = []
         self._style = ""  # Of the block that comes next.
+        self._title = ""  # Likewise.
+        self._open: list[tuple[str, bool]] = []  # Each delimiter, and whether it became a box.
 
     def rewritten(self) -> list[str]:
         at = 0
@@ -65,7 +68,11 @@ class _Page:
         if attribute := _ATTRIBUTE.fullmatch(line):
             self._set(at, attribute[1].lower(), attribute[2] or "")
             return at
-        block_style, self._style = self._style, ""
+        if title := _BLOCK_TITLE.fullmatch(line):
+            self._title = self._inline(title[1])
+            self._out[at] = f"**{self._title}**"
+            return at
+        block_style, block_title, self._style, self._title = self._style, self._title, "", ""
         if _HIDDEN.fullmatch(line) or block_style == "comment":
             is_delimited = _HIDDEN.fullmatch(line) or _LAYOUT.fullmatch(line) or _VERBATIM.fullmatch(line)
             return self._next(line if is_delimited else "", at)
@@ -82,9 +89,19 @@ class _Page:
                 return at + 1
             form = next(((pattern, new) for pattern, new in _LINE_FORMS if pattern.match(line)), None)
             self._out[at] = self._inline(form[0].sub(form[1], line, count=1) if form else line)
-        elif block_style.isupper() and _LAYOUT.fullmatch(line):
-            self._out[at] = f"{block_style}:"
+            if _ADMONITION.fullmatch(block_style):
+                self._out[at] = f"{block_style}: {self._out[at]}"
+        elif _LAYOUT.fullmatch(line) and line[0] in "=*_-":
+            self._out[at] = self._delimit(line, block_style, block_title)
         return at
+
+    def _delimit(self, line: str, style: str, title: str) -> str:
+        """An admonition, or a block with a title, becomes a box."""
+        if self._open and self._open[-1][0] == line:
+            return ":::" if self._open.pop()[1] else ""
+        kind = _ADMONITION.match(style)
+        self._open.append((line, bool(kind or title)))
+        return f":::{kind[0] if kind else 'admonition'} {title}".strip() if kind or title else ""
 
     def _decide(self, word: str, names: str, text: str) -> str:
         """Conditions are judged by the file's own attributes. Returns the text of a one-line condition that holds."""

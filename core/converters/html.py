@@ -41,6 +41,7 @@ def convert(content: bytes) -> str:
         comment.extract()
     for link in soup.select("a[href]"):
         link.attrs = {} if _ACTIVE_LINK.match(str(link["href"])) else {"href": link["href"]}
+    _mark_boxes(soup)
     converter = MarkdownConverter(
         heading_style="atx", bullets="-", escape_asterisks=False, escape_underscores=False, table_infer_header=True
     )
@@ -48,6 +49,14 @@ def convert(content: bytes) -> str:
     if not text:
         raise UnreadableError("shows no text unless its scripts run. Save the page as a browser shows it.")
     return f"# {title}\n\n{text}\n" if title and not soup.h1 else f"{text}\n"
+
+
+def _mark_boxes(soup: BeautifulSoup) -> None:
+    """Folded sections, and the admonitions of Sphinx and MkDocs, as Markdown writes them."""
+    for title in soup.select("details > summary:first-of-type, .admonition > .admonition-title:first-child"):
+        if title.parent:
+            title.parent.append(soup.new_tag("p", string=":::"))
+            title.replace_with(soup.new_tag("p", string=f":::admonition {' '.join(title.get_text().split())}"))
 
 
 def _unseen(soup: BeautifulSoup) -> list[Tag]:

@@ -49,12 +49,20 @@ class _AnyDirective(Directive):
         if name in _CODE:
             return [nodes.literal_block(text="\n".join(lines[start:]).strip("\n"), language=argument)]
         body = self.content[start:]
-        label = f"**{name.rpartition(':')[2].capitalize()}:** {argument}".strip()
-        body.insert(0, label, source="", offset=0)
+        kind = name.rpartition(":")[2].capitalize()
+        # An admonition's words may start on its first line, where a tab has its title.
+        has_title = has_argument and len(body) > 1 and not body[0].strip()
+        if not has_title:
+            body.insert(0, f"**{kind}:** {argument}".strip(), source="", offset=0)
         if not has_argument and len(body) > 2 and not body[1].strip() and body[2][:1].isalpha():
             del body[1]
         box = nodes.container()
         self.state.nested_parse(body, self.content_offset, box)
+        if has_title or len(box.children) > 1:
+            title, _ = self.state.inline_text(argument if has_title else "", self.lineno)
+            if not has_title and box[0].astext() == f"{kind}:":
+                del box[0]
+            box["opener"] = f":::{kind} {''.join(map(_inline, title))}".strip()
         return [box]
 
 
@@ -92,6 +100,8 @@ def _block(node: nodes.Node, rank: int) -> str:
             return ""
         case nodes.section():
             return f"{'#' * min(rank + 1, 6)} {_words(node[0])}\n\n{_blocks(node.children[1:], rank + 1)}".strip()
+        case nodes.container() if "opener" in node.attributes:
+            return f"{node['opener']}\n\n{_blocks(node.children, rank)}\n\n:::"
         case nodes.literal_block() | nodes.doctest_block():
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", node.astext()))])
             return f"{fence}{node.get('language', '')}\n{node.astext()}\n{fence}"

@@ -24,6 +24,7 @@ class Passage:
     # Where the text under any leading headings starts. A heading with nothing under it is its own text.
     body: int
     block_line: int = 0
+    section: int = 0  # The line of its heading. A box does not start a section.
     leads: tuple[int, ...] = ()  # Of a list's item: the `block_line`s of its lead-in and parents, outermost first.
 
 
@@ -45,18 +46,21 @@ def split_passages(page: Outline) -> list[Passage]:
     # A block takes every line up to the next one, and this one takes what stands before the first.
     opening = Block("paragraph", text.count("\n", 0, page.body_start) + 1, 0, 0, (), None, None)
     passages: list[Passage] = []
-    after_heading = False
+    after_heading, section = False, 0
     for block, following in pairwise([opening, *page.blocks, opening._replace(line=len(starts))]):
         pieces = _pieces(text, max(page.body_start, starts[block.line - 1]), starts[following.line - 1], block)
         if not pieces:
             continue
+        if block.kind == "heading":
+            section = block.line
         for piece in pieces:
-            piece.block_line, piece.leads = block.line, _leads(text, block)
+            piece.block_line, piece.leads, piece.section = block.line, _leads(text, block), section
+        is_title = block.kind in ("heading", "box")
         if after_heading and (block.kind != "heading" or len(block.headings) > len(passages[-1].headings)):
             heading = passages.pop()
             pieces[0].start, pieces[0].line = heading.start, heading.line
         passages += pieces
-        after_heading = block.kind == "heading" and len(pieces) == 1
+        after_heading = is_title and len(pieces) == 1
     return passages
 
 

@@ -78,6 +78,6 @@ def _contested(passages: list[Passage], lines: tuple[int, ...]) -> list[int]:
     """A contradiction callout disputes what stands under its heading; one with nothing beside it, the whole page."""
     starts = [passage.line for passage in passages]
     marked = {max(0, bisect_right(starts, line) - 1) for line in lines}
-    headings = {passages[at].headings for at in marked if passages}
-    contested = [at for at, passage in enumerate(passages) if passage.headings in headings]
+    sections = {passages[at].section for at in marked if passages}
+    contested = [at for at, passage in enumerate(passages) if passage.section in sections]
     return contested if set(contested) - marked else list(range(len(passages)))

@@ -6,13 +6,13 @@ Only layout and punctuation are read, never words, so it works the same in every
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from compound_memory.core.text.markdown import plain
 from compound_memory.core.text.markdown_outline import Block, Kind
-from compound_memory.core.text.sentences import sentences
 
-MAX_LEAD_CHARS = 160
+_MAX_LEAD_CHARS = 2000  # Far more than a fact holds, so what it leads waits for a rewording anyway.
 _MAX_LEADS = 6
 _WRAPPED_WIDTH = 60  # A shorter line was ended on purpose.
 _CLOSERS = "*_\"'”’)」 "
@@ -20,7 +20,6 @@ _STOPS = (".", "!", "?", "。", "！", "？", "।", "؟")
 _COLONS = (":", "：")
 _LABEL = re.compile(r"\W{0,4}?(\*\*|__)(?:(?!\1).){1,200}\1\W{0,4}|<[\w-]{1,60}>")
 _TAG = re.compile(r"<([\w-]{1,60})>")
-_BOLD_OPENING = re.compile(r"\*\*[^*]{1,200}\*\*[:：.]?")
 _LINE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -56,11 +55,18 @@ class Item:
     @property
     def only_leads(self) -> bool:
         """Whether it says nothing by itself, and all its words stay with what it leads."""
-        return self.is_lead and not self.ends_sentence and len(self.words) <= MAX_LEAD_CHARS
+        return self.is_lead and not self.ends_sentence and len(self.words) <= _MAX_LEAD_CHARS
 
     @property
     def context(self) -> tuple[str, ...]:
-        return tuple(filter(None, map(_as_lead, self.leads)))
+        return tuple(lead.as_lead for lead in self.leads if lead.as_lead)
+
+    @cached_property
+    def as_lead(self) -> str:
+        """All of its words, since any sentence may be the one that governs."""
+        if tag := _TAG.fullmatch(self.words):
+            return tag[1]
+        return plain(self.words) if len(self.words) <= _MAX_LEAD_CHARS else f"{self.words[:_MAX_LEAD_CHARS]}…"
 
 
 def items_of(text: str, blocks: list[Block], *, by_line: bool = False) -> list[Item]:
@@ -69,6 +75,8 @@ def items_of(text: str, blocks: list[Block], *, by_line: bool = False) -> list[I
     last_at: dict[int, Item] = {}
     section = 0
     for block in blocks:
+        if block.kind == "box":
+            continue
         section += block.kind == "heading"
         parent = last_at.get(block.parent.start) if block.parent else None
         line, counted = block.line, block.start
@@ -93,20 +101,6 @@ def worded(headings: tuple[str, ...], context: tuple[str, ...], words: str) -> s
     parts = [" › ".join(titles)] * bool(titles) + list(context)
     ended = [part if part.endswith(_STOPS + _COLONS) else f"{part}:" for part in parts]
     return " ".join([*ended, words])
-
-
-def _as_lead(item: Item) -> str:
-    """A long one is cut to how it opens and, if that announces something, how it ends."""
-    if tag := _TAG.fullmatch(item.words):
-        return tag[1]
-    words = plain(item.words[:4000])
-    if len(words) <= MAX_LEAD_CHARS:
-        return words
-    bold, said = _BOLD_OPENING.match(item.words), sentences(words)
-    kept = [plain(bold[0]) if bold and plain(bold[0]).endswith(_STOPS + _COLONS) else said[0]]
-    if item.introduces and len(said) > 1:
-        kept.append(said[-1])
-    return " ".join(part if len(part) <= MAX_LEAD_CHARS else f"{part[:100]} … {part[-50:]}" for part in kept)
 
 
 def _parts(text: str, block: Block, by_line: bool) -> Iterator[tuple[int, int]]:
@@ -155,14 +149,18 @@ def _find_leads(items: list[Item]) -> None:
         inherited = [*parent.leads, parent] if parent else []
         reaches, open_leads = _reaches(siblings), list[int]()
         for at, item in enumerate(siblings):
-            while open_leads and reaches[open_leads[-1]] < at:
+            while open_leads and (reaches[open_leads[-1]] < at or _has_left_box(siblings[open_leads[-1]], item)):
                 open_leads.pop()
             item.leads = [*inherited, *(siblings[lead] for lead in open_leads)]
-            if reaches[at] > at and len(open_leads) < _MAX_LEADS:
+            if reaches[at] > at and len(open_leads) < _MAX_LEADS and not _has_left_box(item, siblings[at + 1]):
                 open_leads.append(at)
                 item.is_lead = True
         if parent:
             parent.is_lead = True
+
+
+def _has_left_box(lead: Item, item: Item) -> bool:
+    return item.block.headings[: len(lead.block.headings)] != lead.block.headings
 
 
 def _reaches(siblings: list[Item]) -> list[int]:

@@ -7,15 +7,19 @@ from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from compound_memory.core.text.boxes import box_rule, callout_title, unclosed
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 Span = tuple[int, int]
-Kind = Literal["heading", "paragraph", "item", "row", "quote", "code"]
+Kind = Literal["heading", "paragraph", "item", "row", "quote", "code", "box"]
 
 MAX_TITLE_CHARACTERS = 1000
+_MAX_BOXES = 20
+_BELOW_HEADINGS = 7  # The rank of a box that is never closed, so that any heading ends it.
 CODE_SPAN = re.compile(r"(?<!`)(`++)[^\n]{1,2000}?(?<!`)\1(?!`)")
 CHECKBOX = re.compile(r"(?:\[[ xX]\]|[☐☑☒])(?:\s++|$)")
 
@@ -28,7 +32,10 @@ _ANCHOR = re.compile(r"</?a\b[^<>]{0,300}>")
 
 
 class Block(NamedTuple):
-    """A list item is its first paragraph. A quote or a callout is one block, whatever it holds."""
+    """A list item is its first paragraph. A quote or a callout is one block, whatever it holds.
+
+    A box is the first line of an admonition or a tab. Its title is among the headings of all that is in it.
+    """
 
     kind: Kind
     line: int  # Counted from 1 at the top of the file.
@@ -65,8 +72,9 @@ def outline(text: str, body_start: int) -> Outline:
     """Parse `text` from `body_start`, the start of a line."""
     # A list pasted from a web page has no-break spaces after its marks.
     body = text[body_start:].replace("\r", " ").replace("\xa0", " ").removeprefix("\ufeff")
-    reader = _Reader(Outline(text, body_start, [], [], [], []))
-    for token in _parser(bool(_UNDERLINE.search(body)), "|" in body).parse(_TYPED_BULLET.sub(r"\1- ", body)):
+    tokens = _parser(bool(_UNDERLINE.search(body)), "|" in body).parse(_TYPED_BULLET.sub(r"\1- ", body))
+    reader = _Reader(Outline(text, body_start, [], [], [], []), unclosed(tokens))
+    for token in tokens:
         reader.read(token)
     return reader.outline
 
@@ -99,6 +107,7 @@ def _parser(has_underlines: bool, has_bars: bool) -> "MarkdownIt":
         parser.disable("table")
     parser.core.ruler.before("block", "closer", lambda state: state.env.update({"last closer": state.src.rfind("-->")}))
     parser.block.ruler.at("html_block", comment_block, {"alt": ["paragraph", "blockquote"]})
+    parser.block.ruler.before("fence", "box", box_rule, {"alt": ["paragraph", "blockquote"]})
     return parser
 
 
@@ -122,13 +131,16 @@ class _Container:
 class _Reader:
     """Turns markdown-it's flat tokens, which know only their lines, into an outline."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, unclosed_boxes: set[int]) -> None:
         self.outline = outline
         lines = outline.text[outline.body_start :].split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in lines), initial=outline.body_start))
         self._first_line = outline.text.count("\n", 0, outline.body_start) + 1
         self._open = [_Container()]
         self._titles: dict[int, str] = {}
+        self._unclosed_boxes = unclosed_boxes
+        self._outer: tuple[str, ...] = ()  # The headings around the open boxes, and their titles.
+        self._boxes: list[tuple[str, tuple[str, ...], dict[int, str]]] = []  # Each one's markup, and what it set aside.
         self._quotes = 0
         self._opener: Token | None = None
 
@@ -154,10 +166,32 @@ class _Reader:
             case "hr":
                 self.outline.rules.append(self._span(token))
             case "blockquote_open":
-                self._add("quote", token, *self._span(token))
+                start, end = self._span(token)
+                self._add("quote", token, start, end, callout_title(self.outline.text[start:end]))
                 self._quotes += 1
             case "blockquote_close":
                 self._quotes -= 1
+            case "box_open" if not self._quotes:
+                self._open_box(token)
+            case "box_close" if self._boxes and self._boxes[-1][0] == token.markup and not self._quotes:
+                self._close_box()
+
+    def _open_box(self, token: "Token") -> None:
+        assert token.map
+        self._note_comments(*self._span(token))
+        title = blank(token.content, _html_comments(token.content, 0, len(token.content)), fill="").strip()
+        if token.map[0] in self._unclosed_boxes or len(self._boxes) >= _MAX_BOXES:
+            self._titles |= {_BELOW_HEADINGS: title} if title else {}
+        else:
+            self._boxes.append((token.markup, self._outer, self._titles))
+            self._outer, self._titles = tuple(filter(None, (*self._outer, *self._titles.values(), title))), {}
+        self._add("box", token, *self._span(token))
+
+    def _close_box(self) -> None:
+        _, self._outer, self._titles = self._boxes.pop()
+        blocks = self.outline.blocks
+        if blocks[-1].kind == "box":  # Its title is all that it says.
+            blocks[-1] = blocks[-1]._replace(kind="paragraph", headings=(*self._outer, *self._titles.values()))
 
     def _read_words(self, token: "Token", content: str) -> None:
         text, here = self.outline.text, self._open[-1]
@@ -184,18 +218,19 @@ class _Reader:
             start = checkbox.end()
         self._add("item" if here.awaits_words else "paragraph", token, start, end)
 
-    def _add(self, kind: Kind, token: "Token", start: int, end: int) -> None:
+    def _add(self, kind: Kind, token: "Token", start: int, end: int, title: str = "") -> None:
         if self._quotes:
             return
         assert token.map
         here = self._open[-1]
         lead_in = self._open[-2].last_paragraph if kind == "item" else None
-        block = Block(kind, self._first_line + token.map[0], start, end, (*self._titles.values(),), here.item, lead_in)
+        headings = (*self._outer, *self._titles.values(), *([title] if title else []))
+        block = Block(kind, self._first_line + token.map[0], start, end, headings, here.item, lead_in)
         self.outline.blocks.append(block)
         here.awaits_words = False
         if kind == "item":
             here.item = block
-        elif kind != "code":
+        elif kind not in ("code", "box"):
             here.last_paragraph = block if kind == "paragraph" else None
 
     def _span(self, token: "Token") -> Span:

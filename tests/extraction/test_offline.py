@@ -97,10 +97,10 @@ def test_every_type_can_be_a_label_in_a_list_of_notes():
     assert tuple(claim.type for claim in claims(notes)) == CANDIDATE_TYPES
 
 
-def test_a_long_label_is_cut_visibly_and_quoted_whole():
+def test_a_long_label_is_kept_and_quoted_whole():
     text = "Decision: " + "word " * 200 + "end"
     [claim] = claims(text)
-    assert len(claim.assertion) <= 500 and claim.assertion.endswith("…")
+    assert claim.assertion == text.removeprefix("Decision: ")
     assert claim.spans[0].end == len(text)
 
 

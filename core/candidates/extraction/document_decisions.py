@@ -49,7 +49,7 @@ def is_decision_record(path: str, document: Document, passages: list[Passage]) -
 def decision_claims(document: Document, masked: str, passages: list[Passage]) -> Iterator[DocumentClaim]:
     """One claim a record. One that is not yet accepted, or only partly in force, says so and ranks lower."""
     section = [passage for passage in passages if _in_decision(passage) and not _is_image(masked, passage)]
-    title = _NUMBERING.sub("", document.title or "").rstrip(".:")[:120]
+    title = _NUMBERING.sub("", document.title or "").rstrip(".:")
     if not section or _UNFILLED.match(title) or _UNFILLED.match(plain(masked[section[0].start : section[0].end][:200])):
         return
     status = _STATUS_PHRASES.get(document.status or "", document.status)
@@ -58,8 +58,6 @@ def decision_claims(document: Document, masked: str, passages: list[Passage]) ->
     room = MAX_ASSERTION_CHARS - len(prefix) - 2
     index, start, is_explicit = _find_decision(masked, section)
     decision, end = statement(masked, start, section[index].end, min(room, _ENOUGH_CHARS))
-    if not decision:
-        decision, end = statement(masked, start, section[index].end, room)
     is_lead_in = decision.endswith((":", "because"))
     if is_lead_in or section[index].is_item:
         decision, end = _with_items(masked, decision, end, section[index + 1 :], min(room, _ENOUGH_CHARS))

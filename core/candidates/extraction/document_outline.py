@@ -58,11 +58,11 @@ def sentences_in(masked: str, start: int, end: int) -> Iterator[tuple[int, int]]
 
 
 def statement(masked: str, start: int, end: int, limit: int = MAX_ASSERTION_CHARS) -> tuple[str, int]:
-    """As many whole sentences from `start` as fit, in plain text, and where they end."""
+    """The first sentence from `start` and as many more as fit, in plain text, and where they end."""
     text, stop = "", start
-    for _, last in sentences_in(masked, start, min(end, start + 4 * limit)):
+    for _, last in sentences_in(masked, start, end):
         longer = plain(masked[start:last])
-        if len(longer) > limit or (text and longer.endswith(":")) or last == start + 4 * limit:
+        if text and (len(longer) > limit or longer.endswith(":")):
             break
         text, stop = longer, last
     return text, stop

@@ -1,7 +1,6 @@
 """Every item of a rules file such as CLAUDE.md, worded to stand alone."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -9,10 +8,9 @@ from itertools import groupby
 from compound_memory.core.candidates.extraction.document_outline import MAX_ASSERTION_CHARS, sentences_in
 from compound_memory.core.text.items import Item, items_of, worded
 from compound_memory.core.text.markdown import Document, plain
-from compound_memory.core.text.markdown_outline import CHECKBOX, CODE_SPAN, Outline
+from compound_memory.core.text.markdown_outline import CHECKBOX, CODE_SPAN, MAX_TITLE_CHARACTERS, Outline
 from compound_memory.core.text.tables import row_words
 
-_MAX_CONTEXT_CHARS = 300
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh", "bat", "cmd", "make", "text")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] |\d+[.)] )?(?:```+|~~~+)[ \t]*([\w-]*)")
 _DRAWING = re.compile("[\u2500-\u257f]")
@@ -35,13 +33,7 @@ class Rule:
 
     @property
     def text(self) -> str:
-        return self.opening + self.words
-
-    @property
-    def opening(self) -> str:
-        opening = worded(self.headings, self.context, "")
-        half = _MAX_CONTEXT_CHARS // 2
-        return opening if len(opening) <= _MAX_CONTEXT_CHARS else f"{opening[:half]}…{opening[-half:]}"
+        return worded(self.headings, self.context, self.words)
 
     @property
     def fits(self) -> bool:
@@ -56,7 +48,7 @@ def rules_in(document: Document, *, by_line: bool = False) -> Iterator[Rule]:
     reader = _Reader(text, items, merges_paragraphs=not by_line)
     # A file with no heading may say in its front matter what its list is.
     title = next((value for key in ("name", "description") if (value := document.front_matter.get(key))), None)
-    untitled = (" ".join(title.split())[:200],) if isinstance(title, str) else ()
+    untitled = (" ".join(title.split())[:MAX_TITLE_CHARACTERS],) if isinstance(title, str) else ()
     for rule in reader.rules(None):
         headings = tuple(heading for heading in rule.headings if not _FILE_NAME.fullmatch(heading))
         if re.search(r"\w", rule.words):
@@ -85,7 +77,7 @@ class _Reader:
         """The rules that stand under `lead`, in the file's order."""
         family = self._under.get(lead, [])
         bare_headings = _bare_headings(family)
-        for (_, is_list), run in groupby(family, lambda item: (item.section, item.kind == "item")):
+        for (*_, is_list), run in groupby(family, lambda one: (one.section, one.block.headings, one.kind == "item")):
             items = [item for item in run if item.kind != "heading" or item in bare_headings]
             yield from self._list(items) if is_list else self._prose(items)
 
@@ -136,7 +128,7 @@ class _Reader:
         if own and len(below) == 1 and all(one.kind != "item" for one in self._under[item]):
             between = " " if own.words.endswith((":", "：", ".")) else ": "
             whole = replace(own, words=own.words + between + below[0].words, end=below[0].end)
-            if whole.fits and len(below[0].context) == len(own.context) + 1:
+            if whole.fits and len(below[0].context) == len(own.context) + 1 and below[0].headings == own.headings:
                 yield whole
                 return
         if own and not (item.only_leads and below) and not (item.is_label and item.is_lead):
@@ -203,28 +195,19 @@ def _bare_headings(items: list[Item]) -> set[Item]:
     }
 
 
-def _fitted(rule: Rule) -> Iterator[Rule]:
-    """A rule that is too long goes in parts, and each later part repeats how the first opens."""
+def _fitted(rule: Rule) -> list[Rule]:
+    """A long rule goes in parts of whole sentences, each after its first. Failing that, it waits for a rewording."""
     if rule.fits:
-        yield rule
-        return
+        return [rule]
     source = CODE_SPAN.sub(lambda code: "x" * len(code[0]), rule.words)
-    spans = list(sentences_in(source, 0, len(source)))
-    first = rule.words[: spans[0][1]]
-    topic = first if len(first) <= 100 else re.split(r"(?<=[:：]) ", first[:100])[0] * (": " in first[:100])
-    if len(rule.opening) + len(topic) > _MAX_CONTEXT_CHARS:
-        topic = ""
-    room = MAX_ASSERTION_CHARS - len(rule.opening) - len(topic) - 6
-    parts = [""]
-    for start, end in spans:
-        for piece in _cut(rule.words[start:end], room):
-            if len(parts[-1]) + len(piece) > room + len(topic) * (len(parts) == 1):
-                parts.append("")
-            parts[-1] = f"{parts[-1]} {piece}".lstrip()
-    for at, part in enumerate(filter(None, parts)):
-        yield replace(rule, words=f"{topic} … {part}".lstrip() if at else part)
-
-
-def _cut(sentence: str, room: int) -> list[str]:
-    *whole, last = textwrap.wrap(sentence, room - 2, break_on_hyphens=False) or [""]
-    return [*(f"{piece} …" for piece in whole), last]
+    first, *rest = [rule.words[start:end] for start, end in sentences_in(source, 0, len(source))]
+    parts = [replace(rule, words=first)]
+    for sentence in rest:
+        longer = replace(rule, words=f"{parts[-1].words} {sentence}")
+        if longer.fits:
+            parts[-1] = longer
+        else:
+            parts.append(replace(rule, words=f"{first} … {sentence}"))
+        if not parts[-1].fits:
+            return [rule]
+    return parts

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from compound_memory.core.candidates.extraction.document_decisions import decision_claims, is_decision_record
 from compound_memory.core.candidates.extraction.document_outline import (
-    MAX_ASSERTION_CHARS,
     DocumentClaim,
     Passage,
     outline,
@@ -15,11 +14,13 @@ from compound_memory.core.candidates.extraction.document_outline import (
 from compound_memory.core.candidates.extraction.document_rules import rules_in
 from compound_memory.core.candidates.extraction.features import features
 from compound_memory.core.candidates.extraction.wording import claim_type
-from compound_memory.core.text.markdown import parse
+from compound_memory.core.text.generated_blocks import generated_blocks
+from compound_memory.core.text.items import items_of, worded
+from compound_memory.core.text.markdown import Document, parse
 from compound_memory.core.text.markdown_outline import blank
 from compound_memory.core.text.rules_files import imports_in, is_renamed_copy, place_of
 
-__all__ = ["DocumentClaim", "document_claims", "why_no_claims"]
+__all__ = ["DocumentClaim", "document_claims", "skipped_blocks", "stands_under", "why_no_claims"]
 
 # In a rules file, what is quoted or in a callout is a rule too.
 _NO_WORDS = re.compile(r"^ {0,3}>[> ]*+(?:\[!\w+\][+-]?)?|^[ \t]*+</[\w-]+>[ \t]*+$", re.MULTILINE)
@@ -55,6 +56,7 @@ _LABELS = {
 }
 _LABELLED = re.compile(rf"[*_]{{0,2}}({'|'.join(_LABELS)})[*_]{{0,2}}[:：](?:[*_]{{1,2}}(?=\s))?\s*", re.I | re.A)
 _LABELLED_CONFIDENCE = 0.8
+_WHOLE_LABEL_CHARS = 4000  # Its last sentence may be the exception, so a long one waits for a rewording.
 
 
 def document_claims(name: str, text: str, *, is_imported: bool = False) -> list[DocumentClaim]:
@@ -66,14 +68,15 @@ def document_claims(name: str, text: str, *, is_imported: bool = False) -> list[
     is_rules = is_imported or place_of(name) or is_renamed_copy(name)
     distinct: dict[str, DocumentClaim] = {}
     for claim in _rule_claims(path, text) if is_rules else _stated_claims(path.rpartition("/")[2], text):
-        if len(claim.assertion) <= MAX_ASSERTION_CHARS:
-            distinct.setdefault(claim.assertion.casefold(), claim)
+        distinct.setdefault(claim.assertion.casefold(), claim)
     return sorted(distinct.values(), key=lambda claim: claim.start)
 
 
 def why_no_claims(name: str, text: str, *, is_imported: bool = False) -> str:
     """For a document that gave none, as the end of a sentence."""
     if is_imported or place_of(name) or is_renamed_copy(name):
+        if generated_blocks(text):
+            return "it has no items outside another tool's block"
         return "it holds only imports" if imports_in(text) else "it has no items, only headings, code or comments"
     if _TEMPLATE_FILE.search(name.lower().rpartition("/")[2]):
         return "it is a template"
@@ -85,12 +88,34 @@ def why_no_claims(name: str, text: str, *, is_imported: bool = False) -> str:
     )
 
 
-def _rule_claims(path: str, text: str) -> Iterator[DocumentClaim]:
+def skipped_blocks(name: str, text: str) -> list[str]:
+    """A note for each block of the rules file `name` that another tool wrote."""
+    notes = []
+    for block in generated_blocks(text):
+        first, last = (text.count("\n", 0, at) + 1 for at in (block.start, block.end))
+        notes.append(f"{name}: skipped lines {first} to {last}, which another tool writes ({block.name}).")
+    return notes
+
+
+def stands_under(text: str) -> list[tuple[int, str]]:
+    """Where each item of a document ends, with its headings and lead-ins as one label."""
+    page = _as_rules(text).outline
+    return [
+        (item.end, worded(item.block.headings, item.context, "").strip()) for item in items_of(page.text, page.blocks)
+    ]
+
+
+def _as_rules(text: str) -> Document:
+    """At the same offsets."""
+    text = blank(without_packs(text), [(block.start, block.end) for block in generated_blocks(text)])
     # Each stand-in has the length of its mark. A quote is no part of the item above it, and a summary is a label.
-    text = _OPENS_QUOTE.sub("\n\n", without_packs(text))
+    text = _OPENS_QUOTE.sub("\n\n", text)
     text = _SUMMARY.sub(lambda tag: "**".rjust(len(tag[1]), "\n") + tag[2] + "**".ljust(len("</summary>")), text)
-    document = parse(blank(text, [marks.span() for marks in _NO_WORDS.finditer(text)]))
-    for rule in rules_in(document, by_line=not path.endswith((".md", ".mdc"))):
+    return parse(blank(text, [marks.span() for marks in _NO_WORDS.finditer(text)]))
+
+
+def _rule_claims(path: str, text: str) -> Iterator[DocumentClaim]:
+    for rule in rules_in(_as_rules(text), by_line=not path.endswith((".md", ".mdc"))):
         label = _LABELLED.match(rule.words)
         kind = _LABELS[label[1].lower()] if label else claim_type(rule.text, features(rule.text))
         confidence = _LABELLED_CONFIDENCE if label else rule.confidence
@@ -117,7 +142,7 @@ def _labelled_claims(masked: str, passages: list[Passage]) -> Iterator[DocumentC
         ]
         for start, end in zip(starts, [*starts[1:], passage.end], strict=False):
             if label := _LABELLED.match(masked, start, end):
-                assertion, end = statement(masked, label.end(), end)
+                assertion, end = statement(masked, label.end(), end, _WHOLE_LABEL_CHARS)
                 is_substantial = len(assertion.split()) > 1 or (not assertion.isascii() and len(assertion) > 4)
                 if is_substantial and not assertion.endswith(":") and not re.match(r"[{<\[]|TBD|TODO", assertion):
                     kind = _LABELS[label[1].lower()]

@@ -40,6 +40,8 @@ _BEFORE_REQUEST = re.compile(
 _GOES_ON = re.compile(
     r"(?:except|unless|but|and|or|because|since|so|when|if|only|for|to|with|without|in|on|at|of|that|which|until)\b"
 )
+_NEXT_LINE = re.compile(r"[ \t\r]*+\n[ \t]*+(?!```)(\S(?:.*\S)?)")
+_TRAILER = re.compile(r"[A-Z][\w-]*+: |\w++ #\d++$")
 # People open ordinary requests with these, and commit subjects with "fix:". They count only in a list of notes.
 _EVERYDAY = {"question", "task", "fix"}
 
@@ -59,8 +61,13 @@ def could_hold_label(text: str) -> bool:
     return any(label["name"] not in _EVERYDAY for line in named for label in _LABEL.finditer(line))
 
 
-def label_lines(text: str, lines: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The lines, arranged so that each label opens one that holds all of its claim and no more."""
+def label_lines(text: str, lines: Sequence[tuple[int, int]], *, wrapped: bool = False) -> list[tuple[int, int]]:
+    """The lines, arranged so that each label opens one that holds all of its claim and no more.
+
+    In `wrapped` text, such as a commit's message, the end of a line means nothing.
+    """
+    if wrapped and _LABEL.search(text):
+        lines = list(_unwrapped(text, lines))
     parts: list[tuple[int, int]] = []
     for start, end in lines:
         if parts and _continues_label(text, parts[-1], start):
@@ -73,6 +80,21 @@ def label_lines(text: str, lines: Sequence[tuple[int, int]]) -> list[tuple[int, 
             start = gap_before.end()
         parts.append((start, end))
     return parts
+
+
+def _unwrapped(text: str, lines: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    reached = 0
+    for start, end in lines:
+        if start < reached:
+            continue
+        label = _LABEL.match(text, start, end)
+        is_heading = label and label.end() == end
+        while not is_heading and (below := _NEXT_LINE.match(text, end)):
+            if LIST_MARK.match(below[1]) or _LABEL.match(below[1]) or _TRAILER.match(below[1]):
+                break
+            end = below.end()
+        reached = end
+        yield start, end
 
 
 def _opens_with_label(text: str, start: int, end: int) -> bool:

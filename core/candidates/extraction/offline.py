@@ -57,7 +57,7 @@ def _human_claims(
 ) -> Iterator[Claim]:
     if answering and (claim := approved(turn, answering, weights)):
         yield claim
-    lines = label_lines(turn.text, prose_spans(turn))
+    lines = label_lines(turn.text, prose_spans(turn), wrapped=turn.id.startswith(COMMIT))
     labelled = labelled_lines(turn.text, lines)
     taken = {item.line for item in labelled}
     rest = [line for line in lines if line not in taken]
