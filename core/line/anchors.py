@@ -77,7 +77,7 @@ class Code:
 
     def missing(self, anchors: Iterable[Anchor]) -> list[Anchor]:
         """The anchors that are gone from the whole project, and not merely moved, or whose value has changed."""
-        anchors, changed = [anchor for anchor in anchors if not self.files.is_left_out(anchor["path"])], []
+        anchors, changed = [anchor for anchor in anchors if self._can_judge(anchor)], []
         by_name = [anchor for anchor in anchors if "value" not in anchor]
         for anchor, values in self.values_now(anchor for anchor in anchors if "value" in anchor):
             if anchor["kind"] == "constant" and not values:
@@ -87,6 +87,13 @@ class Code:
         moved = [anchor for anchor in by_name if not self._in_place(anchor)]
         found = self._find_symbols({anchor["name"]: False for anchor in moved if anchor["kind"] != "path"})
         return changed + [anchor for anchor in moved if not self._is_elsewhere(anchor, found)]
+
+    def _can_judge(self, anchor: Anchor) -> bool:
+        """Not if this checkout leaves its file out, or the file has grown too large to read."""
+        file = self.root / anchor["path"]
+        if self.files.is_here(anchor["path"]):
+            return not file.is_file() or file.stat().st_size <= MAX_CODE_BYTES
+        return not self.files.is_left_out(anchor["path"])
 
     def _is_elsewhere(self, anchor: Anchor, symbols: Collection[str]) -> bool:
         if anchor["kind"] == "path":

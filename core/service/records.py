@@ -55,8 +55,8 @@ class Records(Area):
     def retire(self, refs: Sequence[str], *, by: str | None = None, reason: str | None = None) -> Operation:
         return self._operation("plan_retire", reason, plan_retire, list(refs), by)
 
-    def vouch(self, ref: str, *, reason: str | None = None) -> Operation:
-        return self._operation("plan_vouch", reason, plan_vouch, ref)
+    def vouch(self, ref: str, *more: str, reason: str | None = None) -> Operation:
+        return self._operation("plan_vouch", reason, plan_vouch, ref, *more)
 
     def discard(self, locator: str, *, reason: str | None = None) -> Operation:
         return self._operation("plan_discard", reason, plan_discard, locator)

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from posixpath import basename
 
+from compound_memory.core.candidates.lost_context import still_stands
 from compound_memory.core.candidates.promotion import retire_claim
 from compound_memory.core.canonical.changes import plan_renew, plan_revoke, set_entry
 from compound_memory.core.canonical.entries import EntryRecord, Terms, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound, confirm_fact, retire_fact
 from compound_memory.core.line.facts import FactRecord, handle_for, resolve_handle
+from compound_memory.core.line.scopes import scope_of
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.models import Change
+from compound_memory.core.store.models import SCOPE_PREFIX, Change
 from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
 from compound_memory.core.store.purged import escaped_purge, quotes_purged
+from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import load_json
 from compound_memory.core.text.screening import screen
 from compound_memory.core.upkeep.erasing import erase_copies
@@ -21,7 +24,7 @@ from compound_memory.core.upkeep.leftovers import erase_leftovers, leftover_file
 from compound_memory.core.upkeep.lineage import reach, resolve_ref
 from compound_memory.core.upkeep.restoring import approved_bytes, vouch_for_copy
 from compound_memory.core.upkeep.rewording import keep_despite_source
-from compound_memory.core.wiki.changes import retire_page, vouch_for_decision
+from compound_memory.core.wiki.changes import retire_page, vouch_for_decision, vouch_page
 from compound_memory.core.wiki.pages import load_page
 from compound_memory.core.wiki.statements import StatementRecord, show_statement
 
@@ -69,12 +72,44 @@ def show_reach(draft: Draft, ref: str) -> None:
         draft.report.note(f"{ref} was carried by {len(reached['packs'])} pack(s), and reached {outputs}.")
 
 
-def plan_vouch(draft: Draft, wanted: str) -> None:
-    """Approve a fact, entry or page again as it is now, or approve a record file that has no receipt."""
+def approving_agent(snapshot: Snapshot, ref: str) -> str | None:
+    """The agent in whose shell this was approved, unless a person has approved it as it is too."""
+    standing = snapshot.ledger.standings.get(ref)
+    if standing is None or not any(event.receipt.agent for event in standing.history):
+        return None
+    agent, now = None, standing.latest.change
+    for event in reversed(standing.history):
+        if event.receipt.undoes or not still_stands(snapshot, event):
+            continue
+        # A claim's ref fixes its words. That of a page or a scope does not.
+        if event.change.state != "active" or (standing.kind in ("page", "scope") and event.change.digest != now.digest):
+            break
+        if not (agent := event.receipt.agent):
+            break
+    return agent
+
+
+def plan_vouch(draft: Draft, *wanted: str) -> None:
+    """Approve facts, entries or pages again as they are now, or record files that have no receipt."""
+    for name in dict.fromkeys(wanted):
+        _vouch(draft, name)
+    for ref in {change.ref: None for change in draft.changes if change.state == "active"}:
+        keep_despite_source(draft, ref)
+        if approving_agent(draft, scope := SCOPE_PREFIX + ref):
+            draft.restate(scope, "active")
+            draft.report.show("confirm scope", ref, after=str(scope_of(draft, ref)))
+    draft.intent.operation = "vouch"
+    check_bound(draft)
+
+
+def _vouch(draft: Draft, wanted: str) -> None:
     if wanted.startswith((f"{FACTS}/", f"{ENTRIES}/")):
         _vouch_for_file(draft, wanted)
     elif page := load_page(draft, ref := resolve_ref(draft, wanted)):
-        vouch_for_decision(draft, page)
+        if page.own_state != "status-unclear" and approving_agent(draft, page.locator):
+            vouch_page(draft, page, meta={"confirmed": True})
+        else:
+            vouch_for_decision(draft, page)
     elif ref not in draft.ledger.standings:
         raise CompoundMemoryError("NOT_FOUND", f"{wanted} has nothing on it. Check the ref.")
     elif draft.ledger.standings[ref].kind == "source" and ref.startswith(f"{RAW}/"):
@@ -90,10 +125,6 @@ def plan_vouch(draft: Draft, wanted: str) -> None:
         draft.report.show("add to page", record.page, after=record.value)
     else:
         raise CompoundMemoryError("NOT_FOUND", f"{wanted} is no fact, entry or existing page. Check the ref.")
-    for approved in {change.ref: None for change in draft.changes if change.state == "active"}:
-        keep_despite_source(draft, approved)
-    draft.intent.operation = "vouch"
-    check_bound(draft)
 
 
 def plan_discard(draft: Draft, locator: str) -> None:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from compound_memory.core.line.scopes import project_files
 from compound_memory.core.results import MaintenanceAction
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.report import step
@@ -20,7 +21,8 @@ DRAFT_COMMAND = "compound-memory wiki draft"
 
 def follow_documents(draft: Draft) -> Iterator[MaintenanceAction]:
     """Readers follow a rename by asking git each time. A receipt spares them that, and serves a shallow clone."""
-    shown, moved = len(draft.report.steps), whereabouts(draft)
+    shown, files = len(draft.report.steps), project_files(draft)
+    moved = {earlier: now for earlier, now in whereabouts(draft).items() if not files.is_left_out(earlier)}
     for earlier, now in sorted(moved.items()):
         follow_document(draft, earlier, now)
     if moved:

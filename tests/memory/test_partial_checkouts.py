@@ -24,7 +24,7 @@ def test_a_sparse_checkout_makes_nothing_stale_and_hides_no_real_loss(project):
     project.write("app/main.py", "def start_server(): ...\ndef stop_server(): ...\n")
     project.write("pay/notes.md", "# Notes\n\nCards are charged nightly.\n")
     add_fact(project)
-    project.apply("wiki", "add", "pay/notes.md")
+    project.apply("wiki", "add", "pay/notes.md", "--in-place")
     project.add("Call start_server() once.")
     gone = project.add("Shut down through stop_server().")
     project.write("app/main.py", "")
@@ -34,6 +34,7 @@ def test_a_sparse_checkout_makes_nothing_stale_and_hides_no_real_loss(project):
     assert not (project.root / "pay").exists()
     assert [(one["kind"], one["refs"]) for one in project.findings()] == [("stale-code", [gone])]
     assert marks(project) == [[]]
+    assert "wiki-follow" not in str(project.json("maintain"))
     proposed = Scope(("api/cards.py", "nowhere.py"))
     assert within_project(project.workspace.snapshot(), proposed).paths == ("**/api/cards.py",)
 
@@ -70,3 +71,10 @@ def test_files_past_the_bound_of_a_walk_are_not_gone(tmp_path, monkeypatch, git)
     add_fact(project)
     monkeypatch.setattr(project_files, "MAX_WALKED", 2)
     assert project.findings() == [] and marks(project) == [[]]
+
+
+def test_a_file_that_has_grown_too_large_to_read_makes_nothing_stale(project):
+    project.write("pay/api/cards.py", CODE)
+    add_fact(project)
+    project.write("pay/api/cards.py", CODE + "# padding\n" * 120_000)
+    assert project.findings() == []

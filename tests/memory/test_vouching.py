@@ -57,3 +57,23 @@ def test_a_page_that_nobody_approved_is_a_note(project):
     assert [one["severity"] for one in project.findings()] == ["note"]
     vouch(project)
     assert project.findings() == []
+
+
+def test_what_an_agents_shell_confirmed_is_a_warning_until_a_person_vouches(project, monkeypatch):
+    scoped = project.add("Logs are kept for a week.")
+    project.write("docs/deploys.md", "# Deploys\n\nDeploy on Tuesdays.\n")
+    with monkeypatch.context() as shell:
+        shell.setenv("CLAUDECODE", "1")
+        handle = project.add("The API listens on 8080.", "--always")
+        project.set("queue", "We use RabbitMQ")
+        project.apply("candidates", "accept", project.propose("Invoices are never deleted."), "--to", "wiki")
+        project.apply("wiki", "add", "docs/deploys.md")
+        project.apply("line", "scope", scoped, "--always")
+        project.apply("vouch", handle)
+        findings = project.findings()
+        assert [(one["kind"], one["severity"]) for one in findings] == [("agent-approved", "warning")] * 5
+        assert project.run("dismiss", findings[0]["findingId"])[0] != 0
+    vouched = project.apply("vouch", *(one["refs"][0] for one in findings))
+    assert project.findings() == []
+    project.apply("undo", vouched["operationId"])
+    assert project.findings("agent-approved") == findings

@@ -10,9 +10,9 @@ from compound_memory.core.service import Service
 
 def register(commands: Commands) -> None:
     parser = commands.add_operation("vouch", run, "Approve a fact, entry, page or record file as it is now.", "lm_4be1")
-    parser.add_argument("ref", metavar="REF")
+    parser.add_argument("refs", nargs="+", metavar="REF")
     add_allow_flagged(parser)
 
 
 def run(service: Service, args: argparse.Namespace) -> int:
-    return operate(args, service.records.vouch(args.ref, reason=args.reason))
+    return operate(args, service.records.vouch(*args.refs, reason=args.reason))

@@ -1,10 +1,13 @@
-"""Notes on served words for which a reviewer overruled a guard."""
+"""Findings about how served words were approved: over a guard, or from an agent's shell."""
 
 from collections.abc import Iterator
 
+from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.overrules import overruled
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.upkeep.findings.model import Finding, retire
+from compound_memory.core.upkeep.curation import approving_agent
+from compound_memory.core.upkeep.findings.model import Finding, confirm_again, retire
+from compound_memory.core.wiki.topics import page_of
 
 
 def overruled_guards(snapshot: Snapshot) -> Iterator[Finding]:
@@ -13,3 +16,17 @@ def overruled_guards(snapshot: Snapshot) -> Iterator[Finding]:
         if standing.state == "active" and (guards := overruled(snapshot, ref, text_digest)):
             detail = f"A reviewer overruled the {' and '.join(guards)} guard for these exact words, so they are served."
             yield Finding("overruled-guard", "note", (ref,), detail, (retire(ref),), [guards, text_digest])
+
+
+def agents_approvals(snapshot: Snapshot) -> Iterator[Finding]:
+    """Only a person's `vouch` ends one, since the agent could dismiss it."""
+    for ref, standing in snapshot.ledger.standings.items():
+        # A bullet's own file is answered for by its statement.
+        is_page = standing.kind == "page" and page_of(ref) == ref
+        if standing.state != "active" or not (is_page or standing.kind in ("fact", "entry", "statement")):
+            continue
+        own = approving_agent(snapshot, ref)
+        if agent := own or approving_agent(snapshot, SCOPE_PREFIX + ref):
+            detail = f"{'It' if own else 'Its scope'} was confirmed in a shell of {agent}, and no person has vouched."
+            fixes = (confirm_again(ref), retire(ref))
+            yield Finding("agent-approved", "warning", (ref,), detail, fixes, dismissible=False)

@@ -15,6 +15,7 @@ _CHECKS = (
     context.changed_rules,
     scopes.unmatched_scopes,
     overrules.overruled_guards,
+    overrules.agents_approvals,
     records.record_files,
     records.missing_records,
     records.erased_words,
