@@ -1,7 +1,7 @@
 """Which files the project has, whether or not this checkout shows them. Standard library only.
 
 A sparse checkout leaves files out, and so does a submodule that was not fetched. Neither makes them gone.
-Ignored files do not count: a clone would lack them.
+Ignored files are not listed: a clone would lack them.
 """
 
 import os
@@ -64,6 +64,16 @@ class ProjectFiles:
             return True
         matches = (name for name in self._starting(start) if globs.matches(glob, name))
         return any(name in self._listing.sparse or os.path.lexists(self.root / name) for name in matches)
+
+    def ignored(self, patterns: Collection[str]) -> set[str]:
+        """Those of the globs that name what git ignores, such as a build's folder, which a checkout may have or not."""
+        from compound_memory.core.store.git import ask_git
+
+        # The glob stands for a file that it matches, or for a folder.
+        samples = {glob.rstrip("/").removeprefix("./") + end: glob for glob in patterns for end in ("", "/")}
+        feed = b"".join(os.fsencode(f"./{sample}\0") for sample in samples)
+        answer = ask_git(self.root, "check-ignore", "-z", "--no-index", "--stdin", feed=feed) if samples else None
+        return {samples[name[2:]] for name in (answer or "").split("\0") if name[2:] in samples}
 
     def holding(self, texts: Collection[str]) -> list[str] | None:
         """The files here that hold one of the texts. None where git cannot say."""

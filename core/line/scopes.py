@@ -133,9 +133,10 @@ def project_files(snapshot: Snapshot) -> ProjectFiles:
 
 
 def unmatched_globs(snapshot: Snapshot, globs: Iterable[str]) -> set[str]:
-    """Those that match no file of the project. Files that git ignores do not count."""
+    """Those that match no file of the project. One for files that git ignores is taken to match."""
     files = project_files(snapshot)
-    return {glob for glob in set(globs) if not snapshot.memo(("glob", glob), partial(files.has_match, glob))}
+    unmatched = {glob for glob in set(globs) if not snapshot.memo(("glob", glob), partial(files.has_match, glob))}
+    return unmatched - files.ignored(unmatched)
 
 
 def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = None) -> bool:

@@ -78,3 +78,11 @@ def test_a_file_that_has_grown_too_large_to_read_makes_nothing_stale(project):
     add_fact(project)
     project.write("pay/api/cards.py", CODE + "# padding\n" * 120_000)
     assert project.findings() == []
+
+
+def test_a_scope_for_ignored_files_is_not_stale(project):
+    project.write(".gitignore", "dist/\n*.log\n.env\n")
+    project.add("Never edit these by hand.", "--path", "dist/**,dist,logs/*.log,.env")
+    assert project.findings() == []
+    project.add("Sources are formatted.", "--path", "src/**")
+    assert [one["kind"] for one in project.findings()] == ["stale-scope"]
