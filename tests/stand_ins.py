@@ -6,6 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
+from support import claude_lines
+
+from compound_memory.core.activation.catch_up_requests import Request, Requests
+from compound_memory.core.service.catch_up import catch_up
+
 HELP = "--safe-mode --tools --strict-mcp-config --no-session-persistence --ephemeral --disable --policy "
 HELP += "--allowed-mcp-server-names"
 PROGRAM = """
@@ -18,7 +23,7 @@ if "--help" in sys.argv:
 prompt = sys.stdin.buffer.read().decode()
 files = {word: Path(word).read_text() for word in sys.argv[1:] if word.startswith("/") and os.path.isfile(word)}
 call = dict(arguments=sys.argv[1:], prompt=prompt, folder=os.getcwd(), holds=os.listdir(), files=files,
-            environ=dict(os.environ))
+            environ=dict(os.environ), pid=os.getpid())
 with open(folder / "calls.jsonl", "a") as log:
     log.write(json.dumps(call) + "\\n")
 reply = next((reply for words, reply in plan["replies"] if words in prompt), {"claims": []})
@@ -34,8 +39,24 @@ print(json.dumps(envelopes.get(Path(sys.argv[0]).name, reply)))
 """
 
 
+def session(project, name, *turns, day="2026-03-02", sync=True):
+    path = project.root.parent / f"{name}.jsonl"
+    lines = claude_lines(turns or [f"hm, what about {name}?"], session=name, cwd=project.root)
+    path.write_text(lines.replace("2026-03-02T10:00", day if "T" in day else f"{day}T10:00"))
+    if sync:
+        project.apply("sessions", "sync", path)
+    return path
+
+
+def after_hook(project, event, path=None):
+    Requests(project.workspace.paths).add(Request(event, "claude", path and str(path)))
+    catch_up(project.root)
+
+
 def hide_agents(folder, monkeypatch):
-    """Put `folder` first on a PATH that has no real agent on it."""
+    """Put `folder` first on a PATH that has no real agent on it, and drop the providers' keys and addresses."""
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "GOOGLE_", "OLLAMA_"))]:
+        monkeypatch.delenv(name)
     names = ("claude", "codex", "gemini", "ollama")
     places = os.environ["PATH"].split(os.pathsep)
     kept = [place for place in places if not any(shutil.which(name, path=place) for name in names)]

@@ -10,13 +10,13 @@ from compound_memory.core.results import ExtractorStatus, ModelCost
 
 CHARACTERS_PER_TOKEN = 4
 _MORE = (
-    "A later run goes on from there. The daily cap starts afresh at midnight, and --max-calls N replaces it for a run."
+    "A later run goes on from there. The daily cap starts afresh at 00:00 UTC, and --max-calls N replaces it for a run."
 )
 
 
 def add_with(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--with", dest="using", metavar="NAME", help="ask claude, codex, gemini or ollama:MODEL, for this run only"
+        "--with", dest="using", metavar="NAME", help="ask claude, codex, gemini or NAME:MODEL, for this run only"
     )
 
 
@@ -59,7 +59,10 @@ def ask_to_go_on(cost: ModelCost) -> None:
 def model_line(status: ExtractorStatus) -> str:
     if status["name"]:
         calls = f"{status['callsToday']:,} of {status['dailyCalls']:,} calls today"
-        return f"{status['name']}, {calls}, {status['waitingSessions']:,} session(s) wait"
+        line = f"{status['name']}, {calls}, {status['waitingSessions']:,} session(s) wait"
+        if status["setAside"]:
+            line += f"; it failed on {', '.join(status['setAside'])}, which `candidates extract` tries again"
+        return line
     today = f", {status['callsToday']:,} call(s) today" * bool(status["callsToday"])
     offer = "".join(f"; `compound-memory use --extractor {name}` turns it on" for name in status["offered"][:1])
     return f"off{today}{offer}"

@@ -131,6 +131,8 @@ async def distil(app: StoreApp, *, offered: bool = False) -> None:
         left = f" {counted(done['waitingSessions'], 'session')} still to read: M goes on." * bool(
             done["waitingSessions"]
         )
+        for failure in done["failed"][-3:]:
+            app.notify(f"{failure['source']}: {failure['message']}", severity="warning")
         app.notify(f"{counted(done['candidates'], 'new lesson')}, from {counted(done['calls'], 'call')}.{left}")
 
 

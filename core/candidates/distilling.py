@@ -1,9 +1,10 @@
 """Having a model read sessions, a window a call. Each answer is stored as it comes, so a stop loses nothing."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, pairwise
 
 from compound_memory.core.candidates.collector import Collector
@@ -12,6 +13,7 @@ from compound_memory.core.candidates.extraction.model import Turn
 from compound_memory.core.candidates.extraction.windows import Excerpt, offset_of, parts_of, passages_of, windows
 from compound_memory.core.candidates.harvest import offer_claim
 from compound_memory.core.candidates.nearest import nearest_claims
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.model.asking import Asker
 from compound_memory.core.model.call_log import load_call_log
 from compound_memory.core.model.process import Stopped
@@ -24,50 +26,97 @@ from compound_memory.core.store.tables.asked import Bookmark
 
 CONTEXT_CHARS = 1_000
 REMEMBERED_SHARE = 12  # A twelfth of a window's size goes to claims that the model should not write again.
+FAILURES_IN_A_ROW = 3  # So many are the model's fault, not the sessions'.
+MEASURED_CALLS = 30
+# The failures that one session's words can cause.
+_OF_A_SESSION = ("MODEL_COMMAND_FAILED", "MODEL_COMMAND_TIMEOUT", "MODEL_REPLY_MALFORMED", "MODEL_REPLY_TOO_LARGE")
 
 
 @dataclass(frozen=True)
 class _Step:
     reading: Reading
-    question: Question | None  # None where the window has nothing to ask about
+    is_new: bool  # whether the window has anything to ask about
     bookmark: Bookmark
 
 
 def unread_sessions(snapshot: Snapshot, asker: Asker) -> dict[str, str | None]:
     """Newest first, with the time of each one's last message. One that the model failed on must not block the rest."""
     waiting = asked.unread_sessions(snapshot, _reader(asker))
-    failure = load_call_log(snapshot.paths, snapshot.workspace.clock()).failure
-    if failure and failure.subject in waiting:
-        waiting[failure.subject] = waiting.pop(failure.subject)
+    log = load_call_log(snapshot.paths, snapshot.workspace.clock())
+    for session_id in [*dict(log.set_aside), log.failure and log.failure.subject]:
+        if session_id in waiting:
+            waiting[session_id] = waiting.pop(session_id)
     return waiting
 
 
 def prompt_sizes(snapshot: Snapshot, asker: Asker, session_ids: Sequence[str]) -> list[int]:
-    """The characters of each call that `distil` would make, as far as they can be known before the answers."""
-    steps = (step for session_id in session_ids for step in _steps(snapshot, asker, session_id))
-    return [len(step.question.prompt) for step in steps if step.question]
+    """The characters of each call that `distil` would make, as far as they can be known before the answers.
+
+    Choosing a call's remembered claims goes through all of memory, so later calls get the mean of the first ones.
+    """
+    sizes: list[int] = []
+    remembered = 0
+    for step in (step for session_id in session_ids for step in _steps(snapshot, asker, session_id) if step.is_new):
+        bare = len(step.reading.question({}).prompt)
+        if len(sizes) < MEASURED_CALLS:
+            sizes.append(len(_question(snapshot, asker, step).prompt))
+            remembered += sizes[-1] - bare
+        else:
+            sizes.append(bare + remembered // MEASURED_CALLS)
+    return sizes
 
 
-def distil(asker: Asker, session_ids: Sequence[str], progress: Progress) -> Counter[str]:
-    """Until all is read, the calls run out, or the person stops it. The store's lock is free while the model thinks."""
-    counts = Counter[str]()
+def distil(asker: Asker, session_ids: Sequence[str], progress: Progress) -> tuple[Counter[str], dict[str, str]]:
+    """Until all is read, the calls run out, or the person stops it. The store's lock is free while the model thinks.
+
+    Returns the counts, and why each session was set aside. It fails if the model answers nothing, or keeps failing.
+    """
+    counts, set_aside = Counter[str](), dict[str, str]()
+    failures: list[CompoundMemoryError] = []  # since the last answer
     with suppress(Stopped):
         for done, session_id in enumerate(session_ids):
-            while True:
-                progress(done, len(session_ids), f"Sessions read by {asker.name}")
-                with asker.turn():
-                    with closing(asker.workspace.snapshot()) as snapshot:
-                        step = next(_steps(snapshot, asker, session_id), None)
-                    if step is None:
-                        break
-                    if asker.stop.is_set() or (step.question and asker.calls_left == 0):
-                        return counts
-                    counts.update(_take(asker, session_id, step))
-    return counts
+            try:
+                for taken in _read(asker, session_id, partial(progress, done, len(session_ids))):
+                    counts.update(taken)
+                    failures.clear()
+            except CompoundMemoryError as error:
+                if error.code not in _OF_A_SESSION:
+                    raise
+                asker.set_aside(session_id)
+                set_aside[session_id] = error.message
+                failures.append(error)
+                if len(failures) == FAILURES_IN_A_ROW:
+                    break
+    if failures and len(failures) in (FAILURES_IN_A_ROW, asker.calls):
+        last = failures[-1]
+        raise CompoundMemoryError(last.code, f"{last.message} Set aside, to be tried last: {', '.join(set_aside)}.")
+    if failures:
+        asker.forget_failure()  # The model works, so background reading need not rest.
+    return counts, set_aside
 
 
-def _take(asker: Asker, session_id: str, step: _Step) -> dict[str, int]:
-    claims = asker.ask(step.question, step.reading.claims, subject=session_id) if step.question else []
+def _read(asker: Asker, session_id: str, progress: Callable[[str], None]) -> Iterator[dict[str, int]]:
+    """The counts of each answer."""
+    while True:
+        progress(f"Sessions read by {asker.name}")
+        with asker.turn():
+            with closing(asker.workspace.snapshot()) as snapshot:
+                if (step := next(_steps(snapshot, asker, session_id), None)) is None:
+                    return
+                question = _question(snapshot, asker, step) if step.is_new else None
+            if asker.stop.is_set() or (question and asker.calls_left == 0):
+                raise Stopped
+            taken = _take(asker, session_id, step, question)
+        if question:
+            yield taken
+
+
+def _question(snapshot: Snapshot, asker: Asker, step: _Step) -> Question:
+    return step.reading.question(nearest_claims(snapshot, step.reading.text, asker.window // REMEMBERED_SHARE))
+
+
+def _take(asker: Asker, session_id: str, step: _Step, question: Question | None) -> dict[str, int]:
+    claims = asker.ask(question, step.reading.claims, subject=session_id) if question else []
     with asker.workspace.writing_catalog() as (snapshot, connection):
         collector = Collector(snapshot, connection)
         for claim in claims:
@@ -99,13 +148,10 @@ def _steps(snapshot: Snapshot, asker: Asker, session_id: str) -> Iterator[_Step]
         context = _context(snapshot, session_id, window[0], positions[window[0].id])
         reading = Reading([*context, *window], "model" if asker.command is None else "command")
         was_asked = asked.has(snapshot, digest_json([asker.command, [(turn.id, turn.text) for turn in window]]))
-        question = None
-        if reading.text and not was_asked:
-            question = reading.question(nearest_claims(snapshot, reading.text, asker.window // REMEMBERED_SHARE))
-        yield _Step(reading, question, bookmark)
+        yield _Step(reading, bool(reading.text) and not was_asked, bookmark)
         start = bookmark
     if positions and start.position < max(positions.values()):  # All that was left is one long paste.
-        yield _Step(Reading([], ""), None, Bookmark(max(positions.values())))
+        yield _Step(Reading([], ""), False, Bookmark(max(positions.values())))
 
 
 def _context(snapshot: Snapshot, session_id: str, first: Turn, position: int) -> list[Turn]:

@@ -13,11 +13,13 @@ from filelock import FileLock, Timeout
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.model.call_log import CallLog, Failure, load_call_log, save_call_log
-from compound_memory.core.model.consent import DAILY_CALLS, load_consent
+from compound_memory.core.model.consent import DAILY_CALLS, Consent, load_consent
+from compound_memory.core.model.failures import ProgramError
 from compound_memory.core.model.presets import Preset, preset_named, require_program
 from compound_memory.core.model.process import Stopped
-from compound_memory.core.model.programs import Agent, Command, words_of
+from compound_memory.core.model.programs import Agent, Command, Ollama, words_of
 from compound_memory.core.model.questions import Question
+from compound_memory.core.model.routes import Route, find_route
 from compound_memory.core.results import ModelCost
 from compound_memory.core.store.digests import digest, timestamp
 from compound_memory.core.store.settings import load_user_settings
@@ -44,6 +46,7 @@ class Asker:
     timeout: float = AGENT_SECONDS
     daily_calls: int = DAILY_CALLS
     max_calls: int | None = None  # the person's own limit for this run, which stands in for the daily one
+    consent: Consent | None = None  # where that, and not this run's own flag, allows it
     stop: Event = field(default_factory=Event)
     calls: int = 0
     characters: int = 0
@@ -65,7 +68,7 @@ class Asker:
         allowed = None if planned is None else planned[: self.calls_left]
         return {
             "model": self.name or None,
-            "recipient": self._preset.recipient if self._preset else None,
+            "recipient": str(self._route) if self._preset else None,
             "calls": self.calls if allowed is None else len(allowed),
             "characters": self.characters if allowed is None else sum(allowed),
             "dryRun": planned is not None,
@@ -112,7 +115,20 @@ class Asker:
                 self._note(failure=self._failure(error, subject))
                 raise
             self._note(failure=None)
+            if subject in dict((log := self._log()).set_aside):
+                self._save(set_aside=[entry for entry in log.set_aside if entry[0] != subject])
             return answer
+
+    def set_aside(self, session_id: str) -> None:
+        """Count a failure on this session, and put it behind the others."""
+        with self.turn():
+            failures = dict(self._log().set_aside)
+            failures[session_id] = failures.pop(session_id, 0) + 1
+            self._save(set_aside=list(failures.items()))
+
+    def forget_failure(self) -> None:
+        with self.turn():
+            self._note(failure=None)
 
     def ask_once(self, question: Question, read: Callable[[list[JsonObject]], T]) -> T:
         """Like `ask`, but the answer is kept privately, and the same question is not put again."""
@@ -131,12 +147,27 @@ class Asker:
         return "preset" if self.command is None else digest(shlex.join(self.command))
 
     @cached_property
-    def _program(self) -> Command | Agent:
+    def _route(self) -> Route:
+        preset, model = preset_named(self.name)
+        route = find_route(preset.program, model, self.workspace.root, self.workspace.environ)
+        if self.consent and not self.consent.covers(route):
+            raise CompoundMemoryError(
+                "MODEL_ROUTE_REFUSED",
+                f"`{preset.program}` would now use {route.terms}. You agreed to "
+                f"{self.consent.route or 'your own login'}, so nothing is sent. "
+                "Run `compound-memory use --extractor` to see the new terms and agree to them.",
+            )
+        return route
+
+    @cached_property
+    def _program(self) -> Command | Agent | Ollama:
         if self.command is not None:
             return Command(self.command, self.timeout)
-        preset, model = preset_named(self.name)
-        path = require_program(preset, self.workspace.root, self.workspace.environ)
-        agent = Agent(preset, path, model, self.timeout, self.workspace.environ)
+        preset, environ = preset_named(self.name)[0], self.workspace.environ
+        path = require_program(preset, self.workspace.root, environ)
+        if preset.program == "ollama":
+            return Ollama(path, self._route.model, self.timeout, environ)
+        agent = Agent(preset, path, self._route, self.timeout, environ)
         agent.require_safety_flags()
         return agent
 
@@ -151,12 +182,13 @@ class Asker:
 
     def _note(self, **changes: object) -> None:
         if self.command is None:
-            save_call_log(self.workspace.paths, self._log().model_copy(update=changes))
+            self._save(**changes)
+
+    def _save(self, **changes: object) -> None:
+        save_call_log(self.workspace.paths, self._log().model_copy(update=changes))
 
     def _failure(self, error: CompoundMemoryError, subject: str | None) -> Failure:
-        message = error.message
-        if error.code == "MODEL_COMMAND_FAILED":  # The program's own words may quote a session, and `status` must not.
-            message = f"`{self.name}` ended with an error. Run `compound-memory candidates extract` to see it."
+        message = error.for_status if isinstance(error, ProgramError) else error.message
         return Failure(code=error.code, message=message, at=timestamp(self.workspace.clock()), subject=subject)
 
 
@@ -183,7 +215,8 @@ def choose_model(
     if not (name := named or (consent and consent.extractor)):
         return None
     seconds = timeout or (settings.timeout if "timeout" in settings.model_fields_set else AGENT_SECONDS)
-    return Asker(workspace, name, None, seconds, consent.daily_calls if consent else DAILY_CALLS, max_calls)
+    daily_calls = consent.daily_calls if consent else DAILY_CALLS
+    return Asker(workspace, name, None, seconds, daily_calls, max_calls, None if named else consent)
 
 
 def no_model(snapshot: Snapshot) -> Asker:

@@ -1,7 +1,9 @@
 """How often the model was called today, and how it last failed. It holds none of the user's words."""
 
-from datetime import datetime, timedelta
-from typing import Literal
+from datetime import UTC, datetime, timedelta
+from typing import Final, Literal
+
+from pydantic import Field
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.files import write_durably
@@ -10,6 +12,7 @@ from compound_memory.core.store.paths import Paths
 from compound_memory.core.text.decoding import load_json
 
 REST_AFTER_FAILURE = timedelta(hours=6)
+_SCHEMA: Final = "compound-memory.model-calls.v2"
 
 
 class Failure(Model):
@@ -23,20 +26,24 @@ class Failure(Model):
 
 
 class CallLog(Model):
-    schema_version: Literal["compound-memory.model-calls.v1"] = "compound-memory.model-calls.v1"
+    schema_version: Literal["compound-memory.model-calls.v1", "compound-memory.model-calls.v2"] = _SCHEMA
     day: str = ""
     calls: int = 0
     failure: Failure | None = None
+    # How often the model has failed on each of these sessions, the one that was tried longest ago first.
+    set_aside: list[tuple[str, int]] = Field(default_factory=list)
 
 
 def load_call_log(paths: Paths, now: datetime) -> CallLog:
-    """A day is the user's own."""
-    file, today = paths.model_calls, now.astimezone().date().isoformat()
+    """Days are UTC's, since a shell and an agent's hooks may differ in their time zones."""
+    file, today = paths.model_calls, now.astimezone(UTC).date().isoformat()
     try:
         log = CallLog.parse(load_json(file.read_bytes(), file.name), file.name)
     except (OSError, CompoundMemoryError):
         log = CallLog()
-    return log if log.day == today else CallLog(day=today, failure=log.failure)
+    return log.model_copy(
+        update={"schema_version": _SCHEMA, "day": today, "calls": log.calls if log.day == today else 0}
+    )
 
 
 def save_call_log(paths: Paths, log: CallLog) -> None:

@@ -1,14 +1,16 @@
 """One user's consent that a model may read one project. It is kept in the user's own folder, never in the project."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.model.routes import Route
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, json_bytes
-from compound_memory.core.store.paths import SETTINGS
+from compound_memory.core.store.paths import LOCAL_PRIVATE, SETTINGS
 from compound_memory.core.store.settings import parse_settings
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import load_json
@@ -17,11 +19,15 @@ DAILY_CALLS = 30
 
 
 class Consent(Model):
-    schema_version: Literal["compound-memory.consent.v1"] = "compound-memory.consent.v1"
+    schema_version: Literal["compound-memory.consent.v1", "compound-memory.consent.v2"] = "compound-memory.consent.v2"
     project: str  # the private store, which all worktrees share and whose place no clone can choose
     workspace_id: str  # so that another project in the same folder does not inherit it
     extractor: str
     daily_calls: int = Field(default=DAILY_CALLS, ge=0)
+    route: str | None = None  # the endpoint and the kind of credential that the preview named; v1 has none
+
+    def covers(self, route: Route) -> bool:
+        return self.route == route.terms if self.route else not route.project_has_a_say
 
 
 def load_consent(snapshot: Snapshot) -> Consent | None:
@@ -36,7 +42,9 @@ def load_consent(snapshot: Snapshot) -> Consent | None:
     return consent if consent.workspace_id == snapshot.settings.workspace_id else None
 
 
-def stage_consent(draft: Draft, extractor: str | None, daily_calls: int = DAILY_CALLS) -> bool:
+def stage_consent(
+    draft: Draft, extractor: str | None, daily_calls: int = DAILY_CALLS, route: str | None = None
+) -> bool:
     """Give it or, with None, take it back. False if that changes nothing."""
     content = None
     if extractor:
@@ -48,16 +56,31 @@ def stage_consent(draft: Draft, extractor: str | None, daily_calls: int = DAILY_
             )
         workspace_id = parse_settings(draft.read(SETTINGS)).workspace_id  # This same draft may be setting it up.
         consent = Consent(
-            project=str(draft.paths.private), workspace_id=workspace_id, extractor=extractor, daily_calls=daily_calls
+            project=str(draft.paths.private),
+            workspace_id=workspace_id,
+            extractor=extractor,
+            daily_calls=daily_calls,
+            route=route,
         )
         content = json_bytes(consent.to_json())
     changed = draft.read_area("user", _file_name(draft)) != content
-    draft.write(_file_name(draft), content, area="user", identity=f"{extractor} {daily_calls}")
+    draft.write(_file_name(draft), content, area="user", identity=f"{extractor} {daily_calls} {route}")
+    early = _name_for(draft.root / LOCAL_PRIVATE)
+    if content is None and (draft.workspace.home / early).exists():  # Or it would take over.
+        draft.write(early, None, area="user", identity="off")
     return changed
 
 
 def _file_name(snapshot: Snapshot) -> str:
-    return f"consent/{short(digest(str(snapshot.paths.private)), 24)}.json"
+    """Consent that was given before `git init` keeps the name of the place from which the store has since moved."""
+    early = _name_for(snapshot.root / LOCAL_PRIVATE)
+    usual = _name_for(snapshot.paths.private)
+    home = snapshot.workspace.home
+    return early if (home / early).exists() and not (home / usual).exists() else usual
+
+
+def _name_for(store: Path) -> str:
+    return f"consent/{short(digest(str(store)), 24)}.json"
 
 
 def _is_inside_project(snapshot: Snapshot) -> bool:

@@ -1,29 +1,31 @@
 """Putting one question to a program: the user's own command, or an agent's CLI in isolation."""
 
+import json
 import os
 import re
 import shlex
+import shutil
+import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.model.presets import DENY_ALL_TOOLS, Preset, codex_servers_off
+from compound_memory.core.model import ollama
+from compound_memory.core.model.failures import diagnosis, failed, reported_error, unsafe
+from compound_memory.core.model.presets import DENY_ALL_TOOLS, SYSTEM_PROMPT, Preset, codex_servers_off
 from compound_memory.core.model.process import Finished, run
 from compound_memory.core.model.questions import Question, items_in
+from compound_memory.core.model.routes import Route, gemini_home, gemini_variables_file
 from compound_memory.core.text.decoding import JsonObject
 
 # These would tie the CLI to the project, or to the agent's session whose hook started us.
 _TIES = ("CLAUDECODE", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_CODE_SSE_PORT", "GEMINI_PROJECT_DIR", "OLDPWD")
-_LIMITED = re.compile(
-    r"rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests|overloaded|\b[45]29\b", re.I
-)
-_LOGGED_OUT = re.compile(r"log.?in\b|logged|sign.?in\b|auth(?!or\b)|api.?key|credential|\b40[13]\b", re.I)
-_UNKNOWN_FLAG = re.compile(r"(?:unknown|unexpected|unrecognized) (?:option|argument|flag|feature)", re.I)
-_DIAGNOSIS_CHARS = 2000
+_GEMINI_LOGIN = ("settings.json", "oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+_DOWNLOAD_SECONDS = 3600.0
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,27 @@ class Command:
     def answer(self, question: Question, stop: Event | None = None) -> list[JsonObject]:
         finished = run(self.words, question.prompt, self.timeout, stop=stop)
         if finished.status:
-            raise _failed(self.words[0], finished)
+            raise failed(self.words[0], finished, question.prompt)
+        return items_in(finished.stdout, question.key)
+
+
+@dataclass(frozen=True)
+class Ollama:
+    path: str
+    model: str
+    timeout: float
+    environ: Mapping[str, str]
+
+    def answer(self, question: Question, stop: Event | None = None) -> list[JsonObject]:
+        server = ollama.server_url(self.environ)
+        command = [sys.executable, "-I", ollama.__file__, server, self.model, question.schema]
+        ask = partial(run, command, question.prompt, self.timeout, name="ollama", environ=self.environ, stop=stop)
+        finished = ask()
+        if finished.status == ollama.LACKS_MODEL:
+            pulled = run([self.path, "pull", self.model], "", _DOWNLOAD_SECONDS, environ=self.environ, stop=stop)
+            finished = pulled if pulled.status else ask()
+        if finished.status:
+            raise failed("ollama", finished, question.prompt)
         return items_in(finished.stdout, question.key)
 
 
@@ -44,77 +66,77 @@ class Command:
 class Agent:
     preset: Preset
     path: str
-    model: str
+    route: Route
     timeout: float
     environ: Mapping[str, str]
 
     def answer(self, question: Question, stop: Event | None = None) -> list[JsonObject]:
         self.require_safety_flags()
-        finished = self._run(self.preset.arguments, question, stop)
-        if finished.status:
-            raise self._diagnosis(finished, question) or _failed(self.preset.program, finished)
-        try:
-            return items_in(finished.stdout, question.key)
-        except CompoundMemoryError as unreadable:  # Some versions report a failure and exit with 0.
-            raise self._diagnosis(finished, question) or unreadable from None
+        # JSON's escapes, which a model reads as the characters and the CLI does not.
+        escapes = {sigil: f"\\u{ord(sigil):04x}" for sigil in self.preset.sigils}
+        prompt = question.prompt.translate(str.maketrans(escapes))
+        model = ("--model", self.route.model) if self.route.model else ()
+        finished = self._run((*self.preset.arguments, *model), prompt, question.schema, stop)
+        if finished.status or reported_error(finished.stdout):  # Some versions report a failure and exit with 0.
+            raise diagnosis(self.preset, finished, prompt)
+        answer = json.dumps(items_in(finished.stdout, question.key))
+        for sigil, escape in escapes.items():
+            if escape not in question.prompt:  # A model may copy the escape itself into a quote.
+                answer = answer.replace("\\" + escape, sigil)
+        return list(json.loads(answer))
 
     def require_safety_flags(self) -> None:
         if self._missing_flags:
-            raise self._unsafe(f"lacks {', '.join(self._missing_flags)}")
+            raise unsafe(self.preset, f"lacks {', '.join(self._missing_flags)}")
 
     @cached_property
     def _missing_flags(self) -> list[str]:
         """Help that lists no flag tells nothing. Each of these CLIs also refuses a flag that it does not know."""
-        if not self.preset.safety_flags:
-            return []
         finished = self._run(self.preset.help_arguments)
         offered = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", finished.stdout + finished.stderr))
         return [flag for flag in self.preset.safety_flags if offered and flag not in offered]
 
-    def _run(self, arguments: tuple[str, ...], question: Question | None = None, stop: Event | None = None) -> Finished:
-        with tempfile.TemporaryDirectory(prefix="compound-memory-", ignore_cleanup_errors=True) as scratch:
-            folder, schema_file, policy_file = (Path(scratch, name) for name in ("empty", "schema.json", "deny.toml"))
-            schema = question.schema if question else ""
+    def _run(
+        self, arguments: tuple[str, ...], prompt: str = "", schema: str = "", stop: Event | None = None
+    ) -> Finished:
+        with tempfile.TemporaryDirectory(prefix="compound-memory-", ignore_cleanup_errors=True) as name:
+            scratch, folder = Path(name), Path(name, "empty")
             folder.mkdir()
-            schema_file.write_text(schema, "utf-8")
-            policy_file.write_text(DENY_ALL_TOOLS, "utf-8")
-            filled: dict[str, object] = {"{schema}": schema, "{schema_file}": schema_file, "{policy_file}": policy_file}
-            filled |= {"{folder}": folder, "{model}": self.model}
+            variables = dict(self.preset.variables) | dict.fromkeys(self.route.withheld, "")
+            filled = {"{schema}": schema, "{scratch}": name, "{folder}": str(folder)}
+            for word, file, text in (
+                ("{schema_file}", "schema.json", schema),
+                ("{policy_file}", "deny.toml", DENY_ALL_TOOLS),
+                ("{system_file}", "system.md", SYSTEM_PROMPT),
+                ("{variables_file}", "variables.json", json.dumps({"env": variables})),
+            ):
+                (scratch / file).write_text(text, "utf-8")
+                filled[word] = str(scratch / file)
             if "{servers_off}" in arguments:
                 filled["{servers_off}"] = codex_servers_off(self.environ)
             if self.preset.settings_file:
-                name, text = self.preset.settings_file
-                (folder / name).parent.mkdir()
-                (folder / name).write_text(text, "utf-8")
-            command = [self.path, *(str(filled.get(word, word)) for word in arguments)]
-            environ = {name: value for name, value in self.environ.items() if name not in _TIES} | {"PWD": str(folder)}
-            environ |= dict(self.preset.variables)
-            prompt = question.prompt if question else ""
-            return run(command, prompt, self.timeout, folder=folder, environ=environ, stop=stop)
+                file, text = self.preset.settings_file
+                (folder / file).parent.mkdir()
+                (folder / file).write_text(text, "utf-8")
+            if "GEMINI_CLI_HOME" in variables:
+                _lend_gemini_login(gemini_home(self.environ), scratch / ".gemini")
+            command = [self.path, *(filled.get(word, word) for word in arguments)]
+            environ = {**self.environ, "PWD": str(folder)} | {
+                key: filled.get(value, value) for key, value in variables.items()
+            }
+            environ = {key: value for key, value in environ.items() if key not in (*_TIES, *self.route.withheld)}
+            return run(command, prompt, self.timeout, folder=folder, scratch=scratch, environ=environ, stop=stop)
 
-    def _diagnosis(self, finished: Finished, question: Question) -> CompoundMemoryError | None:
-        # Codex prints the prompt back, and a session about logins is no expired login.
-        said = "".join(
-            text.replace(question.prompt.strip(), "")[-_DIAGNOSIS_CHARS:] for text in (finished.stdout, finished.stderr)
-        )
-        name = self.preset.program
-        if _UNKNOWN_FLAG.search(said):
-            return self._unsafe("refused one of the flags")
-        if _LIMITED.search(said):
-            message = f"`{name}` has reached a rate limit. Nothing is lost; run this again once the limit has reset."
-            return CompoundMemoryError("MODEL_RATE_LIMITED", message)
-        if _LOGGED_OUT.search(said):
-            message = f"`{name}` is not logged in, or its login has expired. {self.preset.login} Then run this again."
-            return CompoundMemoryError("MODEL_LOGIN_NEEDED", message)
-        return None
 
-    def _unsafe(self, cause: str) -> CompoundMemoryError:
-        name = self.preset.program
-        return CompoundMemoryError(
-            "MODEL_UNSAFE_VERSION",
-            f"This version of `{name}` {cause}, by which the model is kept from tools and hooks, so it is not asked. "
-            f"Upgrade `{name}`, or choose another model.",
-        )
+def _lend_gemini_login(own: Path, lent: Path) -> None:
+    """A home with the user's login and settings alone. The session that Gemini saves there goes with it."""
+    lent.mkdir()
+    lend = shutil.copyfile if os.name == "nt" else os.symlink  # Links need a privilege there.
+    for file in (*(own / name for name in _GEMINI_LOGIN), gemini_variables_file(own)):
+        if file.is_file():
+            lend(file.absolute(), lent / file.name)
+    if not (lent / ".env").exists():
+        (lent / ".env").touch()  # Or it would take one from a folder above, where other users can write.
 
 
 def words_of(command: str) -> list[str]:
@@ -125,12 +147,3 @@ def words_of(command: str) -> list[str]:
             "INVALID_COMMAND", f"The model command cannot be read ({error}). Check its quotes."
         ) from None
     return [word.strip('"') for word in words] if os.name == "nt" else words
-
-
-def _failed(name: str, finished: Finished) -> CompoundMemoryError:
-    words = f" ({finished.last_words})" if finished.last_words else ""
-    return CompoundMemoryError(
-        "MODEL_COMMAND_FAILED",
-        f"The model command {name} exited with status {finished.status}{words}. "
-        "Check that it works by itself, then try again.",
-    )

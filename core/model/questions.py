@@ -14,7 +14,7 @@ TEXT: JsonObject = {"type": "string"}
 TEXT_OR_NULL: JsonObject = {"type": ["string", "null"]}
 TEXTS: JsonObject = {"type": "array", "items": TEXT}
 
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
+TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
 _JSON_START = re.compile(r'\{\s*+"|\[\s*+[{\]]')
 _MAX_FAILED_PARSES = 200
 
@@ -43,7 +43,7 @@ class Question:
 
 def items_in(reply: str, key: str) -> list[JsonObject]:
     """The objects of the last JSON answer in `reply`; a model may think aloud before it answers."""
-    answers = list(_answers(_TERMINAL_CODE.sub("", reply), key))
+    answers = list(_answers(TERMINAL_CODE.sub("", reply), key))
     if not answers:
         raise malformed(f'it holds no JSON of the form {{"{key}": [...]}}')
     return answers[-1]

@@ -15,6 +15,7 @@ class ExtractorStatus(TypedDict):
     callsToday: int
     dailyCalls: int
     waitingSessions: int
+    setAside: list[str]  # the waiting sessions that the model failed on
     lastFailure: ModelFailure | None
 
 
@@ -22,7 +23,7 @@ class ModelCost(TypedDict):
     """What a run sent or, in a dry run, would send."""
 
     model: str | None
-    recipient: str | None  # None for the user's own command
+    recipient: str | None  # the model, endpoint and kind of credential; None for the user's own command
     calls: int
     characters: int
     dryRun: bool

@@ -58,10 +58,11 @@ def extract_candidates(
             harvest_session(collector, session_id)
         documents = _harvest_documents(collector, chosen)
     counts = collector.counts()
+    set_aside: dict[str, str] = {}
     if asker:
         with closing(workspace.snapshot()) as snapshot:
             waiting_ids = _unread(snapshot, asker, sessions)
-        found = distil(asker, waiting_ids, progress)
+        found, set_aside = distil(asker, waiting_ids, progress)
         for name in ("candidates", "repeats", "alreadyKnown"):
             counts[name] += found[name]
     with closing(workspace.snapshot()) as snapshot:
@@ -69,6 +70,10 @@ def extract_candidates(
         left = len(_unread(snapshot, reader, sessions))
     cost = reader.cost()
     counts["failed"] = [*imported.failed, *documents.unread]
+    counts["failed"] += [
+        {"source": session_id, "message": f"Set aside; a later run tries it last. {why}"}
+        for session_id, why in set_aside.items()
+    ]
     notes = documents.notes if chosen != _Chosen() else [NOTHING_TO_READ]
     return {"schemaVersion": SCHEMA, "status": "ok", **counts, **cost, "waitingSessions": left, "notes": notes}
 

@@ -9,6 +9,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.model.call_log import load_call_log
 from compound_memory.core.model.consent import DAILY_CALLS, load_consent, stage_consent
 from compound_memory.core.model.presets import installed, preset_named, require_program
+from compound_memory.core.model.routes import find_route
 from compound_memory.core.results import ExtractorStatus
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.snapshot import Snapshot
@@ -18,6 +19,7 @@ from compound_memory.core.store.workspace import Workspace
 OFF = "off"
 FIND_ONE = "auto"
 IDLE = timedelta(minutes=30)
+BACKGROUND_TRIES = 3  # of one session; `candidates extract` always tries again
 TYPICAL_TOKENS = 6_000  # for a session, rounded from docs/measurements.md
 
 
@@ -31,10 +33,11 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     earlier = load_consent(draft)
     if name == FIND_ONE:
         name = earlier.extractor if earlier else _best_installed(draft)
-    preset, _ = preset_named(name)
+    preset, model = preset_named(name)
     require_program(preset, draft.root, draft.workspace.environ)
+    route = find_route(preset.program, model, draft.root, draft.workspace.environ)
     cap = daily_calls if daily_calls is not None else earlier.daily_calls if earlier else DAILY_CALLS
-    if not stage_consent(draft, name, cap):
+    if not stage_consent(draft, name, cap, route.terms):
         draft.report.note(f"{name} is already on for this project.")
         return
     waiting = len(asked.unread_sessions(draft, None))
@@ -42,7 +45,9 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
         "history, and its memory and waiting claims. Secrets that we recognise are removed; tool output is not sent.",
-        f"To whom: {preset.recipient}.",
+        f"To whom: {route.endpoint}.",
+        f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
+        f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
         f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens. {backlog}Sessions that have ended "
         f"or gone idle, earlier ones too, are read in the background, newest first, in at most {cap:,} calls a day.",
         preset.caveat,
@@ -61,13 +66,14 @@ def model_offers(snapshot: Snapshot) -> list[str]:
 
 def extractor_status(snapshot: Snapshot) -> ExtractorStatus:
     consent, log = load_consent(snapshot), load_call_log(snapshot.paths, snapshot.workspace.clock())
-    failure = log.failure
+    failure, waiting = log.failure, asked.unread_sessions(snapshot, None)
     return {
         "name": consent.extractor if consent else None,
         "offered": model_offers(snapshot),
         "callsToday": log.calls,
         "dailyCalls": consent.daily_calls if consent else DAILY_CALLS,
-        "waitingSessions": len(asked.unread_sessions(snapshot, None)),
+        "waitingSessions": len(waiting),
+        "setAside": [session_id for session_id, _ in log.set_aside if session_id in waiting],
         "lastFailure": {"code": failure.code, "message": failure.message, "at": failure.at} if failure else None,
     }
 
@@ -79,8 +85,8 @@ def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -
     """
     with closing(workspace.snapshot()) as snapshot:
         now = workspace.clock()
-        failure = load_call_log(snapshot.paths, now).failure
-        if not load_consent(snapshot) or (failure and failure.is_recent(now)):
+        log = load_call_log(snapshot.paths, now)
+        if not load_consent(snapshot) or (log.failure and log.failure.is_recent(now)):
             return
         from compound_memory.core.candidates.distilling import distil, unread_sessions  # Slow to import.
         from compound_memory.core.model.asking import require_model
@@ -94,6 +100,9 @@ def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -
             for session_id in sources.sessions_in(snapshot, [origin["raw"]])
         }
         waiting = unread_sessions(snapshot, asker)
+        for session_id, failures in log.set_aside:
+            if failures >= BACKGROUND_TRIES:
+                waiting.pop(session_id, None)
         due = [session_id for session_id, latest in waiting.items() if has_ended.get(session_id, _is_idle(latest, now))]
 
     def stop_if_turned_off(done: int, total: int, label: str) -> None:

@@ -8,26 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from stand_ins import StandIn
-from support import FAKE_TOKEN, Project, claude_lines
+from stand_ins import StandIn, after_hook, session
+from support import FAKE_TOKEN, Project
 
-from compound_memory.core.activation.catch_up_requests import Request, Requests
 from compound_memory.core.service import Service
-from compound_memory.core.service.catch_up import catch_up
-
-
-def session(project, name, *turns, day="2026-03-02", sync=True):
-    path = project.root.parent / f"{name}.jsonl"
-    lines = claude_lines(turns or [f"hm, what about {name}?"], session=name, cwd=project.root)
-    path.write_text(lines.replace("2026-03-02T10:00", day if "T" in day else f"{day}T10:00"))
-    if sync:
-        project.apply("sessions", "sync", path)
-    return path
-
-
-def after_hook(project, event, path=None):
-    Requests(project.workspace.paths).add(Request(event, "claude", path and str(path)))
-    catch_up(project.root)
 
 
 def test_the_first_run_offers_what_is_installed_and_one_step_turns_it_on(tmp_path, home):
@@ -36,7 +20,7 @@ def test_the_first_run_offers_what_is_installed_and_one_step_turns_it_on(tmp_pat
     model = StandIn("codex")
     assert "use --extractor codex" in project.json("use")["offers"][-1]
     shown = project.run("use", "--extractor")[1]
-    assert all(words in shown for words in ("sessions", "documents", "OpenAI", "30 calls a day", "three tools"))
+    assert all(words in shown for words in ("sessions", "documents", "OpenAI", "30 calls a day", "AGENTS.md"))
     project.apply("use", "--extractor")
     assert project.json("status")["extractor"]["name"] == "codex" and not model.calls
     assert not project.holding("codex") and list((home / "compound-memory/consent").iterdir())
@@ -65,7 +49,7 @@ def test_a_program_that_the_clone_brought_is_not_run(project, monkeypatch):
     assert project.error("use", "--extractor", "claude") == "MODEL_COMMAND_NOT_FOUND"
 
 
-@pytest.mark.parametrize("name", ["gpt", "ollama", "ollama:--help", "claude:opus"])
+@pytest.mark.parametrize("name", ["gpt", "ollama", "ollama:--help", "claude:", "claude:--help"])
 def test_a_name_that_is_no_model_is_refused(project, name):
     assert project.error("candidates", "extract", "--with", name, code=2) == "USAGE"
 
@@ -76,7 +60,6 @@ def test_a_name_that_is_no_model_is_refused(project, name):
         ("claude", "-p --safe-mode --tools  --strict-mcp-config --no-session-persistence"),
         ("codex", "-s read-only --disable hooks --disable shell_tool"),
         ("gemini", "-e none --allowed-mcp-server-names none --policy"),
-        ("ollama:qwen3", "run qwen3"),
     ],
 )
 def test_the_model_gets_redacted_text_and_nothing_else(project, monkeypatch, name, flags):
@@ -152,9 +135,6 @@ def test_nothing_is_asked_twice_as_a_session_grows_or_the_model_changes(project)
         ({"fail": "API Error: 429 rate_limit_error"}, "MODEL_RATE_LIMITED", "once the limit has reset"),
         ('{"is_error": true, "result": "Invalid API key. Please run /login"}', "MODEL_LOGIN_NEEDED", "log in"),
         ({"fail": "error: unknown option '--safe-mode'"}, "MODEL_UNSAFE_VERSION", "Upgrade"),
-        ({"fail": "it broke on the zebra"}, "MODEL_COMMAND_FAILED", "candidates extract"),
-        ("Sure! Here are the lessons.", "MODEL_REPLY_MALFORMED", "Try again"),
-        ("hang", "MODEL_COMMAND_TIMEOUT", "--timeout"),
     ],
 )
 def test_a_failure_stops_the_run_loses_nothing_and_is_not_retried(project, reply, code, remedy):

@@ -29,7 +29,8 @@ def register(commands: Commands) -> None:
         nargs="?",
         const="auto",
         metavar="NAME",
-        help="let your model read this project: claude, codex, gemini, ollama:MODEL or off (default: one found)",
+        help="let your model read this project: claude, codex or gemini, each with an optional :MODEL; "
+        "ollama:MODEL; or off (default: one found)",
     )
     parser.add_argument("--daily-calls", type=int, metavar="N", help="that model's cap (default: 30)")
     parser.add_argument(
