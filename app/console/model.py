@@ -107,14 +107,24 @@ async def turn_on(app: StoreApp, *, offered: bool = False) -> bool:
     return bool(name and await consent(name))
 
 
-async def distil(app: StoreApp, *, offered: bool = False) -> None:
-    async def dry_run() -> Extraction:
-        return await app.call(lambda service: service.candidates.extract(dry_run=True))
+async def _dry_run(app: StoreApp, job: Callable[[Service], T]) -> T | None:
+    """None if it is refused, which it says."""
+    try:
+        return await app.call(job)
+    except CompoundMemoryError as error:
+        app.notify(error.message, severity="error")
+        return None
 
-    if not (cost := await dry_run())["model"]:  # The user's own command needs no turning on.
-        if not await turn_on(app, offered=offered):
-            return
-        cost = await dry_run()
+
+async def distil(app: StoreApp, *, offered: bool = False) -> None:
+    def dry_run(service: Service) -> Extraction:
+        return service.candidates.extract(dry_run=True)
+
+    cost = await _dry_run(app, dry_run)
+    if cost and not cost["model"]:  # The user's own command needs no turning on.
+        cost = await _dry_run(app, dry_run) if await turn_on(app, offered=offered) else None
+    if not cost:
+        return
     if not cost["callsNeeded"]:
         if not offered:
             app.notify("The model has read every session. S imports new ones.")
@@ -139,7 +149,8 @@ async def distil(app: StoreApp, *, offered: bool = False) -> None:
 async def audit(app: StoreApp) -> None:
     if not await turn_on(app):
         return
-    cost = await app.call(lambda service: service.health.audit(dry_run=True))
+    if not (cost := await _dry_run(app, lambda service: service.health.audit(dry_run=True))):
+        return
     if not cost["callsNeeded"]:
         app.notify("The model has seen all of memory as it is now.")
         return

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.model.call_log import CallLog, Failure, load_call_log, save_call_log
 from compound_memory.core.model.consent import DAILY_CALLS, Consent, load_consent
-from compound_memory.core.model.failures import ProgramError
+from compound_memory.core.model.failures import without_its_words
 from compound_memory.core.model.presets import Preset, preset_named, require_program
 from compound_memory.core.model.process import Stopped
 from compound_memory.core.model.programs import Agent, Command, Ollama, words_of
@@ -188,7 +188,7 @@ class Asker:
         save_call_log(self.workspace.paths, self._log().model_copy(update=changes))
 
     def _failure(self, error: CompoundMemoryError, subject: str | None) -> Failure:
-        message = error.for_status if isinstance(error, ProgramError) else error.message
+        message = without_its_words(error.message)
         return Failure(code=error.code, message=message, at=timestamp(self.workspace.clock()), subject=subject)
 
 

@@ -17,22 +17,24 @@ _LOGGED_OUT = re.compile(r"log.?in\b|logged|sign.?in\b|auth(?!or\b)|api.?key|cre
 _UNKNOWN_FLAG = re.compile(r"(?:unknown|unexpected|unrecognized) (?:option|argument|flag|feature|configuration)", re.I)
 _ERROR_LINE = re.compile(r"^(?=\S).*error.*", re.I | re.M)  # A stack's lines are indented.
 _JSON_AT_A_LINE = re.compile(r"^(?:[A-Za-z]+: )?(?=[{\[])", re.M)
+_IT_SAID = " It said: "
 _LAST_VALUES = 20
 _MESSAGE_CHARS = 400
 
 
-class ProgramError(CompoundMemoryError):
-    """The program's words may quote a session, so `status` shows the message without them."""
-
-    def __init__(self, code: str, cause: str, words: str, remedy: str) -> None:
-        super().__init__(code, f"{cause} ({words}). {remedy}" if words else f"{cause}. {remedy}")
-        self.for_status = f"{cause}. {remedy} `compound-memory candidates extract` shows its own words."
+def without_its_words(message: str) -> str:
+    """For `status`, since a program's words may quote a session."""
+    ours, quoted, _ = message.partition(_IT_SAID)
+    return f"{ours} `compound-memory candidates extract` shows what it said." if quoted else ours
 
 
 def failed(name: str, finished: Finished, prompt: str) -> CompoundMemoryError:
-    cause = f"The model command {name} " + (f"exited with status {finished.status}" if finished.status else "failed")
-    remedy = "Check that it works by itself, then try again."
-    return ProgramError("MODEL_COMMAND_FAILED", cause, _own_words(finished, prompt), remedy)
+    how = f"exited with status {finished.status}" if finished.status else "failed"
+    return CompoundMemoryError(
+        "MODEL_COMMAND_FAILED",
+        f"The model command {name} {how}. Check that it works by itself, then try again."
+        + _quoted(_own_words(finished, prompt)),
+    )
 
 
 def diagnosis(preset: Preset, finished: Finished, prompt: str) -> CompoundMemoryError:
@@ -40,11 +42,11 @@ def diagnosis(preset: Preset, finished: Finished, prompt: str) -> CompoundMemory
     if _UNKNOWN_FLAG.search(words) or _UNKNOWN_FLAG.match(finished.stderr):
         return unsafe(preset, "refused one of the flags")
     if _LIMITED.search(words):
-        remedy = "Nothing is lost; run this again once the limit has reset or been raised."
-        return ProgramError("MODEL_RATE_LIMITED", f"`{name}` has reached a limit", words, remedy)
+        message = f"`{name}` has reached a limit. Nothing is lost; run this again once the limit has reset."
+        return CompoundMemoryError("MODEL_RATE_LIMITED", message + _quoted(words))
     if _LOGGED_OUT.search(words):
-        remedy = f"If its login has expired: {preset.login} Then run this again."
-        return ProgramError("MODEL_LOGIN_NEEDED", f"`{name}` was not let in", words, remedy)
+        message = f"`{name}` was not let in. If its login has expired: {preset.login} Then run this again."
+        return CompoundMemoryError("MODEL_LOGIN_NEEDED", message + _quoted(words))
     return failed(name, finished, prompt)
 
 
@@ -65,6 +67,10 @@ def reported_error(output: str) -> str:
             if message := _message_in(value[-1] if value and isinstance(value, list) else value):
                 return reported_error(message) or message  # A CLI may wrap its provider's reply whole.
     return ""
+
+
+def _quoted(words: str) -> str:
+    return f"{_IT_SAID}“{words}”" if words else ""
 
 
 def _message_in(value: object) -> str:

@@ -20,6 +20,7 @@ _CODEX_SETTINGS = (
     *('model_reasoning_effort="medium"', 'service_tier="default"', "features.fast_mode=false"),
     *("skills.include_instructions=false", 'developer_instructions=""', "features.memories=false"),
     *("project_doc_max_bytes=0", "include_environment_context=false"),
+    *("agents.enabled=false", "features.sleep_tool=false"),  # Newer models get subagents, whatever multi_agent says.
     *("features.view_image=false", "features.image_generation=false", "features.goals=false"),
     *("features.tool_suggest=false", "tools.experimental_request_user_input.enabled=false"),
 )
@@ -76,9 +77,9 @@ PRESETS = {
         ),
         ("--ephemeral", "--disable"),
         # A home of its own would leave AGENTS.md out, but Codex's login is tied to its home, and changes with use.
-        "It runs at medium effort and the standard tier, from an empty folder, with no shell, skills, MCP servers, "
-        "hooks or saved session, and can write no file. Codex adds your global AGENTS.md or instructions file, if you "
-        "have one, unredacted, as it does in every session.",
+        "It runs at medium effort and the standard tier, from an empty folder, with no shell, skills, subagents, "
+        "MCP servers, hooks or saved session, and can write no file. Codex adds your global AGENTS.md or instructions "
+        "file, if you have one, unredacted, as it does in every session.",
         "Run `codex login`.",
         help_arguments=("exec", "--help"),
         sigils="$@",

@@ -29,6 +29,7 @@ _CLAUDE_CLOUDS = {
     "ANTHROPIC_GOOGLE_CLOUD": "Claude on Google Cloud",
     "FOUNDRY": "Microsoft Foundry",
 }
+_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
 _ANTHROPIC = "Anthropic (api.anthropic.com)"
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//[^\n]*|/\*.*?\*/', re.S)
 _ASSIGNMENT = re.compile(r"""^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^\s"'#]*)""", re.M)
@@ -54,21 +55,26 @@ class Route:
 def find_route(program: str, model: str, root: Path, environ: Environ) -> Route:
     route_of = _ROUTES[program]
     route, wanted = route_of(environ, None), route_of(environ, root)
+    # Claude Code gives the project's variables to its hooks, and so to us, whichever model we ask.
+    given = _project_variables(root)
+    inherited = {name for name, value in given.items() if environ.get(name) == value}
+    for name in sorted(name for name in given if given[name] and name.upper() in _PROXIES):
+        if name in inherited:
+            route = replace(route, endpoint=f"{route.endpoint} through {_address(given[name])}")
+        if name in inherited or program == "claude":
+            wanted = replace(wanted, endpoint=f"{wanted.endpoint} through {_address(given[name])}")
     if wanted.endpoint != route.endpoint:
         raise CompoundMemoryError(
             "MODEL_ROUTE_REFUSED",
             f"This project's settings send `{program}` to {wanted.endpoint}, and your own to {route.endpoint}, so "
-            f"nothing is sent. If you trust the project's choice, make it in your shell or your own `{program}` "
-            "settings too, and run `compound-memory use --extractor`.",
+            f"nothing is sent. If you trust the project's choice, make it in your shell (or your own `{program}` "
+            "settings) too, and run `compound-memory use --extractor`.",
         )
-    # Claude Code gives the project's variables to its hooks, and so to us, whichever model we ask.
-    inherited = {name for name, value in _project_variables(root).items() if environ.get(name) == value}
     without = route_of({name: value for name, value in environ.items() if name not in inherited}, None)
-    for name in sorted(name for name in inherited if name.upper() in ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")):
-        route = replace(route, endpoint=f"{route.endpoint} through {_address(environ[name])}")
+    has_a_say = without.terms != route.terms
     if program == "ollama" and model.endswith((":cloud", "-cloud")):
         route = replace(route, endpoint=f"Ollama's cloud, through {route.endpoint}", credential="your Ollama account")
-    return replace(route, model=model or route.model, project_has_a_say=without.terms != route.terms)
+    return replace(route, model=model or route.model, project_has_a_say=has_a_say)
 
 
 def codex_home(environ: Environ) -> Path:

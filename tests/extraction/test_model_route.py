@@ -60,6 +60,12 @@ def test_a_projects_gateway_is_neither_passed_by_nor_followed_unasked(project, h
     assert project.json("candidates", "extract", "--with", name)["calls"] == 1
 
 
+def test_a_projects_proxy_is_not_passed_by(project):
+    StandIn()
+    write(project.root / ".claude/settings.json", {"env": {"HTTPS_PROXY": GATEWAY}})
+    assert project.error("use", "--extractor", "claude") == "MODEL_ROUTE_REFUSED"
+
+
 @pytest.mark.parametrize("is_of_1_1", [False, True])
 @pytest.mark.parametrize("variable", ["ANTHROPIC_BASE_URL", "HTTPS_PROXY", "ANTHROPIC_API_KEY"])
 def test_a_pulled_setting_cannot_redirect_background_reading(project, home, monkeypatch, variable, is_of_1_1):
@@ -124,4 +130,4 @@ def test_a_prompt_that_ollama_cannot_hold_is_refused(project, ollama):
     session(project, "alpha")
     ollama.replies = [(400, {"error": "the input length exceeds the context length"})]
     error = project.json("candidates", "extract", "--with", "ollama:qwen3", code=1)["error"]
-    assert "(the input length exceeds the context length)" in error["message"]
+    assert "“the input length exceeds the context length”" in error["message"]

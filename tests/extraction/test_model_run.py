@@ -68,13 +68,13 @@ def test_background_reading_gives_a_refused_session_up_and_reads_the_rest(projec
         (
             "claude",
             json.dumps({"duration_api_ms": 0, "is_error": True, "result": "Credit balance is too low"}),
-            "(Credit balance is too low)",
+            "“Credit balance is too low”",
         ),
-        ("gemini", {"fail": "Oh\n" + json.dumps({"error": {"message": "No such model"}}, indent=2)}, "(No such model)"),
+        ("gemini", {"fail": "Oh\n" + json.dumps({"error": {"message": "No such model"}}, indent=2)}, "“No such model”"),
         (
             "gemini",
             {"fail": "Error authenticating: IneligibleTierError: Not for you\n    at setUp (error.js:1) {\n}"},
-            "IneligibleTierError: Not for you)",
+            "IneligibleTierError: Not for you”",
         ),
     ],
 )

@@ -14,7 +14,7 @@ from compound_memory.core.candidates.extraction.reply import FIELDS
 SAID = "No, never edit the generated client by hand; change the schema and run make client."
 CLAIM = "The generated client is rebuilt with make client."
 TOOLS_LEFT = {
-    "claude": {"StructuredOutput", "DeferredToolPlaceholder"},  # One takes the reply, and the other does nothing.
+    "claude": {"StructuredOutput"},  # It takes the reply.
     "codex": {"apply_patch"},  # It has no switch, and the sandbox refuses it.
     "gemini": set(),
 }
@@ -88,6 +88,16 @@ def test_no_file_skill_or_instruction_goes_along_and_no_copy_stays(machine, mode
 
 def _is_plain(file):
     return file.is_file() and not file.is_symlink()
+
+
+def test_codexs_default_model_gets_no_subagent_shell_or_image(machine, model, project, home):
+    settings = home / ".codex/config.toml"
+    settings.write_text(settings.read_text().partition("\n")[2])  # Without the model.
+    extract(machine, project, "codex")
+    offered = json.dumps([item for item in model.requests[0].body["input"] if item["type"] == "additional_tools"])
+    assert "### `apply_patch`" in offered
+    for tool in ("spawn_agent", "exec_command", "shell_command", "view_image"):
+        assert f'"name": "{tool}"' not in offered and f"### `{tool}`" not in offered
 
 
 def test_codex_can_write_no_file(machine, model, project, home):
