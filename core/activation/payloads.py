@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-_SESSION_KEYS = ("session_id", "sessionId", "conversation_id")
+# Copilot CLI gives a subagent a session id of its own, but not yet at its start.
+_SESSION_KEYS = ("parentAgentId", "session_id", "sessionId", "conversation_id")
 _FILE_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 # VS Code's tools take several at once: as paths, or as edits that each name one.
 _FILE_LIST_KEYS = ("files", "filePaths", "replacements")
@@ -26,9 +27,13 @@ def prompt_of(payload: Mapping[str, object]) -> str | None:
     return prompt if isinstance(prompt, str) else None
 
 
+def subagent_id(payload: Mapping[str, object]) -> str:
+    return _first_text(payload, ("agent_id", "agentId"))
+
+
 def subagent_of(payload: Mapping[str, object], event: str) -> str | None:
     """The kind of subagent that this is about, such as "Explore"; empty if it is not named. None for a session."""
-    if event == "subagent" or payload.get("agent_id"):
+    if event == "subagent" or subagent_id(payload):
         return _first_text(payload, ("agent_type",))
     return None
 

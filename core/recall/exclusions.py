@@ -26,6 +26,7 @@ _REASONS = {
     "unreviewed": "No receipt vouches for it, and the settings withhold such pages.",
     "changed-rule": "Its words have changed in the file that it was taken from.",
     "lost-context": "It was taken from a list without its heading.",
+    "unapproved": "Nobody has ever approved this page, so no hook adds it.",
     "max-files": "It comes after the pages that --max-files allows.",
     "total-budget": "It does not fit in --budget.",
 }

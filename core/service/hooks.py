@@ -8,7 +8,14 @@ from pathlib import Path
 
 from compound_memory.core.activation.catch_up_requests import STORE_BUSY, Request, Requests, is_held
 from compound_memory.core.activation.hook_log import clear_skips, note_run, record_skip
-from compound_memory.core.activation.payloads import ends_only_a_turn, prompt_of, session_of, subagent_of, tool_call
+from compound_memory.core.activation.payloads import (
+    ends_only_a_turn,
+    prompt_of,
+    session_of,
+    subagent_id,
+    subagent_of,
+    tool_call,
+)
 from compound_memory.core.activation.project import first_project, was_named
 from compound_memory.core.activation.providers import (
     EVENTS,
@@ -166,7 +173,7 @@ class Hook:
         starts = self.event in ("start", "subagent")
         if starts or self._told.lacks_start(told):
             self._settles.append(START_GIVEN)
-            if not starts and self._settings.enabled["subagent" if self.payload.get("agent_id") else "start"]:
+            if not starts and self._settings.enabled["subagent" if subagent_id(self.payload) else "start"]:
                 starts = True
                 budget += budgets["start"]
         owed = owed_facts(told) if self._agent.hears(self.event, self.payload) else []

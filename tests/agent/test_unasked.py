@@ -128,6 +128,7 @@ def test_a_page_must_answer_the_prompt(project, send, ask):
         ".aiwg/wiki/jobs.md",
         f"# Jobs\n\nThis page is about jobs.\n\n{answer}\n\n## Staff\n\nThe office closes at six.\n",
     )
+    project.apply("vouch", ".aiwg/wiki/jobs.md")
     assert ask("rename the outbox button in the settings dialog") == []
     reply = send("prompt", prompt="how often does the relay poll the outbox?")
     assert quoted(reply) == [answer] and "jobs.md:5" in added(reply)
@@ -238,6 +239,7 @@ def test_facts_are_served_while_pages_wait_for_the_background(project, ask, star
     project.add(UPLOADS)
     for number in range(30):
         project.write(f".aiwg/wiki/p{number}.md", f"The relay{number} polls the outbox{number}.\n")
+    project.apply("wiki", "add", ".aiwg/wiki")
     assert ask(ASKS) == [UPLOADS] and ask("relay7 outbox7") == [] and started
     catch_up.catch_up(project.root)
     assert ask("relay7 outbox7") == ["The relay7 polls the outbox7."]

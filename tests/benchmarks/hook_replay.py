@@ -77,6 +77,7 @@ def unrelated(root, data):
     pairs = map(json.loads, (data / "claims/claim-pairs.jsonl").read_text("utf-8").splitlines())
     project = store_of(root, [pair["a"] for pair in sorted(pairs, key=lambda pair: pair["project"])][:FOREIGN_FACTS])
     shutil.copytree(data / "documents/adr/govuk-aws-nygard", project.root / ".aiwg/wiki/decisions")
+    project.apply("wiki", "add", ".aiwg/wiki/decisions")
     return project
 
 

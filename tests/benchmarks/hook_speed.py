@@ -59,6 +59,7 @@ def pages(scratch, arguments):
     project.apply("line", "add", "Sign off every change.", "--when", "committing")
     shutil.rmtree(project.root / recall_speed.WIKI, ignore_errors=True)
     questions = recall_speed.Corpus(project.root, arguments.data, 1000).questions
+    project.apply("wiki", "add", recall_speed.WIKI)
     race, other = Race(), {"COMPOUND_MEMORY_HOME": str(scratch / "with-encoder")}
     plain, os.environ["COMPOUND_MEMORY_HOME"] = os.environ["COMPOUND_MEMORY_HOME"], other["COMPOUND_MEMORY_HOME"]
     use_encoder(project, arguments.model and arguments.model.resolve())

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 ANSWERED_SHARE = 0.6
 LEAST_TERMS = 2
 SECTIONS = 8
+# Pages that nobody approved are not served, and must not crowd out those that are.
+SECTIONS_AMONG_UNAPPROVED = 64
 
 
 def rank_excerpts(index: Tables, task: Task) -> list[Hit]:
@@ -28,8 +30,12 @@ def rank_excerpts(index: Tables, task: Task) -> list[Hit]:
     needed = ANSWERED_SHARE * sum(weights.values())
     if len(known) < LEAST_TERMS or sum(known.values()) < needed:
         return []
+    sought = _indispensable(known, needed)
+    sections = index.best_sections("wiki", sought, SECTIONS)
+    if any(section.about.get("neverApproved") for section in sections):
+        sections = index.best_sections("wiki", sought, SECTIONS_AMONG_UNAPPROVED)
     hits = []
-    for section in index.best_sections("wiki", _indispensable(known, needed), SECTIONS):
+    for section in sections:
         passages = []
         for at, line in enumerate(section.terms.split("\n")):
             passage = section.passages[at]

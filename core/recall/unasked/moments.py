@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from datetime import datetime
     from pathlib import Path
 
+    from compound_memory.core.line.anchors import Anchor
+    from compound_memory.core.recall.document import About
     from compound_memory.core.recall.loaded_rules import LoadedRules
     from compound_memory.core.recall.matching import Section
     from compound_memory.core.recall.tables import Tables
@@ -94,6 +96,9 @@ class Moment:
         if hits is None:
             self.is_behind = True
             return []
+        unapproved = [hit for hit in hits if hit.section.about.get("neverApproved")]
+        self.addition.left_out += [(Offer(hit, _matching(hit)), "unapproved") for hit in unapproved if hit.score >= 1]
+        hits = [hit for hit in hits if hit not in unapproved]
         self.weak += [hit for hit in hits if hit.score < 1]
         return [Offer(hit, _matching(hit)) for hit in hits[:MOST_EXCERPTS] if hit.score >= 1]
 
@@ -102,7 +107,14 @@ class Moment:
 
     def _add(self, offers: list[Offer]) -> None:
         sections = {one.hit.section for offer in offers for one in (offer, *offer.rivals)}
-        add_marks([section.about for section in sections], self._paths.root, self._now)
+        abouts = [section.about for section in sections]
+        gone = None
+        if self._hurries and (anchors := _anchors(abouts)):
+            from compound_memory.core.recall.unasked.gone_code import gone_at_a_glance
+
+            gone, needs_search = gone_at_a_glance(self._paths, anchors)
+            self.is_behind |= needs_search
+        add_marks(abouts, self._paths.root, self._now, gone)
         for offer in offers:
             if has_passed(offer.hit.section.about.get("expiresAt"), self._now):
                 self.addition.left_out.append((offer, "expired"))
@@ -175,11 +187,19 @@ class Moment:
 
 def make_ready(paths: Paths, home: Path, now: datetime) -> None:
     """Whatever a hook would not wait for. Claims come first, and are served while pages are still being indexed."""
+    from compound_memory.core.recall.unasked.gone_code import search_for_displaced
+
     if is_on(home):
         from compound_memory.core.recall.unasked.meaning import Meaning
 
         ask_claims(paths, home, now, lambda index: (meaning := Meaning.of(paths, home, index)) and meaning.embed_all())
     ask_curated(paths, home, now, lambda indexes: None)
+    facts = ask_claims(paths, home, now, lambda index: index.sections("line-memory:"))
+    search_for_displaced(paths, _anchors(section.about for section in facts if not section.reason))
+
+
+def _anchors(abouts: Iterable[About]) -> list[Anchor]:
+    return [anchor for about in abouts for anchor in about.get("anchors", ())]
 
 
 def _passages(section: Section) -> list[Hit]:

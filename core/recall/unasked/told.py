@@ -9,7 +9,7 @@ import os
 import time
 import zlib
 
-from compound_memory.core.activation.payloads import session_of
+from compound_memory.core.activation.payloads import session_of, subagent_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,8 +95,7 @@ class Told:
 
 def told_in(private: str, payload: Mapping[str, object], *, is_subagent: bool = False) -> Told:
     """Of the session or the subagent that sent `payload`. A subagent with no id must not speak for its parent."""
-    subagent = payload.get("agent_id")
-    if isinstance(subagent, str) and subagent:
+    if subagent := subagent_id(payload):
         return Told(private, session_of(payload), subagent)
     return Told(private, "" if is_subagent else session_of(payload))
 
