@@ -12,7 +12,7 @@ from compound_memory.core.candidates.lost_context import still_stands
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sources import Source, document_text, load_sources
 from compound_memory.core.line.scopes import project_files
-from compound_memory.core.store.intake_paths import checked_file, read_whole
+from compound_memory.core.store.intake_paths import checked_file, has_private_name, is_private_file, read_whole
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
@@ -49,6 +49,11 @@ def lapse_of(snapshot: Snapshot, claim: Known) -> Lapse | None:
     return next(iter(changed if changed or is_supported else lapses), None)
 
 
+def is_private(snapshot: Snapshot, lapse: Lapse) -> bool:
+    """Sharing one line of a private file was no choice to share what is written there next."""
+    return has_private_name(lapse.origin) or is_private_file(snapshot, lapse.origin)
+
+
 def quoted_files(snapshot: Snapshot, claim: Known) -> dict[str, list[tuple[Source, Quote]]]:
     """The project's files that an active claim rests on, each with its quotes from there, the newest first."""
     found: dict[str, list[tuple[Source, Quote]]] = {}
@@ -60,7 +65,7 @@ def quoted_files(snapshot: Snapshot, claim: Known) -> dict[str, list[tuple[Sourc
         if source := sources.get(quote.source):
             for origin in (source.origin, *source.other_origins):
                 # Each teammate has another file of such a name.
-                is_anothers = origin.lower().endswith(".local.md") and not source.private_path
+                is_anothers = has_private_name(origin) and not source.private_path
                 if ":" not in origin and not is_anothers:
                     found.setdefault(origin, []).append((source, quote))
     return found

@@ -14,6 +14,7 @@ from compound_memory.core.candidates.extraction.document_outline import Document
 from compound_memory.core.evidence.preserved_rules import PreservedDocument
 from compound_memory.core.store.models import Quote
 from compound_memory.core.text.claim_key import claim_key
+from compound_memory.core.text.markdown import parse, plain
 
 # Away from its old place, a new item is a rewording if the two have this share of their words in common.
 SHARED_WORDS = 0.5
@@ -30,11 +31,20 @@ class _Reading:
     def pieces(self, claim: DocumentClaim) -> set[tuple[tuple[str, ...], str]]:
         """Its paragraphs, items and other lines, each under its headings. A neighbour's edit leaves these alone."""
         context = tuple(map(claim_key, claim.context))
+        if len(context) > 1 and context[0] == self._title:
+            context = context[1:]  # A file's new title changes no rule that has a heading of its own.
         spans = [(start, end) for start, end in self._spans if start < claim.end and claim.start < end]
         return {(context, claim_key(self.text[start:end])) for start, end in spans}
 
     def words(self, at: int) -> set[str]:
         return set(re.findall(r"\w+", claim_key(self.text[self.claims[at].start : self.claims[at].end])))
+
+    @cached_property
+    def _title(self) -> str | None:
+        """The one heading that all the others stand under."""
+        tops = {claim_key(claim.context[0]) for claim in self.claims if claim.context}
+        title = claim_key(plain(parse(self.text).title or ""))
+        return title if tops == {title} else None
 
     @cached_property
     def _spans(self) -> list[tuple[int, int]]:

@@ -87,7 +87,9 @@ def _load(snapshot: Snapshot, kind: str, ref: str) -> Document | None:
         return doubted(curated.fact_document(snapshot, fact), doubt_about(snapshot, fact.handle)) if fact else None
     if kind == "canonical":
         entry = load_entry(snapshot, resolve_entry(snapshot, ref))
-        return entry and doubted(curated.entry_document(snapshot, entry), doubt_about(snapshot, entry.entry_id))
+        if entry is None:
+            return None
+        return doubted(curated.entry_document(snapshot, entry), doubt_about(snapshot, entry.entry_id))
     if kind == "wiki":
         locators = {curated.page_ref(locator): locator for locator in page_locators(snapshot)}
         page = load_page(snapshot, locators[one_of(locators)])

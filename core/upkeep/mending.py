@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from compound_memory.core.candidates.changed_rules import Lapse, lapse_of
+from compound_memory.core.candidates.changed_rules import Lapse, is_private, lapse_of
 from compound_memory.core.candidates.known import Known, known_claims
 from compound_memory.core.candidates.lost_context import Correction, corrections
 from compound_memory.core.evidence.intake import preserve_document
@@ -13,6 +13,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Quote
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.personal_data import mask
 from compound_memory.core.text.secrets import redact
 
 
@@ -24,7 +25,10 @@ def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
     changed = {ref: lapse for ref, fact in facts.items() if (lapse := lapse_of(draft, fact)) and lapse.successors}
     everything = [ref for ref in facts if ref in changed or ref in lost]
     for handle in dict.fromkeys([resolve_handle(draft, name) for name in wanted] or everything):
-        if handle in changed:
+        if handle in changed and is_private(draft, changed[handle]):
+            advice = f"`compound-memory line add TEXT --replaces {handle}` shares the words that you type."
+            draft.report.note(f"The new words for {handle} are in {changed[handle].origin}, which is private. {advice}")
+        elif handle in changed:
             _follow(draft, facts[handle], changed[handle])
         elif handle in lost:
             _restore(draft, facts[handle], lost[handle])
@@ -43,12 +47,11 @@ def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
         draft.report.show("preserve", copy.origin, note=f"kept as {copy.ref}")
     facts = []
     for one in lapse.successors:
-        # Git gets only the words of the fact from a file that it does not have.
-        words = one.assertion if copy.is_private else text[one.start : one.end]
+        # A file with a secret in it has a private copy, and git gets only the fact's own words.
+        value = mask(one.assertion) if copy.is_private else one.assertion
+        words = value if copy.is_private else text[one.start : one.end]
         quote = Quote(source=copy.ref, role="document", quote=words, start=one.start, end=one.end)
-        facts.append(NewFact(one.assertion, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
-    if copy.is_private:
-        draft.report.note(f"The new wording of {old.ref} is shared through git, though {copy.origin}'s copy is not.")
+        facts.append(NewFact(value, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
     first, *others = add_facts(draft, facts)
     for handle in others:
         carry_scope(draft, old.ref, handle)

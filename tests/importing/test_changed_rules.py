@@ -11,12 +11,12 @@ RULES = "## Setup\n\n- Install with npm.\n- Never edit a merged migration.\n\n##
 TASK = "how do I install the dependencies"
 
 
-def approve(project, name="CLAUDE.md", text=RULES, to="line"):
+def approve(project, name="CLAUDE.md", text=RULES, to="line", flags=()):
     project.write(name, text)
     project.apply("ingest")
     project.json("candidates", "extract")
     keys = [f"{item['candidateId']}@1" for item in project.candidates()]
-    project.apply("candidates", "accept", *keys, "--to", to)
+    project.apply("candidates", "accept", *keys, "--to", to, *flags)
 
 
 def follow(project, command):
@@ -62,6 +62,7 @@ def test_a_rule_that_moves_under_another_heading_has_changed(project):
     ("before", "after"),
     [
         (RULES, RULES.replace("\n", "\r\n").replace("- ", "* ").replace("with npm", "with\r\n  `npm`")),
+        (f"# Shop\n\n{RULES}", f"# The web shop\n\n{RULES}"),
         (RULES, RULES.replace("- Install", "- Run the linter.\n- Install")),
         ("## Release\n\n1. Tag it.\n2. Push the tag.\n", "## Release\n\n1. Test it.\n2. Tag it.\n3. Push the tag.\n"),
         ("## Run\n\n```sh\nmake test\nmake lint\n```\n", "## Run\n\n```sh\nmake test\nmake docs\nmake lint\n```\n"),
@@ -138,3 +139,14 @@ def test_a_rules_file_outside_a_sparse_checkout_is_not_deleted(project):
     project.commit()
     project.git("sparse-checkout", "set", ".aiwg")
     assert project.findings() == [] and project.json("context", TASK)["items"][0]["marks"] == []
+
+
+def test_the_new_words_of_a_private_file_are_not_shared(project):
+    approve(project, "CLAUDE.local.md", "- Install with npm.\n", flags=["--share-private"])
+    project.write("CLAUDE.local.md", "- Install with pnpm while I am on leave.\n")
+    assert "with npm" not in project.pack(TASK)
+    assert project.json("line", "mend")["operationId"] is None
+    (finding,) = project.findings()
+    assert "mend" not in str(finding["remedies"])
+    project.apply("line", "add", "Install with pnpm.", "--replaces", finding["refs"][0])
+    assert "with pnpm" in project.pack(TASK) and project.findings() == []

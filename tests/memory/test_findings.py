@@ -130,7 +130,9 @@ def test_each_finding_is_stable_shared_and_cured_by_each_remedy_as_printed(proje
     for number, remedy in enumerate(finding["remedies"]):
         copy = project.copy(tmp_path / f"copy {number}")
         copy.apply(*shlex.split(remedy["command"])[1:])
-        assert copy.findings() == [], remedy
+        # To redact a page is not to approve it.
+        left = ["unvouched-record"] if "wiki redact" in remedy["command"] else []
+        assert [one["kind"] for one in copy.findings()] == left, remedy
 
 
 def test_a_healthy_project_has_no_findings(project):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from compound_memory.core.candidates.changed_rules import lapse_of
+from compound_memory.core.candidates.changed_rules import is_private, lapse_of
 from compound_memory.core.candidates.known import Known, known_claims
 from compound_memory.core.candidates.lost_context import LOST_CONTEXT, corrections
 from compound_memory.core.results import Remedy
@@ -31,7 +31,8 @@ def changed_rules(snapshot: Snapshot) -> Iterator[Finding]:
         keep = Remedy("Keep it as it is", "vouch", (ref,))
         if lapse.successors:
             detail = f"Its words have changed in {lapse.origin}, so it is not served."
-            fixes = (*_mend(claim, "Take the new words"), retire(ref), keep)
+            mend = () if is_private(snapshot, lapse) else _mend(claim, "Take the new words")
+            fixes = (*mend, retire(ref), keep)
         else:
             detail = f"It was deleted from {lapse.origin}. Keep it in memory, or retire it? Packs mark it stale."
             fixes = (keep, retire(ref))
