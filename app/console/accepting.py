@@ -44,13 +44,18 @@ async def accept(
     return bool(answer)
 
 
+async def may_merge(app: StoreApp, rows: Sequence[Row]) -> bool:
+    """Asked before the merge is worded, since its wording is saved at once and may take in the private words."""
+    private = [one for row in rows for one in (row, *row.repeats) if one.is_private]
+    return not private or await _wants_to_share(app, private)
+
+
 async def merge(app: StoreApp, rows: Sequence[Row]) -> bool:
+    """After `may_merge`."""
     everyone = [one for row in rows for one in (row, *row.repeats)]
-    private = [row for row in everyone if row.is_private]
-    if private and not await _wants_to_share(app, private):
-        return False
+    is_private = any(row.is_private for row in everyone)
     if answer := await _acknowledge(app, everyone, may_split=False):
-        await app.change_marks(lambda service: service.triage.merge(rows, answer == SEEN, share_private=bool(private)))
+        await app.change_marks(lambda service: service.triage.merge(rows, answer == SEEN, share_private=is_private))
     return bool(answer)
 
 

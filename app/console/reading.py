@@ -9,7 +9,7 @@ from textual.containers import Container
 from textual.content import Content
 
 from compound_memory.app.console import rewording
-from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals, merge
+from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals, may_merge, merge
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate import OVERTAKEN, open_candidate
 from compound_memory.app.console.candidate_list import DECISIONS, CandidateList
@@ -154,7 +154,7 @@ class ReadingPane(CandidateList, TallList[Row]):
         rows = self.chosen()
         if unseen := len(rows) - len(await self._those_seen(rows)):
             self._say_unseen(unseen)
-        elif await rewording.word_merge(self.app, rows):
+        elif await may_merge(self.app, rows) and await rewording.word_merge(self.app, rows):
             await self.reload()
             places = (self.index_of(row.candidate_id) for row in rows)
             if await merge(self.app, [self.rows[at] for at in dict.fromkeys(places) if at is not None]):

@@ -10,7 +10,7 @@ from compound_memory.core.candidates.extraction.windows import passages_of
 from compound_memory.core.candidates.extraction.wording import one_line
 from compound_memory.core.candidates.inspection import context_of
 from compound_memory.core.candidates.model import Candidate, find_candidate, proposed_scope
-from compound_memory.core.candidates.privacy import open_quotes, private_source
+from compound_memory.core.candidates.privacy import open_quotes, private_source, shared_claim
 from compound_memory.core.candidates.proposals import require_rewordable, reword
 from compound_memory.core.candidates.scoping import suggested_scope, within_project
 from compound_memory.core.errors import CompoundMemoryError
@@ -20,6 +20,7 @@ from compound_memory.core.model.questions import Question, malformed
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.personal_data import mask
 from compound_memory.core.text.secrets import redact
 
 TURN_CHARS = 3_000
@@ -41,9 +42,13 @@ def reword_by_model(asker: Asker, wanted: str) -> Candidate:
             "NO_LESSON", f"The model found nothing of lasting use in {old.label}. Reject it, or reword it yourself."
         )
     with closing(asker.workspace.snapshot()) as snapshot:
-        suggested = within_project(snapshot, suggested_scope(snapshot.root, written.paths, written.when))
+        cue = written.when and mask(written.when)
+        suggested = within_project(snapshot, suggested_scope(snapshot.root, written.paths, cue))
         scope = proposed_scope(snapshot, old.candidate_id) or suggested
-    return reword(asker.workspace, old.key, one_line(written.assertion), scope=scope, method="model")
+        # A later version is shared as it stands, so it keeps personal values only where the old words would have.
+        keeps_values = shared_claim(snapshot, old) != mask(old.assertion)
+    text = one_line(written.assertion)
+    return reword(asker.workspace, old.key, text if keeps_values else mask(text), scope=scope, method="model")
 
 
 def _read(answer: list[JsonObject]) -> Reported | None:

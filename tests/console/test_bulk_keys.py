@@ -41,7 +41,9 @@ async def test_a_private_claim_is_marked_and_is_shared_only_by_its_own_choice(pr
         assert "priv" in console.screen
         await console.press("l")
         assert "document · private" in console.screen
-        await console.press("V", "a")
+        await console.press("*", "m")
+        assert "Share it with the team" in console.screen
+        await console.press("n", "escape", "V", "a")
         assert len(console.marks) == len(SHELVES) and "1 claim from a private file" in console.toasts
         await console.press("a")
         assert "CLAUDE.local.md" in console.screen and "Share it with the team" in console.screen

@@ -77,7 +77,10 @@ def test_a_model_quotes_what_it_was_shown_and_the_quote_verifies(project):
     key = project.key_of("use the ledger")
     (quote,) = project.json("candidates", "show", key)["evidence"]
     assert quote["verified"] and SAID.startswith(quote["quote"])
-    project.run("candidates", "edit", key, "--with", "claude")
+    model.answer("rough note", {"claims": [{"assertion": "The ledger pays [MASKED:email-1] back."}]})
+    project.json("candidates", "edit", key, "--with", "claude")
+    project.apply("candidates", "accept", project.key_of("pays"), "--to", "line")
+    assert list(project.facts()) == ["The ledger pays [MASKED:email] back."] and not leaked(in_git(project))
     assert len(model.calls) == 2 and not leaked(str([call["prompt"] for call in model.calls]))
 
 

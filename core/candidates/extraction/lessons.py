@@ -11,6 +11,7 @@ from compound_memory.core.candidates.extraction.windows import offset_of, passag
 from compound_memory.core.candidates.extraction.wording import one_line, topic_words
 from compound_memory.core.model.questions import Question
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.personal_data import mask
 
 _MAX_QUOTE_CHARS = 2_000
 _MIN_QUOTE_CHARS = 8
@@ -87,7 +88,7 @@ class Reading:
             method=self._method,
             reverses=reverses if reverses != assertion and any(c.assertion == reverses for c in earlier) else None,
             paths=reported.paths,
-            when=reported.when,
+            when=reported.when and mask(reported.when),
             same_as=None if reported.replaces in self._refs else self._refs.get(reported.known or ""),
             replaces=self._refs.get(reported.replaces or ""),
         )
