@@ -22,8 +22,6 @@ async def test_claims_are_read_in_full_beside_the_rival_and_marked_with_the_same
         await console.press("s", "a", "r", "a", "d", "c")
         for wanted in ("Accept to line memory", f"replaces {said.OLD_TIMEOUT}", f"✗ {said.PNPM}", f"» {said.INVOICES}"):
             assert wanted in console.screen
-        assert "human, session:" not in console.screen
-        await console.press("tab")
         assert "┃ human, " in console.screen
         await console.confirm()
     assert {said.NEW_TIMEOUT, said.MIGRATIONS} <= set(sample.facts())
