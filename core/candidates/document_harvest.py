@@ -5,7 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from compound_memory.core.candidates.collector import Collector, Offer
-from compound_memory.core.candidates.extraction.documents import DocumentClaim, document_claims, why_no_claims
+from compound_memory.core.candidates.extraction.documents import (
+    DocumentClaim,
+    document_claims,
+    skipped_blocks,
+    why_no_claims,
+)
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.preserved_rules import PreservedDocument
 from compound_memory.core.line.scopes import Scope, checked_scope
@@ -33,6 +38,8 @@ def harvest_documents(collector: Collector, documents: Iterable[PreservedDocumen
             report.unread.append({"source": document.origin, "message": message})
             continue
         claims = claims_of(document)
+        if document.is_rules:
+            report.notes += skipped_blocks(document.origin, document.text)
         scope = scope_of_document(collector.snapshot, document, report.notes)
         results = Counter(_offer(collector, document.ref, document.text, claims, "document", scope))
         if not claims:
