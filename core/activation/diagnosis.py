@@ -7,6 +7,7 @@ from pathlib import Path
 from compound_memory.core.activation.entries import CLAUDE_LOCAL_FILE
 from compound_memory.core.activation.hook_log import last_runs
 from compound_memory.core.activation.providers import PROGRAM, PROVIDERS, Provider
+from compound_memory.core.activation.sealed import OPENCODE_PLUGIN
 from compound_memory.core.activation.settings_files import SettingsFiles, has_plugin
 from compound_memory.core.activation.wiring import NOT_ON_PATH, add_entries, is_on_path, is_wired
 from compound_memory.core.errors import CompoundMemoryError
@@ -58,6 +59,7 @@ def _of_settings(snapshot: Snapshot, provider: Provider) -> Iterator[str]:
     files = SettingsFiles(snapshot)
     try:
         is_bare = not has_plugin(provider) and files.json(provider.hooks_file).has_bare_hooks(provider)
+        plugin = files.content(provider.hooks_file) if has_plugin(provider) else None
         names = (provider.hooks_file, CLAUDE_LOCAL_FILE) if provider.name == "claude" else ()
         disabling = [name for name in names if SettingsFiles(snapshot).json(name).disables_hooks()]
         add_entries(files, provider)
@@ -66,6 +68,8 @@ def _of_settings(snapshot: Snapshot, provider: Provider) -> Iterator[str]:
         return
     for name in disabling:
         yield f"`disableAllHooks` in {name} keeps {provider.title} from running any hook. Remove it."
+    if plugin and OPENCODE_PLUGIN.is_unedited(plugin) and decode(plugin).split() != OPENCODE_PLUGIN.text().split():
+        yield f"{provider.hooks_file} is another release's, and may not load. Run {_wiring_command(provider)}."
     if is_bare:
         yield (
             f"{provider.title}'s hooks are an earlier release's, and fail for a teammate who lacks `{PROGRAM}`. "

@@ -38,3 +38,11 @@ def hook(tmp_path, monkeypatch, started):
         return json.loads(out) if out else None
 
     return run
+
+
+@pytest.fixture
+def send(project, hook):
+    """A hook of one session in the project. Returns its reply."""
+    return lambda event, provider="claude", **sent: hook(
+        event, provider, **{"cwd": project.root, "session_id": "s1", **sent}
+    )

@@ -9,19 +9,13 @@ from hooking import added, quoted
 from support import COMMAND, Project
 
 from compound_memory.app.agent import hooks
+from compound_memory.core.activation import wiring
 from compound_memory.core.service import Service, catch_up
 
 RULE = "Never edit a migration once it is merged."
 ALWAYS = "Invoices are rounded half to even."
 UPLOADS = "Uploads retry three times before they fail."
 ASKS = "why do uploads retry?"
-
-
-@pytest.fixture
-def send(project, hook):
-    return lambda event, provider="claude", **sent: hook(
-        event, provider, **{"cwd": project.root, "session_id": "s1", **sent}
-    )
 
 
 def approve_rule(project, file, front="", *flags):
@@ -147,6 +141,15 @@ def test_geminis_start_pack_comes_with_the_prompt_once_its_wiring_is_renewed(pro
         monkeypatch.setenv(name, value)
     assert send("start", "gemini") is None and ALWAYS in added(send("prompt", "gemini", prompt="hello"))
     assert send("start", "gemini", source="resume") is send("prompt", "gemini", prompt="hello") is None
+
+
+def test_status_names_an_earlier_plugin_and_use_renews_it(project, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(wiring, "OPENCODE_PLUGIN", wiring.OPENCODE_PLUGIN._replace(shipped_as="manifest.json"))
+        project.apply("use", "--provider", "opencode")
+    assert "another release's" in " ".join(project.run("status")[1].split())
+    project.apply("use", "--provider", "opencode")
+    assert "another release's" not in " ".join(project.run("status")[1].split())
 
 
 def test_opencode_2_is_told_what_only_claude_md_says(project, send):

@@ -17,14 +17,6 @@ ASKS = "why do uploads retry?"
 
 
 @pytest.fixture
-def send(project, hook):
-    """A hook of one session in the project. Returns its reply."""
-    return lambda event, provider="claude", **sent: hook(
-        event, provider, **{"cwd": project.root, "session_id": "s1", **sent}
-    )
-
-
-@pytest.fixture
 def ask(send):
     return lambda prompt, **sent: quoted(send("prompt", prompt=prompt, **sent))
 

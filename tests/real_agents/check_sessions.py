@@ -1,9 +1,10 @@
 """What reaches the model in a session of each real agent, and what we take in afterwards."""
 
 import json
+import time
 
 import pytest
-from real_agents.machine import BINARIES, provider_of, wait_for_intake
+from real_agents.machine import BINARIES, SECONDS, provider_of, wait_for_intake
 from real_agents.mock_model import Call
 from transcripts.transcript_samples import read
 
@@ -219,6 +220,22 @@ def test_a_fact_outlasts_a_failed_tool_call_of_geminis(machine, model, project):
     model.play(reading("gemini", project.root / "db/none.sql"), reading("gemini", project.root / "src/ledger.py"))
     machine.ask("gemini", project.root, "hello")
     assert model.turns[-1].text.count(rule) == 1
+
+
+def test_opencode_2_has_the_start_pack_again_after_compaction(machine, model, project):
+    machine.connect(project, "opencode2")
+    model.play(REPLY, fallback="## Objective\n- All that was said, in short.")
+    # Without --standalone, so its background service runs the plugin.
+    output = machine.run(project.root, "opencode2", "run", "--format", "json", "first question").stdout
+    session = json.loads(output.splitlines()[0])["sessionID"]
+    asked = len(model.turns)
+    machine.run(project.root, "opencode2", "api", "post", f"/api/session/{session}/compact", "--data", "{}")
+    deadline = time.monotonic() + SECONDS
+    while len(model.turns) == asked and time.monotonic() < deadline:
+        time.sleep(0.1)
+    time.sleep(SERVER_SECONDS)
+    machine.run(project.root, "opencode2", "run", "--continue", "second question")
+    assert "in short" in model.turns[-1].text and model.turns[-1].text.count(DECISION) == 1
 
 
 def test_a_rewound_turn_of_claudes_is_no_evidence(machine, model, project, home):

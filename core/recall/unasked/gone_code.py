@@ -50,4 +50,4 @@ def _key(anchor: Anchor) -> str:
 
 
 def _file(paths: Paths) -> Path:
-    return paths.private / f"index-gone-{paths.checkout}.v1.json"
+    return paths.private / f"index-{paths.checkout}-gone.v1.json"
