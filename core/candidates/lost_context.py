@@ -66,9 +66,9 @@ def is_dismissed(snapshot: Snapshot, ref: str) -> bool:
 
 
 def without_headings(snapshot: Snapshot) -> list[str]:
-    """The refs of the claims that are withheld for that."""
+    """The facts and entries that are withheld for that. A statement, like any passage of a page, is for `check`."""
     claims = filter(None, (known_claim(snapshot, ref) for ref in corrections(snapshot)))
-    return [claim.ref for claim in claims if lost_its_heading(snapshot, claim)]
+    return [claim.ref for claim in claims if claim.standing.kind != "statement" and lost_its_heading(snapshot, claim)]
 
 
 def lists_of(snapshot: Snapshot, claim: Known) -> list[str]:

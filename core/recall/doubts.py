@@ -31,7 +31,7 @@ class Judged(NamedTuple):
 
 def doubt_about(snapshot: Snapshot, ref: str) -> str | None:
     """The kind of the finding that holds against this claim. Today's files say nothing of an earlier day's memory."""
-    if getattr(snapshot, "is_past", False) or not (claim := known_claim(snapshot, ref)):
+    if snapshot.is_past or not (claim := known_claim(snapshot, ref)):
         return None
     if lost_its_heading(snapshot, claim):
         return LOST_CONTEXT

@@ -25,7 +25,7 @@ def first_release():
 def take_bare(project, monkeypatch):
     """Extract and accept a rules file's items with no heading and no scope."""
 
-    def take(name, text):
+    def take(name, text, to="line"):
         def bare(document):
             claims = whole(document)
             return [one._replace(assertion=document.text[one.start : one.end].lstrip("- ")) for one in claims]
@@ -39,7 +39,7 @@ def take_bare(project, monkeypatch):
             project.json("candidates", "extract")
         keys = [f"{item['candidateId']}@1" for item in project.candidates()]
         with first_release():
-            project.apply("candidates", "accept", *keys, "--to", "line")
+            project.apply("candidates", "accept", *keys, "--to", to)
 
     return take
 
@@ -99,3 +99,11 @@ def test_what_a_later_release_approved_has_lost_nothing(project):
     project.json("candidates", "extract")
     project.apply("candidates", "accept", project.key_of("existing"), "--to", "line", "--no-scope")
     assert project.findings("lost-context") == []
+
+
+def test_a_bare_item_on_a_topic_page_is_withheld_too(project, take_bare):
+    take_bare("CLAUDE.md", "## Forbidden\n- Push to main\n", to="wiki")
+    assert "Push to main" not in project.pack("push to main")
+    (finding,) = project.findings("lost-context")
+    project.apply("vouch", *finding["refs"])
+    assert "Push to main" in project.pack("push to main")
