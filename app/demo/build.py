@@ -1,9 +1,7 @@
 """Building the sample project. Every step is an operation that a user could run."""
 
 import os
-import subprocess
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -24,8 +22,7 @@ def build_demo(
         raise CompoundMemoryError("NOT_EMPTY", f"{folder} already holds something. Name a new or empty folder.")
     for name, text in material.FILES.items():
         _write(folder / name, text)
-    with suppress(OSError):  # Memory works without git too.
-        subprocess.run(["git", "init", "--quiet"], cwd=folder, capture_output=True, check=False)
+    Service(folder, environ=environ).setup.start_repository()
     today = Service(folder, environ=environ, clock=clock)
     # The demo's reviewer is a person, even where an agent's shell builds it.
     own = {name: value for name, value in (environ or os.environ).items() if name in _PLACES}

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from compound_memory.core.service.area import SETTING_UP, Area
+from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.upkeep.documents import plan_documents
 from compound_memory.core.upkeep.extractor import FIND_ONE
@@ -42,6 +43,10 @@ class Setup(Area):
         if extractor or daily_calls is not None:
             given["extractor"] = (extractor or FIND_ONE, daily_calls)
         return self._operation(SETTING_UP, reason, plan_use, addon, list(providers), remove, **given)
+
+    def start_repository(self) -> None:
+        """For the demo's new folder. Memory works without git too, so this cannot fail."""
+        ask_git(self._workspace.root, "init", "--quiet")
 
     def documents(self) -> dict[str, list[Path]]:
         """What the project already wrote down, by kind."""

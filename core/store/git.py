@@ -1,4 +1,4 @@
-"""Read-only questions to git. Standard library only."""
+"""Questions to git. Standard library only."""
 
 import os
 import subprocess

@@ -10,7 +10,14 @@ from compound_memory.core.evidence.transcripts.reading import detect
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.git import ask_git
-from compound_memory.core.store.intake_paths import checked_file, files_under, is_ignored, locator_of, read_whole
+from compound_memory.core.store.intake_paths import (
+    checked_file,
+    files_under,
+    has_private_name,
+    is_ignored,
+    locator_of,
+    read_whole,
+)
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.wiki.changes import LOOSE_PAGES, retire_page, shown_status, vouch_page
@@ -54,6 +61,9 @@ def _add_to_wiki(draft: Draft, path: Path, folder: Path | None, in_place: bool) 
         raise CompoundMemoryError("NOT_A_DOCUMENT", f"{name} is not {formats}. `ingest` can preserve it.")
     if folder and not file.is_relative_to(folder):
         raise CompoundMemoryError("UNSAFE_PATH", f"{path} is a link that leads out of {folder}. Name the real file.")
+    if has_private_name(path.name) or has_private_name(file.name):
+        message = f"{name} is private by its name, so it stays out of shared memory. `ingest` keeps it privately."
+        raise CompoundMemoryError("PRIVATE_SOURCE", message)
     if locator and is_ignored(draft, locator):
         raise CompoundMemoryError(
             "IGNORED_BY_GIT", f"Git ignores {locator}, so it stays out of shared memory. `ingest` keeps it privately."
