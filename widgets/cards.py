@@ -136,6 +136,8 @@ def provenance(about: Why) -> Iterator[Paragraph]:
         elsewhere = "" if quote.get("available", True) or not quote["verified"] else ", not on this machine"
         yield Paragraph()
         yield Paragraph(literal((quote["role"], f"bold {ACCENT}"), (f"  {brief(quote['source'])}{elsewhere}", MUTED)))
+        if "under" in quote:
+            yield Paragraph(literal((quote["under"], "bold")), literal(("┃ ", ACCENT)))
         yield Paragraph(literal(quote["quote"]), literal(("┃ ", ACCENT)))
     if about["history"]:
         yield Paragraph()

@@ -144,6 +144,7 @@ class QuoteFields(TypedDict):
     start: int
     end: int
     verified: bool
+    under: NotRequired[str]  # its headings and lead-ins in a document
 
 
 class CitedQuote(QuoteFields):

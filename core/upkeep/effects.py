@@ -17,6 +17,7 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.secrets import redact
 from compound_memory.core.upkeep.findings.scan import scan
 from compound_memory.core.upkeep.history import all_receipts
+from compound_memory.core.upkeep.lineage import shown_quote
 from compound_memory.core.upkeep.listings import ERASED_TEXT
 from compound_memory.core.wiki.pages import STANDS_KEY, load_page
 from compound_memory.core.wiki.topics import TOPICS
@@ -81,7 +82,7 @@ def record_effects(before: Snapshot, after: Snapshot, refs: Sequence[str], now: 
         if standing.kind == "fact" and not erased:
             _add_scope(effect, scope, old_scope if old and old_scope != scope else None)
         if new and own and new.state == "active" and (claim := known_claims(after).get(ref)):
-            effect["evidence"] = [{**quote.fields(), "quote": redact(quote.quote)} for quote in claim.evidence]
+            effect["evidence"] = [shown_quote(after, quote) for quote in claim.evidence]
             effect["sources"] = [redact(source) for source in claim.sources]
         if claim := known_claims(after).get(ref):
             effect["details"] += [redact(claim.field or claim.locator)] * (standing.kind != "fact")

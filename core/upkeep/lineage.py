@@ -6,12 +6,12 @@ from pathlib import Path
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.canonical.entries import load_entry
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.sources import load_sources
+from compound_memory.core.evidence.sources import document_text, load_sources
 from compound_memory.core.line.facts import load_fact
 from compound_memory.core.line.scopes import scope_of
 from compound_memory.core.outputs.lineage import outputs_carrying
 from compound_memory.core.outputs.registrations import load_outputs
-from compound_memory.core.results import CitedQuote, HistoryEvent, Reach, Why
+from compound_memory.core.results import CitedQuote, HistoryEvent, QuoteFields, Reach, Why
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.ledger import Event, Standing, resolve
 from compound_memory.core.store.models import SCOPE_PREFIX, Quote
@@ -196,4 +196,25 @@ def _cited(snapshot: Snapshot, quote: Quote) -> CitedQuote:
         available = text_in_place(snapshot, quote.source) is not None
     else:
         available = any(source.ref == quote.source for source in load_sources(snapshot))
-    return {**quote.fields(), "quote": redact(quote.quote), "available": available}
+    return {**shown_quote(snapshot, quote), "available": available}
+
+
+def shown_quote(snapshot: Snapshot, quote: Quote) -> QuoteFields:
+    """Redacted. A rule's words say little without its heading, so one from a shared document has that too."""
+    shown: QuoteFields = {**quote.fields(), "quote": redact(quote.quote)}
+    if quote.role != "document":
+        return shown
+    text, labels = snapshot.memo(("labels", quote.source), lambda: _labelled(snapshot, quote.source))
+    has_moved = quote.source.startswith(IN_PLACE_PREFIX) and not text.startswith(quote.quote, quote.start)
+    start = text.find(quote.quote) if has_moved else quote.start
+    if start >= 0 and (label := next((label for end, label in labels if start < end), "")):
+        shown["under"] = label
+    return shown
+
+
+def _labelled(snapshot: Snapshot, ref: str) -> tuple[str, list[tuple[int, str]]]:
+    from compound_memory.core.candidates.extraction.documents import stands_under
+
+    copy = next((source for source in load_sources(snapshot) if source.ref == ref and not source.private_path), None)
+    text = (document_text(snapshot, copy) if copy else text_in_place(snapshot, ref)) or ""
+    return text, stands_under(text)

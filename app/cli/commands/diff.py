@@ -70,7 +70,8 @@ def _details(effect: Effect, quote: Quoting) -> Iterator[str]:
         who = approver(effect["approvedBy"], effect["agent"])
         yield f"Approved {_by(who, effect['approvedAt'], effect['reason'], quote)}"
     for said in effect["evidence"]:
-        yield f"Quote ({quote(said['role'])}{'' if said['verified'] else ', unverified'}): {quote(said['quote'])}"
+        words = f"{said.get('under', '')} {said['quote']}".lstrip()
+        yield f"Quote ({quote(said['role'])}{'' if said['verified'] else ', unverified'}): {quote(words)}"
     if effect["sources"] and not effect["evidence"]:
         yield f"Source: {'; '.join(map(quote, effect['sources']))}"
 

@@ -85,4 +85,5 @@ def _print_sections(sections: dict[str, list[str]]) -> None:
 
 def _quote(quote: CitedQuote) -> str:
     remark = "" if quote["available"] else "; the full evidence is elsewhere" if quote["verified"] else "; unverified"
-    return f'"{" ".join(quote["quote"].split())}"  ({quote["role"]}, {quote["source"]}{remark})'
+    words = f'{quote.get("under", "")} "{" ".join(quote["quote"].split())}"'.lstrip()
+    return f"{words}  ({quote['role']}, {quote['source']}{remark})"
