@@ -1,5 +1,6 @@
 """Documents of every format as Markdown: what a reader of the file would see, and nothing from outside the file."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,6 +37,7 @@ _FORMATS = {
     ".pdf": PDF,
 }
 DOCUMENT_SUFFIXES = (*PLAIN_SUFFIXES, *_FORMATS)
+_FROM_THE_BUILD = re.compile(r"\s*+\.\. ++(?:include|literalinclude|only|ifconfig)::|(?:include|ifeval)::")
 
 
 def format_of(name: str) -> Format | None:
@@ -65,7 +67,17 @@ def reading_notes(name: str, content: bytes) -> list[str]:
     """What a preview says of how the file was read."""
     if format_of(name) is _HTML and import_module(f"{__name__}.html").declared_encoding(content):
         return []
-    return encoding_notes(content, name)
+    return encoding_notes(content, name) + _left_out(name, content)
+
+
+def _left_out(name: str, content: bytes) -> list[str]:
+    """A reader of the built page may see more than the file says."""
+    if format_of(name) not in (_RST, _ASCIIDOC):
+        return []
+    lines = [at for at, line in enumerate(decode(content).split("\n"), 1) if _FROM_THE_BUILD.match(line)]
+    if not lines:
+        return []
+    return [f"{name}: includes and conditional text are left out ({len(lines):,}, the first at line {lines[0]})."]
 
 
 @lru_cache(maxsize=512)  # A plan is made twice, and the console reads every page again after each change.

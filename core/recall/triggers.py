@@ -1,6 +1,5 @@
 """What, other than its words, can call a claim up: the rows that hooks look its scope and its meaning up by."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from compound_memory.core.recall.query import clauses_of
 from compound_memory.core.recall.terms import Analyzer
 from compound_memory.core.recall.unasked.task import weighed
 from compound_memory.core.store.digests import digest, short
+from compound_memory.core.text.globs import fixed_letters
 
 
 class Trigger(NamedTuple):
@@ -22,9 +22,7 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
     if document.always:
         yield Trigger("always", "")
     for glob in document.paths:
-        plain = re.split(r"[*?]|[\[{].*[\]}]", glob)
-        runs = (run.strip("/") for piece in plain for run in re.split(r"(?:^|/)\.?/", piece))
-        yield Trigger("path", glob, max(runs, key=len))
+        yield Trigger("path", glob, fixed_letters(glob))
     for clause in clauses_of(document.cue):
         weights = weighed(analyzer, clause)
         # "Adding a migration" is about migrations; "releasing" and "making a change" have to do with what they have.

@@ -7,6 +7,7 @@ Paths are relative to the project, with `/` between names.
 
 from __future__ import annotations
 
+import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
@@ -14,6 +15,7 @@ from itertools import takewhile
 MAX_LENGTH = 300
 MAX_CHOICES = 256
 _WILDCARDS = frozenset("*?[")
+_VARIABLE = re.compile(r"[*?]|\[.*\]")
 
 
 def matches(glob: str, path: str) -> bool:
@@ -27,6 +29,16 @@ def fixed_folder(glob: str) -> str:
     columns = zip(*_compiled(glob), strict=False)
     fixed = takewhile(lambda names: len(set(names)) == 1 and _WILDCARDS.isdisjoint(names[0]), columns)
     return "/".join(names[0] for names in fixed)
+
+
+def fixed_letters(glob: str) -> str:
+    """The longest run of letters that every match holds."""
+    choices = ["/".join(parts) for parts in _compiled(glob)]
+    runs = [run.strip("/") for choice in choices[:1] for run in _VARIABLE.split(choice)]
+    plain = [_VARIABLE.sub("*", choice) for choice in choices]
+    # Where the choices differ within a run, the names in it may still be common to all.
+    held = (run for run in (*runs, fixed_folder(glob)) if all(run in choice for choice in plain))
+    return max(held, key=len, default="")
 
 
 def split_globs(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from compound_memory.core.candidates.extraction.documents import document_claims, skipped_blocks
+from compound_memory.core.service import Service
 from compound_memory.core.text import globs
 from compound_memory.core.text.fact_lists import fact_lines
 
@@ -40,8 +41,8 @@ def test_a_sentence_that_cannot_fit_waits_whole(project, name, mark):
 
 
 def test_a_label_in_a_wrapped_commit_message_has_its_whole_sentence(project):
-    fix = "Fix: take the lock before reading the manifest, since a concurrent\nSync call replaces it\nwhile we read."
-    project.commit(f"Stop the race\n\n{fix}\nSigned-off-by: A <a@example.com>")
+    fix = "Fix: take the lock before reading `manifest.json`\nsince a concurrent\nSync call replaces it\nwhile we read."
+    project.commit(f"Stop the race\n\n{fix}\n\n```\nmake test\n```")
     project.apply("sessions", "sync", "--git")
     assert [one["assertion"] for one in project.candidates()] == [" ".join(fix.split()[1:])]
 
@@ -92,6 +93,8 @@ def test_a_globs_folder_is_where_it_matches(project, glob):
     project.write("db/1.sql", "")
     project.add("Keep migrations small.", "--path", glob)
     assert project.findings() == []
+    pack = Service(project.workspace).recall.preview_hook(event="tool", files=["db/1.sql"])
+    assert "is in its scope" in pack["items"][0]["why"]
 
 
 def test_what_the_documented_gh_commands_print_is_read(project):
@@ -104,3 +107,11 @@ def test_what_the_documented_gh_commands_print_is_read(project):
     lines = project.write("inline.jsonl", "".join(json.dumps(one) + "\n" for one in inline))
     project.apply("sessions", "sync", reviews, lines)
     assert len(project.candidates()) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.rst", "Deploy.\n\n.. include:: never.rst\n"), ("a.adoc", "Deploy.\n\ninclude::never.adoc[]\n")],
+)
+def test_the_preview_names_what_a_document_includes_and_we_do_not(project, name, text):
+    assert "line 3" in project.run("wiki", "add", project.write(name, text))[1]
