@@ -24,6 +24,7 @@ class Passage:
     # Where the text under any leading headings starts. A heading with nothing under it is its own text.
     body: int
     block_line: int = 0
+    boxed: int = 0
     section: int = 0  # The line of its heading. A box does not start a section.
     leads: tuple[int, ...] = ()  # Of a list's item: the `block_line`s of its lead-in and parents, outermost first.
 
@@ -54,7 +55,8 @@ def split_passages(page: Outline) -> list[Passage]:
         if block.kind == "heading":
             section = block.line
         for piece in pieces:
-            piece.block_line, piece.leads, piece.section = block.line, _leads(text, block), section
+            piece.block_line, piece.leads = block.line, _leads(text, block)
+            piece.section, piece.boxed = section, block.boxed
         is_title = block.kind in ("heading", "box")
         if after_heading and (block.kind != "heading" or len(block.headings) > len(passages[-1].headings)):
             heading = passages.pop()

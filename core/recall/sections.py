@@ -8,13 +8,16 @@ from compound_memory.core.recall.document import Document
 from compound_memory.core.recall.passages import Passage, is_listed
 from compound_memory.core.recall.screening import objection, screen
 from compound_memory.core.recall.terms import Analyzer
+from compound_memory.core.text.markdown import parse
 
 # Long pages are cut into sections, so that length neither hides a page nor slows a query.
 SECTION_CHARACTERS = 8000
-TITLE_CHARACTERS = 80
 MOST_LEADS = 3
+UNDECIDED = ("proposed", "draft", "pending")
 
-_Context = tuple[tuple[str, ...], tuple[str, ...]]  # headings, and the words of lead-ins
+_Context = tuple[
+    tuple[str, ...], int, tuple[str, ...]
+]  # headings, how many of them are in boxes, and the words of lead-ins
 
 
 class Row(NamedTuple):
@@ -37,7 +40,7 @@ def rows_of(document: Document, analyzer: Analyzer) -> Iterator[Row]:
 
     bodies = [text[passage.body : passage.end] for passage, _ in screened]
     terms = analyzer.terms(bodies)
-    contexts = _contexts(screened, bodies)
+    contexts, status = _contexts(screened, bodies), _undecided(document)
     for run in _runs(screened):
         first, reason = screened[run[0]]
         used = list(dict.fromkeys(contexts[at] for at in run))
@@ -48,13 +51,16 @@ def rows_of(document: Document, analyzer: Analyzer) -> Iterator[Row]:
             places.append([*span, passage.line, used.index(contexts[at]), int(is_listed(bodies[at]))])
         layout = {
             "reason": reason,
-            "headings": [[_title(titles[o][-1:], leads), f" {heading_terms[o]} "] for o, leads in used],
+            "headings": [
+                [" › ".join([*status, *titles[o][-1 - boxed :], *leads[-MOST_LEADS:]]), f" {heading_terms[o]} "]
+                for o, boxed, leads in used
+            ],
             "passages": places,
         }
         yield Row(
             tier="withheld" if reason else document.tier,
             position=first.start,
-            heading=" ".join(dict.fromkeys(term for outline, _ in used for term in heading_terms[outline].split())),
+            heading=" ".join(dict.fromkeys(term for outline, *_ in used for term in heading_terms[outline].split())),
             terms="\n".join(f" {terms[at]} " for at in run),
             layout=json.dumps(layout, separators=(",", ":")),
             text="" if reason else text[first.start : screened[run[-1]][0].end],
@@ -63,15 +69,24 @@ def rows_of(document: Document, analyzer: Analyzer) -> Iterator[Row]:
 
 def _contexts(screened: list[tuple[Passage, str | None]], bodies: list[str]) -> list[_Context]:
     """An item served alone must not lose the "Never do these:" above it."""
-    blocks = {passage.block_line: body for (passage, reason), body in zip(screened, bodies, strict=True) if not reason}
-    return [(one.headings, tuple(blocks[line] for line in one.leads if line in blocks)) for one, _ in screened]
+    blocks: dict[int, list[str]] = {}
+    for (passage, reason), body in zip(screened, bodies, strict=True):
+        if not reason:
+            blocks.setdefault(passage.block_line, []).append(body)
+    leads = {line: _lead(blocks[line]) for line in {at for one, _ in screened for at in one.leads} & blocks.keys()}
+    return [(one.headings, one.boxed, tuple(leads[at] for at in one.leads if at in leads)) for one, _ in screened]
 
 
-def _title(heading: list[str], leads: tuple[str, ...]) -> str:
-    """A long lead-in is known by its end, which announces the list."""
-    words = [" ".join(lead.split()).lstrip("-*+_ ").rstrip("*_") for lead in leads[-MOST_LEADS:]]
-    ends = [lead if len(lead) <= TITLE_CHARACTERS else "…" + lead[1 - TITLE_CHARACTERS :] for lead in words]
-    return " › ".join([*map(_shorten, heading), *ends])
+def _lead(pieces: list[str]) -> str:
+    """Whole, since any sentence may govern. Of one that fills several passages, the first and the last."""
+    words = " ".join(pieces) if len(pieces) < 3 else f"{pieces[0]} … {pieces[-1]}"
+    return " ".join(words.split()).lstrip("-*+_ ").rstrip("*_")
+
+
+def _undecided(document: Document) -> list[str]:
+    """A passage of a proposal would read as a decision."""
+    status = parse(document.text).status if document.kind == "page" else None
+    return [f"status: {status}"] if status in UNDECIDED else []
 
 
 def _runs(screened: list[tuple[Passage, str | None]]) -> Iterator[range]:
@@ -84,8 +99,3 @@ def _runs(screened: list[tuple[Passage, str | None]]) -> Iterator[range]:
             begin = at
     if screened:
         yield range(begin, len(screened))
-
-
-def _shorten(title: str) -> str:
-    title = " ".join(title.split())
-    return title if len(title) <= TITLE_CHARACTERS else title[: TITLE_CHARACTERS - 1] + "…"

@@ -44,6 +44,7 @@ class Block(NamedTuple):
     headings: tuple[str, ...]  # From the page's own downwards. A heading is the last of its own.
     parent: "Block | None"  # The item that this is nested in.
     lead_in: "Block | None"  # The paragraph before an item's list.
+    boxed: int = 0  # How many of its headings are the title of a box, or stand in one.
 
 
 @dataclass(frozen=True)
@@ -224,8 +225,10 @@ class _Reader:
         assert token.map
         here = self._open[-1]
         lead_in = self._open[-2].last_paragraph if kind == "item" else None
+        unboxed = self._boxes[0][2] if self._boxes else self._titles
         headings = (*self._outer, *self._titles.values(), *([title] if title else []))
-        block = Block(kind, self._first_line + token.map[0], start, end, headings, here.item, lead_in)
+        boxed = len(headings) - len(unboxed.keys() - {_BELOW_HEADINGS})
+        block = Block(kind, self._first_line + token.map[0], start, end, headings, here.item, lead_in, boxed)
         self.outline.blocks.append(block)
         here.awaits_words = False
         if kind == "item":

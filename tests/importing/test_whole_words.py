@@ -56,11 +56,14 @@ def test_a_label_in_a_wrapped_commit_message_has_its_whole_sentence(project):
         ("<!-- any-tool:managed:start -->", "<!-- any-tool:managed:end -->", "any-tool:managed"),
     ],
 )
-def test_another_tools_block_is_skipped_and_named(opens, closes, name):
+def test_another_tools_block_is_skipped_and_named(project, opens, closes, name):
     log = "# Recent Activity\n\n| ID | Time | Title |\n|---|---|---|\n| #1 | 9:14 PM | Read the tests |"
     text = f"## Never\n- Merge\n\n{opens}\n{log}\n{closes}\n\n- Squash\n"
     assert rules(text) == ["Never: Merge", "Never: Squash"]
-    assert name in skipped_blocks("CLAUDE.md", text)[0]
+    project.apply("ingest", project.write("CLAUDE.md", text))
+    assert f"skipped lines 4 to 10, which another tool writes ({name}" in "".join(
+        project.run("candidates", "extract")[1:]
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,7 @@ def test_a_globs_folder_is_where_it_matches(project, glob):
     project.write("db/1.sql", "")
     project.add("Keep migrations small.", "--path", glob)
     assert project.findings() == []
-    pack = Service(project.workspace).recall.preview_hook(event="tool", files=["db/1.sql"])
+    pack = Service(project.root).recall.preview_hook(event="tool", files=["db/1.sql"])
     assert "is in its scope" in pack["items"][0]["why"]
 
 
@@ -114,4 +117,20 @@ def test_what_the_documented_gh_commands_print_is_read(project):
     [("a.rst", "Deploy.\n\n.. include:: never.rst\n"), ("a.adoc", "Deploy.\n\ninclude::never.adoc[]\n")],
 )
 def test_the_preview_names_what_a_document_includes_and_we_do_not(project, name, text):
-    assert "line 3" in project.run("wiki", "add", project.write(name, text))[1]
+    assert "line 3" in project.run("wiki", "add", "--in-place", project.write(name, text))[1]
+
+
+def label_of(project, text):
+    project.write("docs/ops.md", text)
+    project.apply("wiki", "add", "--in-place", "docs")
+    return project.json("search", "cache")["items"][0]["title"]
+
+
+def test_a_passage_has_its_whole_lead_in(project):
+    lead = f"{OPENING} {GOVERNS[:-1]}:"
+    assert label_of(project, f"# Ops\n\n{lead}\n\n- Restart.\n- Flush the cache.\n") == f"Ops › {lead}"
+
+
+def test_a_passage_of_a_proposal_says_that_it_is_one(project):
+    text = "# Storage\n\nStatus: Proposed\n\n## Decision\n\nWe drop the cache.\n"
+    assert label_of(project, text) == "status: proposed › Decision"

@@ -67,7 +67,7 @@ def test_a_pack_shows_the_title(project):
     project.write("docs/ops.md", f"# Ops\n\n:::danger Not in production\n{filler}\n\nFlush the cache.\n:::\n")
     project.apply("wiki", "add", "--in-place", "docs")
     pack = project.pack("flush the cache")
-    assert "Flush the cache." in pack and "Not in production" in pack
+    assert "Flush the cache." in pack and "(Ops › danger: Not in production)" in pack
 
 
 def test_a_contradiction_reaches_into_the_boxes_of_its_section(project):
