@@ -20,6 +20,7 @@ from compound_memory.core.model.process import Stopped
 from compound_memory.core.model.questions import Question
 from compound_memory.core.results import Progress
 from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.purged import purge_mark
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import asked, sessions
 from compound_memory.core.store.tables.asked import Bookmark
@@ -104,9 +105,10 @@ def _read(asker: Asker, session_id: str, progress: Callable[[str], None]) -> Ite
                 if (step := next(_steps(snapshot, asker, session_id), None)) is None:
                     return
                 question = _question(snapshot, asker, step) if step.is_new else None
+                mark = purge_mark(snapshot)
             if asker.stop.is_set() or (question and asker.calls_left == 0):
                 raise Stopped
-            taken = _take(asker, session_id, step, question)
+            taken = _take(asker, session_id, step, question, mark)
         if question:
             yield taken
 
@@ -115,9 +117,11 @@ def _question(snapshot: Snapshot, asker: Asker, step: _Step) -> Question:
     return step.reading.question(nearest_claims(snapshot, step.reading.text, asker.window // REMEMBERED_SHARE))
 
 
-def _take(asker: Asker, session_id: str, step: _Step, question: Question | None) -> dict[str, int]:
+def _take(asker: Asker, session_id: str, step: _Step, question: Question | None, mark: object) -> dict[str, int]:
     claims = asker.ask(question, step.reading.claims, subject=session_id) if question else []
     with asker.workspace.writing_catalog() as (snapshot, connection):
+        if purge_mark(snapshot) != mark:
+            return {}  # The reply may echo what was purged meanwhile, so the window is asked about again.
         collector = Collector(snapshot, connection)
         for claim in claims:
             offer_claim(collector, claim)

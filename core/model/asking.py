@@ -22,6 +22,7 @@ from compound_memory.core.model.questions import Question
 from compound_memory.core.model.routes import Route, find_route
 from compound_memory.core.results import ModelCost
 from compound_memory.core.store.digests import digest, timestamp
+from compound_memory.core.store.purged import purge_mark
 from compound_memory.core.store.settings import load_user_settings
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import asked
@@ -110,7 +111,7 @@ class Asker:
                 program = self._program
                 self.calls, self.characters = self.calls + 1, self.characters + len(question.prompt)
                 self._note(calls=self._log().calls + 1)  # Beforehand, so that a kill cannot hide a call.
-                answer = read(program.answer(question, self.stop))
+                answer = read(question.restored(program.answer(question, self.stop)))
             except CompoundMemoryError as error:
                 self._note(failure=self._failure(error, subject))
                 raise
@@ -130,14 +131,21 @@ class Asker:
         with self.turn():
             self._note(failure=None)
 
-    def ask_once(self, question: Question, read: Callable[[list[JsonObject]], T]) -> T:
-        """Like `ask`, but the answer is kept privately, and the same question is not put again."""
+    def ask_once(self, question: Question, read: Callable[[list[JsonObject]], T], mark: object = None) -> T:
+        """Like `ask`, but the answer is kept privately, and the same question is not put again.
+
+        `mark` is the `purge_mark` of when the question was made, if that was not just now.
+        """
         with self.turn():
             with closing(self.workspace.snapshot()) as snapshot:
+                mark = mark or purge_mark(snapshot)
                 if (kept := kept_answer(snapshot, question)) is not None:
                     return read(kept)
             items, answer = self.ask(question, lambda given: (_redacted(given), read(_redacted(given))))
-            with self.workspace.writing_catalog() as (_, connection):
+            with self.workspace.writing_catalog() as (snapshot, connection):
+                if purge_mark(snapshot) != mark:
+                    message = "Something was purged while the model answered, so its reply is dropped. Run this again."
+                    raise CompoundMemoryError("STALE_VERSION", message)
                 asked.add_reply(connection, question.digest, json.dumps(items, ensure_ascii=False))
             return answer
 

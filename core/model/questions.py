@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest
 from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.own_requests import OPENING
+from compound_memory.core.text.personal_data import Masked
 
 TEXT: JsonObject = {"type": "string"}
 TEXT_OR_NULL: JsonObject = {"type": ["string", "null"]}
@@ -29,16 +32,24 @@ class Question:
 
     @property
     def prompt(self) -> str:
-        return OPENING + self.text
+        return OPENING + self._masked.text
 
     @property
     def digest(self) -> str:
-        return digest(self.prompt)
+        return digest(OPENING + self.text)
 
     @property
     def schema(self) -> str:
         """In the strict form that Codex needs, where every field is required."""
         return json.dumps(_object({self.key: {"type": "array", "items": _object(self.fields)}}))
+
+    def restored(self, items: list[JsonObject]) -> list[JsonObject]:
+        """The answer, with the personal values that the prompt masked, so that its quotes can be verified."""
+        return cast("list[JsonObject]", self._masked.restored(items))
+
+    @cached_property
+    def _masked(self) -> Masked:
+        return Masked(self.text)
 
 
 def items_in(reply: str, key: str) -> list[JsonObject]:

@@ -43,15 +43,17 @@ class Pages(Area):
     ) -> Operation:
         """Asks the model now, unless it has answered this before or not `ask`. Previewing and confirming never ask."""
         from compound_memory.core.model.asking import require_model
+        from compound_memory.core.store.purged import purge_mark
         from compound_memory.core.upkeep.drafting.brief import brief_for
         from compound_memory.core.upkeep.drafting.planning import plan_draft, read_passages
 
         with self._reading() as snapshot:
             model = require_model(snapshot, named=using)
             brief = brief_for(snapshot, topic, model.window) if ask else None
+            mark = purge_mark(snapshot)
         if brief:
             with plain_errors(), model.stoppable(stop):
-                model.ask_once(brief.question, read_passages)
+                model.ask_once(brief.question, read_passages, mark)
         return self._operation("plan_draft", reason, plan_draft, topic, model.window)
 
     def write(self, title: str, body: str) -> Operation:

@@ -9,6 +9,7 @@ from compound_memory.core.model.asking import Asker
 from compound_memory.core.model.process import Stopped
 from compound_memory.core.model.questions import TEXT, Question, malformed
 from compound_memory.core.results import Audit, ModelCost, Progress
+from compound_memory.core.store.purged import purge_mark
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import verdicts
 from compound_memory.core.text.decoding import JsonObject
@@ -50,22 +51,33 @@ class _List:
 
 def audit(asker: Asker, progress: Progress) -> Audit:
     """Each answer is stored as it comes, so a run that stops goes on from there."""
-    with closing(asker.workspace.snapshot()) as snapshot:
-        lists = _lists(snapshot, asker)
     with suppress(Stopped):
-        for done, one in enumerate(lists):
-            progress(done, len(lists), f"Lists read by {asker.name}")
-            with asker.turn():
-                with closing(asker.workspace.snapshot()) as snapshot:
-                    if verdicts.audited(snapshot).issuperset(one.shown[: one.new]):
-                        continue  # Another run got there first.
-                if asker.calls_left == 0 or asker.stop.is_set():
-                    break
-                found = asker.ask(one.question, one.read)
-                with asker.workspace.writing_catalog() as (_, connection):
-                    verdicts.add(connection, one.shown[: one.new], found)
+        while not _ask_lists(asker, progress):
+            pass
     with closing(asker.workspace.snapshot()) as snapshot:
         return _report(snapshot, asker.cost())
+
+
+def _ask_lists(asker: Asker, progress: Progress) -> bool:
+    """False if a purge came between, after which the lists must be made again."""
+    with closing(asker.workspace.snapshot()) as snapshot:
+        lists, mark = _lists(snapshot, asker), purge_mark(snapshot)
+    for done, one in enumerate(lists):
+        progress(done, len(lists), f"Lists read by {asker.name}")
+        with asker.turn():
+            with closing(asker.workspace.snapshot()) as snapshot:
+                if purge_mark(snapshot) != mark:
+                    return False
+                if verdicts.audited(snapshot).issuperset(one.shown[: one.new]):
+                    continue  # Another run got there first.
+            if asker.calls_left == 0 or asker.stop.is_set():
+                raise Stopped
+            found = asker.ask(one.question, one.read)
+            with asker.workspace.writing_catalog() as (snapshot, connection):
+                if purge_mark(snapshot) != mark:
+                    return False
+                verdicts.add(connection, one.shown[: one.new], found)
+    return True
 
 
 def audit_cost(snapshot: Snapshot, asker: Asker) -> Audit:

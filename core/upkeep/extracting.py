@@ -25,6 +25,7 @@ from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.secrets import redact
 from compound_memory.core.upkeep.selection import select_evidence, sessions_in
+from compound_memory.core.upkeep.whole_databases import cut_down_now
 from compound_memory.core.wiki.in_place import locators_in_place
 from compound_memory.core.wiki.pages import load_pages
 
@@ -44,6 +45,7 @@ def extract_candidates(
     workspace: Workspace, wanted: Sequence[str], asker: Asker | None, progress: Progress
 ) -> Extraction:
     """With nothing named: every session and document. The model, if there is one, then reads the sessions."""
+    cut_down = cut_down_now(workspace) if asker else []
     with workspace.writing_catalog() as (snapshot, connection):
         chosen, imported = _choose(snapshot, wanted), Imported()
         waiting = {row["raw"] for row in source_table.listed(snapshot, "preserved")}
@@ -74,7 +76,7 @@ def extract_candidates(
         {"source": session_id, "message": f"Set aside; a later run tries it last. {why}"}
         for session_id, why in set_aside.items()
     ]
-    notes = documents.notes if chosen != _Chosen() else [NOTHING_TO_READ]
+    notes = cut_down + (documents.notes if chosen != _Chosen() else [NOTHING_TO_READ])
     return {"schemaVersion": SCHEMA, "status": "ok", **counts, **cost, "waitingSessions": left, "notes": notes}
 
 

@@ -90,6 +90,7 @@ def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -
             return
         from compound_memory.core.candidates.distilling import distil, unread_sessions  # Slow to import.
         from compound_memory.core.model.asking import require_model
+        from compound_memory.core.upkeep.whole_databases import cut_down_now
 
         asker = require_model(snapshot)
         origins = sources.origins(snapshot)
@@ -110,6 +111,8 @@ def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -
             asker.stop.set()
 
     with suppress(CompoundMemoryError):
+        if due:
+            cut_down_now(workspace)
         distil(asker, due, stop_if_turned_off)
 
 
