@@ -15,9 +15,7 @@ SECTION_CHARACTERS = 8000
 MOST_LEADS = 3
 UNDECIDED = ("proposed", "draft", "pending")
 
-_Context = tuple[
-    tuple[str, ...], int, tuple[str, ...]
-]  # headings, how many of them are in boxes, and the words of lead-ins
+_Context = tuple[tuple[str, ...], int, tuple[str, ...]]  # headings, how many are boxed, and the words of lead-ins
 
 
 class Row(NamedTuple):

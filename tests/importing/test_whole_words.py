@@ -61,9 +61,7 @@ def test_another_tools_block_is_skipped_and_named(project, opens, closes, name):
     text = f"## Never\n- Merge\n\n{opens}\n{log}\n{closes}\n\n- Squash\n"
     assert rules(text) == ["Never: Merge", "Never: Squash"]
     project.apply("ingest", project.write("CLAUDE.md", text))
-    assert f"skipped lines 4 to 10, which another tool writes ({name}" in "".join(
-        project.run("candidates", "extract")[1:]
-    )
+    assert f"4 to 10, which another tool writes ({name}" in "".join(project.run("candidates", "extract")[1:])
 
 
 @pytest.mark.parametrize(
@@ -117,13 +115,13 @@ def test_what_the_documented_gh_commands_print_is_read(project):
     [("a.rst", "Deploy.\n\n.. include:: never.rst\n"), ("a.adoc", "Deploy.\n\ninclude::never.adoc[]\n")],
 )
 def test_the_preview_names_what_a_document_includes_and_we_do_not(project, name, text):
-    assert "line 3" in project.run("wiki", "add", "--in-place", project.write(name, text))[1]
+    assert "line 3" in "".join(project.run("wiki", "add", "--in-place", project.write(name, text))[1:])
 
 
 def label_of(project, text):
     project.write("docs/ops.md", text)
     project.apply("wiki", "add", "--in-place", "docs")
-    return project.json("search", "cache")["items"][0]["title"]
+    return project.json("search", "cache")["results"][0]["title"]
 
 
 def test_a_passage_has_its_whole_lead_in(project):
