@@ -15,6 +15,7 @@ from compound_memory.core.recall import scan
 from compound_memory.core.recall.signposts import PREFIX, read_signpost, signpost_name, stamp_folders
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import RECEIPTS, RECORD_FOLDERS, SETTINGS
+from compound_memory.core.store.portable import rename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ def put(file: Path, content: bytes) -> None:
     temporary = file.with_name(f"index-unfinished-{os.urandom(4).hex()}")
     try:
         temporary.write_bytes(content)
-        os.replace(temporary, file)
+        rename(temporary, file)
     finally:
         temporary.unlink(missing_ok=True)
 
