@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.store.git import ignored_paths
+from compound_memory.core.store.git import ignored_paths, require_git
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.text.locators import is_protected
 
@@ -26,6 +26,7 @@ def is_ignored(snapshot: Snapshot, locator: str) -> bool:
     def load() -> set[str]:
         ignored = ignored_paths(snapshot.root) if snapshot.paths.in_git else set()
         if ignored is None:
+            require_git(snapshot.root)
             raise CompoundMemoryError("GIT_FAILED", "Git could not say which files it ignores. Check `git status`.")
         return ignored - {"."} if ignored.isdisjoint((".", ".aiwg")) else set()
 
