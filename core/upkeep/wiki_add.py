@@ -76,6 +76,7 @@ def _add_to_wiki(draft: Draft, path: Path, folder: Path | None, in_place: bool) 
     if in_place or (standing and standing.state == "active"):
         return _serve_in_place(draft, name, locator, named=folder is None)
     intake = preserve_document(draft, file, content, exactly=False)
+    draft.report.notes += [note for note in reading_notes(intake.origin, content) if note not in draft.report.notes]
     cited = intake.origin if intake.is_private else intake.ref
     place = _place(file, folder, locator)
     made = add_document(draft, place, text, origin=intake.origin, source=intake.ref, cited=cited, named=not folder)
