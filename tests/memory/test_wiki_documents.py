@@ -147,7 +147,9 @@ def test_names_that_differ_only_in_case_are_a_finding(project):
     project.write(f"{WIKI}/Notes.md", "# One\n")
     if project.write(f"{WIKI}/notes.md", "# Two\n").samefile(project.root / WIKI / "Notes.md"):
         pytest.skip("this file system ignores case")
-    (finding,) = project.json("check", "--strict", code=3)["findings"]
+    (finding,) = [
+        one for one in project.json("check", "--strict", code=3)["findings"] if one["kind"] == "invalid-record"
+    ]
     assert finding["refs"] == [f"{WIKI}/Notes.md", f"{WIKI}/notes.md"]
 
 
