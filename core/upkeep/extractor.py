@@ -44,7 +44,8 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     backlog = f"{waiting:,} imported session(s) wait, about {waiting * TYPICAL_TOKENS:,} tokens. " * bool(waiting)
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
-        "history, and its memory and waiting claims. Secrets that we recognise are removed; tool output is not sent.",
+        "history, and its memory and waiting claims. Secrets and personal values that we recognise are masked; "
+        "tool output is not sent.",
         f"To whom: {route.endpoint}.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
