@@ -10,6 +10,7 @@ from pathlib import Path
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.limits import MAX_DOCUMENT_BYTES, unreadable
 from compound_memory.core.evidence.transcripts.source import parse_line
+from compound_memory.core.store.portable import sqlite_uri
 
 
 @contextmanager
@@ -25,7 +26,9 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
                 copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "copy.db"
                 shutil.copyfile(log, f"{copy}-wal")
                 path = shutil.copyfile(path, copy)
-            database = stack.enter_context(closing(sqlite3.connect(f"{path.absolute().as_uri()}?{options}", uri=True)))
+            database = stack.enter_context(
+                closing(sqlite3.connect(f"{sqlite_uri(path.absolute())}?{options}", uri=True))
+            )
             database.text_factory = lambda data: data.decode(errors="replace")
             database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_DOCUMENT_BYTES)
             database.execute("PRAGMA trusted_schema = OFF")
