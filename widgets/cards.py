@@ -48,7 +48,8 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
     first = [*warnings(candidate), *rivals(candidate, marks)]
     yield from first
     if is_roomy:
-        yield from [Paragraph()] * bool(first)
+        if first:
+            yield Paragraph()
         yield from (one._replace(anchor=None) if first else one for one in evidence(candidate))
         return
     for place in candidate["context"]:
@@ -56,7 +57,8 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
             said = f"{turn['role']}, {when(place['at']) or brief(place['source'])}: "
             unverified = ("" if place["verified"] else "not found in any transcript: ", CAUTION)
             before = " ".join(turn["before"].split())
-            lead = f"{'…' * (len(before) > LEAD_CHARACTERS)}{before[-LEAD_CHARACTERS:]} ".lstrip()
+            cut = "…" if len(before) > LEAD_CHARACTERS else ""
+            lead = f"{cut}{before[-LEAD_CHARACTERS:]} ".lstrip()
             quote = (f"{QUOTE_OPENS}{' '.join(turn['quote'].split())}{QUOTE_CLOSES}", HIGHLIGHT)
             after = " " + " ".join(turn["after"].split())
             yield Paragraph(
@@ -65,7 +67,12 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
 
 
 def scope_words(paths: Sequence[str], cue: str | None, always: bool) -> str:
-    return "; ".join(["always"] * always + [f"in {', '.join(paths)}"] * bool(paths) + [f"when {cue}"] * bool(cue))
+    parts = ["always"] if always else []
+    if paths:
+        parts.append(f"in {', '.join(paths)}")
+    if cue:
+        parts.append(f"when {cue}")
+    return "; ".join(parts)
 
 
 def evidence(candidate: OpenedCandidate) -> Iterator[Paragraph]:

@@ -53,7 +53,7 @@ def in_order(rows: Sequence[Row], order: str) -> list[Row]:
 def heading(width: int) -> Content:
     wide = width >= WIDE
     names = [cell(*(column[:2] if wide else column[2:]), f"bold {MUTED}") for column in _COLUMNS]
-    return literal("   ", literal(" ").join(names), (" decision" * wide, f"bold {MUTED}"))
+    return literal("   ", literal(" ").join(names), (" decision" if wide else "", f"bold {MUTED}"))
 
 
 def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool) -> Content:
@@ -76,7 +76,7 @@ def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool)
     cells = [cell(text, size, style) for (text, style), size in zip(values, sizes, strict=True)]
     if wide:
         cells[3] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6), " ")
-        cells.append(mark_label(mark) if mark else literal((row.state * (row.state != "pending"), MUTED)))
+        cells.append(mark_label(mark) if mark else literal(("" if row.state == "pending" else row.state, MUTED)))
     return literal(("●" if selected else " ", ACCENT), mark_sign(mark), literal(" ").join(cells))
 
 

@@ -90,7 +90,7 @@ class TallList(RowList[T]):
         heading = self.heading_of(self.rows[row])
         is_first = is_top or heading.plain != self.heading_of(self.rows[row - 1]).plain
         lines = [*(Line(row, content) for content in first), Line(row, last, is_last=True)]
-        return [Line(row, heading, is_heading=True)] * is_first + lines
+        return [Line(row, heading, is_heading=True), *lines] if is_first else lines
 
     def _lines_in_view(self) -> list[Line]:
         top, height = self.scroll_offset.y, self.size.height

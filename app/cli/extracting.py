@@ -63,6 +63,6 @@ def model_line(status: ExtractorStatus) -> str:
         if status["setAside"]:
             line += f"; it failed on {', '.join(status['setAside'])}, which `candidates extract` tries again"
         return line
-    today = f", {status['callsToday']:,} call(s) today" * bool(status["callsToday"])
+    today = f", {status['callsToday']:,} call(s) today" if status["callsToday"] else ""
     offer = "".join(f"; `compound-memory use --extractor {name}` turns it on" for name in status["offered"][:1])
     return f"off{today}{offer}"

@@ -18,5 +18,5 @@ def literal(text: str) -> str:
 def _span(text: str) -> str:
     runs = {len(run) for run in re.findall("`+", text)}
     fence = "`" * next(length for length in count(1) if length not in runs)
-    padding = " " * bool(runs)
+    padding = " " if runs else ""
     return f"{fence}{padding}{text}{padding}{fence}"

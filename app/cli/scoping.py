@@ -17,4 +17,9 @@ def add_scope_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def scope_words(paths: Sequence[str], when: str | None, always: bool) -> str:
-    return "; ".join(filter(None, ["always" * always, f"in {', '.join(paths)}" * bool(paths), when and f"when {when}"]))
+    parts = ["always"] if always else []
+    if paths:
+        parts.append(f"in {', '.join(paths)}")
+    if when:
+        parts.append(f"when {when}")
+    return "; ".join(parts)

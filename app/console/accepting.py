@@ -91,14 +91,14 @@ async def _acknowledge(app: StoreApp, rows: Sequence[Row], *, may_split: bool) -
         return NO_WARNING  # The core says that it must be read first.
     claims = (await app.call(lambda service: service.triage.words(warned))).values()
     lines = [literal((", ".join(one["warnings"]), f"bold {CAUTION}"), f"  {one['assertion']}") for one in claims]
-    choices = [
-        Choice("n", f"Leave {'it' if len(rows) == 1 else 'them'}", None),
-        *[Choice("o", "Accept only the others", OTHERS)] * (may_split and len(warned) < len(rows)),
-        Choice(
-            "y", f"Accept {'it' if len(rows) == 1 else 'them all'}", SEEN, "the receipt says that you saw the warnings"
-        ),
-    ]
-    title = "Acknowledge the warnings" + f" of {counted(len(warned), 'claim')}" * (len(rows) > 1)
+    choices = [Choice("n", "Leave it" if len(rows) == 1 else "Leave them", None)]
+    if may_split and len(warned) < len(rows):
+        choices.append(Choice("o", "Accept only the others", OTHERS))
+    accept = "Accept it" if len(rows) == 1 else "Accept them all"
+    choices.append(Choice("y", accept, SEEN, "the receipt says that you saw the warnings"))
+    title = "Acknowledge the warnings"
+    if len(rows) > 1:
+        title += f" of {counted(len(warned), 'claim')}"
     return await app.push_screen_wait(Menu(title, literal("\n").join(lines), choices))
 
 
@@ -114,7 +114,7 @@ async def choose_rivals(app: StoreApp, rivals: list[Rival]) -> tuple[str, ...]:
         return refs
     choices = [Choice("s", f"All {len(refs)}", "all")] + [
         Choice(
-            str(number) * (number <= LISTED_RIVALS),
+            str(number) if number <= LISTED_RIVALS else "",
             f"{rival['kind']} {brief(rival['ref'])}",
             rival["ref"],
             rival["text"],

@@ -64,8 +64,11 @@ class Browser(Page):
 
     def on_cursor_moved(self) -> None:
         place = f"{self._list.cursor + 1:,} of {len(self._list.rows):,}" if self._list.rows else ""
-        place += f" · {self._order}" * bool(place and self._kind == "fact")
-        self._list.border_subtitle = literal((place + " · with retired" * self._everything, MUTED))
+        if place and self._kind == "fact":
+            place += f" · {self._order}"
+        if self._everything:
+            place += " · with retired"
+        self._list.border_subtitle = literal((place, MUTED))
         self._show_provenance()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

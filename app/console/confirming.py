@@ -77,9 +77,11 @@ class Confirm(Dialog[bool]):
     def on_resize(self) -> None:
         """The diff gets all the room that the phrase can spare."""
         height = self.app.size.height
-        spare = (
-            height - OTHER_LINES - self._remark_lines - INTRO_LINES * bool(self._intro) - TALL_MARGIN * (height >= TALL)
-        )
+        spare = height - OTHER_LINES - self._remark_lines
+        if self._intro:
+            spare -= INTRO_LINES
+        if height >= TALL:
+            spare -= TALL_MARGIN
         self._diff.styles.max_height = max(2, spare)
 
     def show(self, preview: Preview) -> None:
@@ -241,8 +243,10 @@ async def _preview(app: StoreApp, request: Request, nothing: str | None) -> Prev
 
 def _announce(app: StoreApp, result: Result, taken: IntakeCounts) -> None:
     counts = [counted(taken[name], noun) for name, noun in _COUNTS.items() if taken.get(name)]
-    lines = [f"Receipt {brief(result['receipt']['receiptId'], 12)}." + " History (h) can undo it." * result["undoable"]]
-    lines += [", ".join(counts) + "."] * bool(counts)
+    undo = " History (h) can undo it." if result["undoable"] else ""
+    lines = [f"Receipt {brief(result['receipt']['receiptId'], 12)}.{undo}"]
+    if counts:
+        lines.append(", ".join(counts) + ".")
     title = f"{'Already applied' if result['duplicate'] else 'Applied'} {brief(result['operationId'], 12)}"
     app.notify("\n".join(lines), title=title)
     problems = [
@@ -250,5 +254,5 @@ def _announce(app: StoreApp, result: Result, taken: IntakeCounts) -> None:
         *(f"{bad['source']} was not read. {bad['message']}" for bad in taken.get("failed", ())),
     ]
     if problems:
-        more = [f"And {len(problems) - 3:,} more."] * (len(problems) > 3)
+        more = [f"And {len(problems) - 3:,} more."] if len(problems) > 3 else []
         app.notify("\n".join([*problems[:3], *more]), severity="warning")

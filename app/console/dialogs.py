@@ -129,7 +129,9 @@ class Form(Dialog[bool]):
     async def action_save(self) -> None:
         self._complaint.update()
         try:
-            values = ["on" * one.value if isinstance(one, SwitchField) else one.value for one in self._inputs]
+            values = [
+                ("on" if one.value else "") if isinstance(one, SwitchField) else one.value for one in self._inputs
+            ]
             if await self._save(values):
                 self.dismiss(True)
         except CompoundMemoryError as error:

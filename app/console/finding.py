@@ -69,7 +69,7 @@ class FindingScreen(Page):
         self.watch(self.app, "upkeep", self._say_if_settled)
 
     def _say_if_settled(self) -> None:
-        self._remedies.border_subtitle = literal(("settled elsewhere" * self._is_settled(), MUTED))
+        self._remedies.border_subtitle = literal(("settled elsewhere" if self._is_settled() else "", MUTED))
 
     def why_not(self, action: str) -> str | None:
         if action in ("open", "dismiss_finding") and self._is_settled():

@@ -86,7 +86,7 @@ def _draw(item: LoggedOperation, width: int) -> Content:
         (f"{when(item['completedAt'])} ", MUTED),
         (f"{brief(item['operationId'])} ", PRIMARY),
         cell(item["operation"], 15, "strike" if item["undone"] else ""),
-        ("undone " * item["undone"], CAUTION),
+        ("undone " if item["undone"] else "", CAUTION),
         (item["summary"], MUTED),
     )
 
@@ -116,5 +116,6 @@ def _receipt(item: LoggedOperation, effects: list[Effect], words: dict[str, Cand
             verb = "reopened" if decision["to"] == "pending" else decision["to"]
             yield Paragraph(literal((f"{verb} candidate ", "bold"), (f"{brief(name)}@{version}", PRIMARY)))
             yield Paragraph(literal(text or ("Its words are erased, or on another machine.", MUTED)), KEPT)
-    yield from [Paragraph()] * bool(effects or item["decisions"])
+    if effects or item["decisions"]:
+        yield Paragraph()
     yield from (field(name, value) for name, value in named.items() if value)

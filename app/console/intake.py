@@ -42,7 +42,9 @@ async def set_up(app: StoreApp) -> None:
         return
     providers = [] if chosen == ALONE else [chosen]
     title = "Set up memory" if first else f"Connect {AGENTS[chosen]}"
-    onward = "After this, the console offers the transcripts, documents, history and model that it finds." * first
+    onward = (
+        "After this, the console offers the transcripts, documents, history and model that it finds." if first else ""
+    )
     done = await operate(
         app, title, lambda service: service.setup.use(providers=providers), intro=onward, nothing="It is connected."
     )
@@ -76,7 +78,7 @@ async def import_documents(app: StoreApp, *, offered: bool = False) -> None:
         app,
         title,
         lambda service: service.setup.add_documents(found),
-        intro=_DOCUMENTS + " Esc skips this." * offered,
+        intro=_DOCUMENTS + (" Esc skips this." if offered else ""),
         nothing=None,
         then=_extract,
         instead=None
@@ -91,7 +93,7 @@ async def import_history(app: StoreApp, *, offered: bool = False) -> None:
             app,
             "Import git history",
             lambda service: service.evidence.sync_git(),
-            intro=_HISTORY + " Esc skips this." * offered,
+            intro=_HISTORY + (" Esc skips this." if offered else ""),
             nothing=None if offered else "No commit is new.",
         )
     except CompoundMemoryError:
@@ -102,10 +104,11 @@ async def import_history(app: StoreApp, *, offered: bool = False) -> None:
 async def _add_documents(app: StoreApp, paths: list[Path]) -> bool:
     can_stay = await app.call(lambda service: service.pages.can_stay(paths))
     choices = [
-        *[Choice("p", "Serve in place", "place", "no copy; an edit shows at once")] * can_stay,
         Choice("c", "Copy into the wiki", "copy", "served as it is now"),
         Choice("e", "Keep as evidence", "evidence", "not served; its claims wait for your review"),
     ]
+    if can_stay:
+        choices.insert(0, Choice("p", "Serve in place", "place", "no copy; an edit shows at once"))
     if not (way := await app.push_screen_wait(Menu("Import documents", hint("How should memory keep this?"), choices))):
         return False
 

@@ -18,7 +18,7 @@ def scope_fields(scope: GivenScope | None = None) -> list[Field]:
         Field("When", scope["when"], "served at this moment: adding a migration", is_optional=True),
         Field(
             "Always",
-            "on" * scope["always"],
+            "on" if scope["always"] else "",
             "served at every session's start; Space turns it",
             is_optional=True,
             is_switch=True,

@@ -120,9 +120,9 @@ class MaintainPane(RowList[Line], Place):
         )
         self.show(list(_action_lines(actions)), _why_empty(self.app, "Nothing to maintain.\n`R` looks again."))
         size = upkeep.disk_bytes if upkeep else 0
-        totals = [counted(len(actions), "action")] * bool(actions) + [f"{decimal(size)} on disk"] * (
-            size >= NOTABLE_BYTES
-        )
+        totals = [counted(len(actions), "action")] if actions else []
+        if size >= NOTABLE_BYTES:
+            totals.append(f"{decimal(size)} on disk")
         self.border_subtitle = literal((" · ".join(totals), MUTED))
 
     def why_not(self, action: str) -> str | None:

@@ -87,4 +87,5 @@ def _offer(
 
 def _named(origins: list[str]) -> str:
     more = len(origins) - NAMED_DOCUMENTS
-    return ", ".join(origins[:NAMED_DOCUMENTS]) + f" and {more:,} more" * (more > 0)
+    named = ", ".join(origins[:NAMED_DOCUMENTS])
+    return f"{named} and {more:,} more" if more > 0 else named

@@ -22,7 +22,8 @@ def load_links(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:
             elif state not in ("pending", "deferred", "active"):
                 continue
             targets = found.setdefault(candidate_id, {}).setdefault(relation, [])
-            targets += [target] * (target not in targets)
+            if target not in targets:
+                targets.append(target)
         return found
 
     return snapshot.memo("links", load)

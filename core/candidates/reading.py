@@ -31,7 +31,8 @@ def wordings(snapshot: Snapshot, states: Sequence[str]) -> dict[str, Wording]:
     for candidate in found:
         name, text = candidate.candidate_id, candidate.assertion
         scope, folder, source = str(scopes.get(name) or ""), folders.get(name), min(cited.get(name, ["no source"]))
-        document = documents.get(source) or source.removeprefix(IN_PLACE_PREFIX) * source.startswith(IN_PLACE_PREFIX)
+        in_place = source.removeprefix(IN_PLACE_PREFIX) if source.startswith(IN_PLACE_PREFIX) else ""
+        document = documents.get(source) or in_place
         result[candidate.key] = Wording(
             text=text,
             state=candidate.state,

@@ -154,7 +154,7 @@ def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None, repl
 def _own_ids(snapshot: Snapshot) -> list[str]:
     """AIWG's id only hashes a folder's name, so it counts only where `use` found AIWG's memory to adopt."""
     adopted = any(receipt.operation == "use" and receipt.changes for receipt in snapshot.ledger.receipts.values())
-    return [workspace_digest(snapshot), *[aiwg_workspace_id(snapshot)] * adopted]
+    return [workspace_digest(snapshot), aiwg_workspace_id(snapshot)] if adopted else [workspace_digest(snapshot)]
 
 
 def _is_news(draft: Draft, incoming: BundledEntry) -> bool:

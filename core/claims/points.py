@@ -115,7 +115,9 @@ def _rival_tools(a: Statement, b: Statement) -> Iterator[Point]:
         yield Point(left + right, 1.0 if sweeping else 1.5, sweeping)
     elif sweeping:
         # Two known tools of different families usually do different jobs, and code need not be a tool at all.
-        doubts = 2 * bool(left[0].token.slot and right[0].token.slot) + (left[0].token.code != right[0].token.code)
+        doubts = 2 if left[0].token.slot and right[0].token.slot else 0
+        if left[0].token.code != right[0].token.code:
+            doubts += 1
         yield Point(left + right, 1.0 + 0.5 * doubts, sweeping)
 
 

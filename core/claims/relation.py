@@ -45,7 +45,9 @@ def read_claim(text: str) -> Claim:
     if len(statements) > 1:
         topics = topics.union(*(statement.topics for statement in statements))
     # A question repeats no statement, and contradicts none.
-    unread = " ".join(text[cut:].casefold().split()) + "?" * text.rstrip().endswith("?")
+    unread = " ".join(text[cut:].casefold().split())
+    if text.rstrip().endswith("?"):
+        unread += "?"
     heading = _HEADING.match(text[:cut])
     return Claim(key, statements, unread, topics, claim_key(heading[0]) if heading else "")
 

@@ -61,7 +61,7 @@ def _is_one_subject(a: Statement, b: Statement, point: Point, spread: Spread) ->
     weight = sum(weights.values())
     own = rest.left + rest.right
     covered = any(all(term.topic in VAGUE for term in side) for side in (rest.left, rest.right))
-    if weight + 0.5 * (covered and weight > 0) < point.needed + 0.25 * max(len(own) - _FEW_LEFT, 0):
+    if weight + (0.5 if covered and weight > 0 else 0) < point.needed + 0.25 * max(len(own) - _FEW_LEFT, 0):
         return False
     if any(term.clause == "unless" for term in own) and "default" not in a.topics | b.topics:
         return False

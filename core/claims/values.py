@@ -141,7 +141,9 @@ def clock_time(text: str) -> str | None:
     match = _TIME.fullmatch(text)
     if not match or not (match[2] or match[3]):
         return None
-    hour = int(match[1]) % 12 + 12 * (match[3] == "pm") if match[3] else int(match[1])
+    hour = int(match[1]) % 12 if match[3] else int(match[1])
+    if match[3] == "pm":
+        hour += 12
     return f"{hour:02}:{match[2] or '00'}"
 
 

@@ -57,7 +57,8 @@ def _imports_of(snapshot: Snapshot, file: Path, notes: list[str]) -> Iterator[Pa
                 advice = f"`compound-memory ingest {written}` keeps it privately."
                 notes.append(f"{name} imports {written}, which is outside the project and was not read. {advice}")
         elif not is_text:
-            notes += [f"{name} imports {written}, which is not Markdown and was not read."] * os.path.isfile(target)
+            if os.path.isfile(target):
+                notes.append(f"{name} imports {written}, which is not Markdown and was not read.")
         else:
             try:
                 yield checked_file(snapshot.root, target)

@@ -125,7 +125,7 @@ def _stage_file(draft: Draft, job: _Job, file: Changed, length: int, whole: str 
         job.raws.append(raw)
         draft.intent.basis.append([raw, file.kept, length, content_digest])
         draft.report.show("import more", origin, note=f"{file.format}, {length - file.kept:,} new bytes")
-    job.stamps.append((str(file.path), file.stamp(length) + DISCOVERED * discovered, raw))
+    job.stamps.append((str(file.path), file.stamp(length) + (DISCOVERED if discovered else ""), raw))
 
 
 def _own_sessions(draft: Draft, job: _Job, file: Changed, discovered: bool) -> Extract:
@@ -178,7 +178,8 @@ def _stage_unclaimed(draft: Draft, job: _Job) -> None:
         path, is_transcript = draft.paths.private / raw, raw.startswith(f"{TRANSCRIPTS}/")
         origin, route = path.name.partition("-")[2], SESSIONS_ROUTE if is_transcript else WIKI_ROUTE
         sources.add(draft, raw, origin, route, detect(path), *_as_preserved(path, is_transcript))
-        job.raws += [raw] * is_transcript
+        if is_transcript:
+            job.raws.append(raw)
         draft.report.show("rebuild", origin, note="from its raw copy")
 
 

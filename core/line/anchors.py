@@ -146,7 +146,8 @@ class Code:
             code = data.decode(errors="replace")
             for word in by_word.keys() & set(re.findall(rb"[A-Za-z0-9]+", data)):
                 for named in by_word[word]:
-                    found[named] += [(path, code)] * bool(declared_values(*named, path, code))
+                    if declared_values(*named, path, code):
+                        found[named].append((path, code))
         return found
 
     def _code_with(self, texts: Collection[str]) -> Iterator[tuple[str, bytes]]:

@@ -139,7 +139,7 @@ def _checked_values(facts: Sequence[NewFact], allow_flagged: bool) -> list[str]:
         except CompoundMemoryError as refusal:
             refusals.append(refusal)
     if refusals:
-        more = [f"{len(refusals) - NAMED_REFUSALS:,} more are refused too."] * (len(refusals) > NAMED_REFUSALS)
+        more = [f"{len(refusals) - NAMED_REFUSALS:,} more are refused too."] if len(refusals) > NAMED_REFUSALS else []
         message = "\n".join([refusal.message for refusal in refusals[:NAMED_REFUSALS]] + more)
         raise CompoundMemoryError(refusals[0].code, message, overrulable=all(each.overrulable for each in refusals))
     return values

@@ -76,7 +76,7 @@ def declared_values(kind: str, name: str, path: str, code: str) -> list[str]:
         runners = [(runner, form) for runner, _, files, form in _RUNNERS if re.fullmatch(files, file)]
         return [runner for runner, form in runners if _search(form, name, _task_section(code))]
     if kind == "flag":
-        return [""] * any(_search(form, bare, code) for form in _FLAG_DECLARATIONS)
+        return [""] if any(_search(form, bare, code) for form in _FLAG_DECLARATIONS) else []
     lines = "\n".join(line for line in code.split("\n") if name in line)
     written = (match[1] for form in _CONSTANT_DECLARATIONS for match in _search(form, name, lines))
     return list(dict.fromkeys(value for expression in written for value in _values(expression.replace(_MARK, name))))

@@ -42,7 +42,7 @@ class Scope:
 
     def __str__(self) -> str:
         parts = [
-            "always" * self.always,
+            "always" if self.always else "",
             self.paths and f"in {', '.join(self.paths)}",
             self.when and f"when {self.when}",
         ]

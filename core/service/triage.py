@@ -36,7 +36,7 @@ class Triage(Area):
         from compound_memory.core.candidates.reading import wordings
 
         with self._reading() as snapshot:
-            return wordings(snapshot, [*WAITING, *["rejected"] * rejected])
+            return wordings(snapshot, [*WAITING, "rejected"] if rejected else [*WAITING])
 
     def words(self, keys: Sequence[str]) -> dict[str, CandidateText]:
         """By ID@VERSION. One that was erased, or is a teammate's, is left out."""

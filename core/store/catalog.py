@@ -74,7 +74,8 @@ def empty() -> Connection:
 def add_missing_tables(connection: Connection, *, in_memory: bool = False) -> None:
     present = {row[0] for row in connection.execute("SELECT name FROM sqlite_master")}
     for name in sorted(_ADDED.keys() - present):
-        connection.execute(f"CREATE {'TEMP ' * in_memory}TABLE {name} ({_ADDED[name]})")
+        create = "CREATE TEMP TABLE" if in_memory else "CREATE TABLE"
+        connection.execute(f"{create} {name} ({_ADDED[name]})")
 
 
 def open_for_reading(paths: Paths) -> Connection:

@@ -121,7 +121,7 @@ def _in_table(document: Document) -> tuple[int, str]:
             if "status" not in (labels := [cell.lower() for cell in row]):
                 continue
             at = labels.index("status")
-            beside = row[1:2] * (at == 0 and (number > 0 or len(row) == 2))
+            beside = row[1:2] if at == 0 and (number > 0 or len(row) == 2) else []
             under = rows[1][at : at + 1] if number == 0 and len(rows) == 2 else []
             known = [cell for cell in (*beside, *under) if status_word([cell]) in (*STANDS, *ENDS)]
             if cell := next(iter([*known, *under, *beside]), ""):

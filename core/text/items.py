@@ -98,7 +98,7 @@ def items_of(text: str, blocks: list[Block], *, by_line: bool = False) -> list[I
 def worded(headings: tuple[str, ...], context: tuple[str, ...], words: str) -> str:
     """One line that can stand alone: `Don'ts › Tests: When mocking: Patch the clock`."""
     titles = [title for heading in headings if (title := plain(heading).rstrip(":： "))]
-    parts = [" › ".join(titles)] * bool(titles) + list(context)
+    parts = [" › ".join(titles), *context] if titles else list(context)
     ended = [part if part.endswith(_STOPS + _COLONS) else f"{part}:" for part in parts]
     return " ".join([*ended, words])
 

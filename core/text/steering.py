@@ -96,6 +96,6 @@ def _expression(patterns: str) -> str:
         # The words share what follows them, which makes the expression quicker to compile.
         if words := [name.replace("_", f" {_WRAP}") for name in names if name not in _SIGNS and name not in PHRASES]:
             choices.append(f"(?:{'|'.join(words)}) {_WRAP}")
-        return f"(?:{'|'.join(choices)})" + "?" * text.endswith("?")
+        return f"(?:{'|'.join(choices)})" + ("?" if text.endswith("?") else "")
 
     return f"(?:{'|'.join(''.join(map(step, pattern.split())) for pattern in patterns.split('; '))})"

@@ -105,6 +105,7 @@ def _lists(snapshot: Snapshot, asker: Asker) -> list[_List]:
     for new, others in audit_lists(texts, _new(snapshot, texts), asker.window):
         refs = [*new, *others]
         lines = (f"{number}. {json.dumps(texts[ref], ensure_ascii=False)}\n" for number, ref in enumerate(refs, 1))
-        text = PROMPT.format(focus=FOCUS.format(last=len(new)) * bool(others)) + "".join(lines)
+        focus = FOCUS.format(last=len(new)) if others else ""
+        text = PROMPT.format(focus=focus) + "".join(lines)
         lists.append(_List(Question(text, "pairs", _FIELDS), [wording_id(ref, texts[ref]) for ref in refs], len(new)))
     return lists

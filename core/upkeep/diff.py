@@ -62,7 +62,8 @@ def _settings(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
         for line in (line for line in lines if line not in others):
             effect = effect_of(action, "guidance", "context.guidance")
             effect["value"] = redact(line)
-            effect["notes"] += ["Agents get it as a trusted instruction."] * (action == "added")
+            if action == "added":
+                effect["notes"].append("Agents get it as a trusted instruction.")
             yield effect
     if old != new and set(old) == set(new):
         effect = effect_of("reordered", "guidance", "context.guidance")

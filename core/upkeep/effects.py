@@ -84,16 +84,17 @@ def record_effects(before: Snapshot, after: Snapshot, refs: Sequence[str], now: 
         if new and own and new.state == "active" and (claim := known_claims(after).get(ref)):
             effect["evidence"] = [shown_quote(after, quote) for quote in claim.evidence]
             effect["sources"] = [redact(source) for source in claim.sources]
-        if claim := known_claims(after).get(ref):
-            effect["details"] += [redact(claim.field or claim.locator)] * (standing.kind != "fact")
+        if (claim := known_claims(after).get(ref)) and standing.kind != "fact":
+            effect["details"].append(redact(claim.field or claim.locator))
         if standing.kind == "dismissal":
             _name_finding(effect, standing, now)
         _add_notes(effect, own)
-        effect["notes"] += ["A purge covers its evidence, so it is not served."] * bool(
-            new and escaped_purge(after, new)
-        )
-        effect["notes"] += ["A receipt for it was removed, as `git revert` does."] * bool(lost)
-        effect["notes"] += ["Its record changed with no receipt."] * (not events and not lost and was != words)
+        if new and escaped_purge(after, new):
+            effect["notes"].append("A purge covers its evidence, so it is not served.")
+        if lost:
+            effect["notes"].append("A receipt for it was removed, as `git revert` does.")
+        if not events and not lost and was != words:
+            effect["notes"].append("Its record changed with no receipt.")
         yield effect
 
 

@@ -41,7 +41,7 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
         draft.report.note(f"{name} is already on for this project.")
         return
     waiting = len(asked.unread_sessions(draft, None))
-    backlog = f"{waiting:,} imported session(s) wait, about {waiting * TYPICAL_TOKENS:,} tokens. " * bool(waiting)
+    backlog = f"{waiting:,} imported session(s) wait, about {waiting * TYPICAL_TOKENS:,} tokens. " if waiting else ""
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
         "history, and its memory and waiting claims. Secrets and personal values that we recognise are masked; "
@@ -55,7 +55,9 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
         "What it writes waits for your review. This holds for you alone, and `use --extractor off` ends it.",
     )
     draft.report.show("turn on", name, after="\n".join(terms), note="let this model read this project")
-    commands = ["sessions sync"] * (not waiting) + ["candidates extract", "console"]
+    commands = ["candidates extract", "console"]
+    if not waiting:
+        commands.insert(0, "sessions sync")
     draft.report.result["nextActions"] = [f"compound-memory {command}" for command in commands]
 
 

@@ -21,7 +21,7 @@ def leftover_files(snapshot: Snapshot, standing: Standing) -> list[str]:
     ref = standing.ref
     if standing.kind == "source":
         is_back = ref.startswith(f"{RAW}/") and is_among(ref, snapshot.purged) and _content(snapshot, ref) is not None
-        return [ref] * is_back
+        return [ref] if is_back else []
     if standing.kind in ("scope", "dismissal") or not (was_erased(standing) or escaped_purge(snapshot, standing)):
         return []
     if standing.kind == "page":

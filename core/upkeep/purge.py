@@ -114,7 +114,8 @@ def _erase_evidence(draft: Draft, doomed: Doomed) -> None:
         draft.report.show("erase session", session_id)
     for source in doomed.sources:
         others = set(sessions_in(draft, [source])) - set(doomed.sessions)
-        buried += [source.digest] * (not others)
+        if not others:
+            buried.append(source.digest)
         if source.private_path:
             drop_copy(draft, source.private_path)
         else:

@@ -151,5 +151,5 @@ def _note_untracked(draft: Draft, locators: list[str]) -> None:
     tracked = ask_git(draft.root, "ls-files", "-z") if locators and draft.paths.in_git else None
     if tracked is not None and (untracked := sorted({*locators} - {*tracked.split("\0")})):
         names = ", ".join(untracked[:NAMED_UNTRACKED])
-        more = f" and {len(untracked) - NAMED_UNTRACKED:,} more" * (len(untracked) > NAMED_UNTRACKED)
+        more = f" and {len(untracked) - NAMED_UNTRACKED:,} more" if len(untracked) > NAMED_UNTRACKED else ""
         draft.report.note(f"Git does not track {names}{more} yet. Teammates are served only what you commit.")

@@ -54,7 +54,8 @@ def render_index(snapshot: Snapshot) -> str:
             line = f"- [[{_link_name(page.locator)}|{title}]]"
             if backlinks := sorted(graph.backlinks[page.locator]):
                 line += " ← " + ", ".join(f"[[{_link_name(name)}]]" for name in backlinks[:SHOWN_BACKLINKS])
-                line += f" and {len(backlinks) - SHOWN_BACKLINKS} more" * (len(backlinks) > SHOWN_BACKLINKS)
+                if len(backlinks) > SHOWN_BACKLINKS:
+                    line += f" and {len(backlinks) - SHOWN_BACKLINKS} more"
             lines.append(line)
     body = "\n".join([*lines, ""])
     fingerprint = _fingerprint(snapshot, wiki_locators(snapshot))

@@ -80,7 +80,7 @@ def read_topic(snapshot: Snapshot, locator: str) -> TopicView | None:
     if not (own or bullets):
         return None
     opening = own.removesuffix("\n") + "\n" if own else title and f"{title}\n"
-    gap = "\n" * bool(opening and not opening.endswith("\n\n") and not bullet_refs(opening[-20:]))
+    gap = "\n" if opening and not opening.endswith("\n\n") and not bullet_refs(opening[-20:]) else ""
     text = opening + gap + "".join(bullets) if bullets else own
     return TopicView(text, files, verified, len(own.removesuffix("\n").split("\n")) if own else 0)
 

@@ -32,9 +32,9 @@ def run(service: Service, args: argparse.Namespace) -> int:
         print_cost(report, waiting)
     else:
         print_findings(findings[: limit_of(args)], len(findings))
-        print_spent(report, waiting * bool(report["waitingClaims"]))
+        print_spent(report, waiting if report["waitingClaims"] else "")
         say(
             f"{len(findings):,} open finding(s) of the model's."
-            + " `compound-memory console` shows their words." * bool(findings)
+            + (" `compound-memory console` shows their words." if findings else "")
         )
     return 0

@@ -106,7 +106,7 @@ def run_list(service: Service, args: argparse.Namespace) -> int:
     return print_list(
         args,
         service.candidates.listed(args.state, limit=limit_of(args), reveal=args.reveal),
-        (*QUEUE_HEADER, *["CLAIM"] * args.reveal),
+        (*QUEUE_HEADER, "CLAIM") if args.reveal else QUEUE_HEADER,
         lambda item: (*queue_row(item), *([item["assertion"]] if args.reveal else [])),
         "No such candidates. `compound-memory sessions sync` looks for more.",
     )
@@ -119,7 +119,9 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
         return 0
     print_table([QUEUE_HEADER, queue_row(shown)])
     say(f"\n{shown['assertion']}")
-    applies = ["always"] * shown["always"] + shown["paths"] + [f"when {shown['when']}"] * bool(shown["when"])
+    applies = ["always", *shown["paths"]] if shown["always"] else [*shown["paths"]]
+    if shown["when"]:
+        applies.append(f"when {shown['when']}")
     if applies:
         say(f"applies: {', '.join(applies)}")
     if shown["privateSource"]:
@@ -159,7 +161,7 @@ def run_extract(service: Service, args: argparse.Namespace) -> int:
         print_json(result)
         return 0
     if result["model"]:
-        print_spent(result, f"{result['waitingSessions']:,} session(s)" * bool(result["waitingSessions"]))
+        print_spent(result, f"{result['waitingSessions']:,} session(s)" if result["waitingSessions"] else "")
     print_counts(result)
     for words in result["notes"]:
         note(words)

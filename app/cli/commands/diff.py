@@ -39,11 +39,17 @@ def _lines(answer: Diff, *, markdown: bool) -> Iterator[str]:
     counts = [f"{len(effects):,} {name.lower()}" for name, effects in sections.items() if effects]
     yield f"{title}Memory against {quote(answer['ref'])}: {', '.join(counts) or 'no change'}"
     for name, effects in sections.items():
-        yield from ["", f"{heading}{name}", *[""] * markdown] if effects else []
+        if effects:
+            yield from ["", f"{heading}{name}"]
+            if markdown:
+                yield ""
         for effect in effects:
             yield item + _headline(effect, quote)
             yield from (detail + line for line in _details(effect, quote))
-    yield from ["", f"{heading}New receipts", *[""] * markdown] if answer["operations"] else []
+    if answer["operations"]:
+        yield from ["", f"{heading}New receipts"]
+        if markdown:
+            yield ""
     for one in answer["operations"]:
         what = f"{quote(brief(one['operationId']))} {quote(one['operation'])}"
         yield f"{item}{what} {_by(approver(one['reviewer'], one['agent']), one['completedAt'], one['reason'], quote)}"

@@ -41,7 +41,11 @@ def run(service: Service, args: argparse.Namespace) -> int:
 
 
 def _row(item: LoggedOperation) -> tuple[object, ...]:
-    what = item["operation"] + (f" {brief(item['undoes'])}" if item["undoes"] else "") + " (undone)" * item["undone"]
+    what = item["operation"]
+    if item["undoes"]:
+        what += f" {brief(item['undoes'])}"
+    if item["undone"]:
+        what += " (undone)"
     return (
         brief(item["operationId"]),
         minute(item["completedAt"]),

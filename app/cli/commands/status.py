@@ -47,8 +47,8 @@ def _print(report: Status) -> None:
             (
                 "wiki",
                 f"{wiki['pages']:,} page(s)"
-                + f", {wiki['inPlace']:,} in place" * bool(wiki["inPlace"])
-                + ", index stale" * wiki["stale"],
+                + (f", {wiki['inPlace']:,} in place" if wiki["inPlace"] else "")
+                + (", index stale" if wiki["stale"] else ""),
             ),
             ("outputs", f"{outputs['registered']:,} registered, {outputs['pending']:,} pending"),
             ("sessions", f"{report['sessions']:,}"),
@@ -60,7 +60,9 @@ def _print(report: Status) -> None:
     )
     problems = [f"{item['id']} is not available." for item in report["dependencies"] if not item["available"]]
     problems += [fault["detail"] for fault in report["integrityFailures"]]
-    problems += [str(line["detail"])] * (line["integrity"] == "repairable") + report["warnings"]
+    if line["integrity"] == "repairable":
+        problems.append(str(line["detail"]))
+    problems += report["warnings"]
     problems += [
         f"The {skip['event']} hook was skipped at {skip['at']}: {skip['reason']}" for skip in report["hooks"]["skipped"]
     ]

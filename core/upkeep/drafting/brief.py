@@ -71,12 +71,17 @@ def brief_for(snapshot: Snapshot, topic: str, window: int) -> Brief:
         links = _related_pages(snapshot, analyzer, topic, locator)
     if not claims:
         raise CompoundMemoryError("NOTHING_TO_DRAFT", "Memory has no fact or statement yet. Approve some first.")
-    parts = [_TASK, f"Topic: {topic}", f"Current page:\n{json.dumps(current, ensure_ascii=False)}" * bool(current)]
-    parts.append("\n".join(["Pages:", *(f"{name}: {title}" for name, title in links.items())]) * bool(links))
-    text, refs, left_out = "\n\n".join(filter(None, [*parts, "Claims:"])), {}, 0
+    parts = [_TASK, f"Topic: {topic}"]
+    if current:
+        parts.append(f"Current page:\n{json.dumps(current, ensure_ascii=False)}")
+    if links:
+        parts.append("\n".join(["Pages:", *(f"{name}: {title}" for name, title in links.items())]))
+    text, refs, left_out = "\n\n".join([*parts, "Claims:"]), {}, 0
     for claim, bears_on_it in claims:
         scope = scope_of(snapshot, claim.ref)
-        line = f"\n{cited_as(claim.ref)}: {claim.value}" + f" (applies: {redact(str(scope))})" * bool(scope)
+        line = f"\n{cited_as(claim.ref)}: {claim.value}"
+        if scope:
+            line += f" (applies: {redact(str(scope))})"
         if len(text) + len(line) <= (window if bears_on_it else window // 2):
             text, refs[cited_as(claim.ref)] = text + line, claim.ref
         else:

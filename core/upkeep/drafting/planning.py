@@ -75,7 +75,7 @@ def plan_draft(draft: Draft, topic: str, window: int) -> None:
 def _checked(draft: Draft, brief: Brief, passages: list[Passage]) -> list[Passage]:
     kept = []
     for passage in passages:
-        opening = passage.text[:QUOTED_CHARACTERS] + "…" * (len(passage.text) > QUOTED_CHARACTERS)
+        opening = passage.text[:QUOTED_CHARACTERS] + ("…" if len(passage.text) > QUOTED_CHARACTERS else "")
         if not brief.refs.keys() >= {*passage.cites}:
             draft.report.note(f'Left out, because it cites what is no approved claim: "{opening}"')
             continue
@@ -91,12 +91,15 @@ def _rendered(brief: Brief, passages: list[Passage]) -> str:
     title = (brief.page and brief.page.document.title) or brief.topic[0].upper() + brief.topic[1:]
     page = f"---\n{_other_front_matter(brief)}cites: {json.dumps(refs)}\n---\n# {title}\n"
     for heading in dict.fromkeys(passage.heading for passage in sorted(passages, key=lambda one: bool(one.heading))):
-        page += f"\n## {_inert(heading)}\n" * (heading.casefold() not in ("", title.casefold()))
+        if heading.casefold() not in ("", title.casefold()):
+            page += f"\n## {_inert(heading)}\n"
         after_bullet = False
         for passage in (passage for passage in passages if passage.heading == heading):
             citations = " ".join(f"[{name}]" for name in passage.cites) or UNCITED
             words, is_bullet = _linked(brief, passage.text.removesuffix(UNCITED).strip()), passage.text.startswith("- ")
-            page += "\n" * (not (is_bullet and after_bullet)) + f"{_inert(words)} {citations}\n"
+            if not (is_bullet and after_bullet):
+                page += "\n"
+            page += f"{_inert(words)} {citations}\n"
             after_bullet = is_bullet
     return page
 

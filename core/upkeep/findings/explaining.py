@@ -17,11 +17,12 @@ def sentence(finding: OpenFinding, sides: Sequence[Why]) -> str:
     first, *others = map(_named, sides)
     rivals = " and ".join(others)
     if finding["kind"] in _RIVALRIES and others:
-        whose = "Your model says that " * (finding["foundBy"] == "model")
+        whose = "Your model says that " if finding["foundBy"] == "model" else ""
         said = f"{whose}{first} {_RIVALRIES[finding['kind']]} {rivals}."
     else:
         said = f"{first}: {finding['inWords'] or finding['detail']}"
-        said += f" It concerns {rivals}." * bool(others and not finding["inWords"])
+        if others and not finding["inWords"]:
+            said += f" It concerns {rivals}."
     said = said.replace(".”.", ".”")
     return redact(f"T{said[1:]}" if said.startswith("the ") else said)
 

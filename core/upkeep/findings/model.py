@@ -30,7 +30,9 @@ class Finding:
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
-        return (*self.fixes, *[Remedy("Dismiss", "dismiss", (self.finding_id,))] * self.dismissible)
+        if self.dismissible:
+            return (*self.fixes, Remedy("Dismiss", "dismiss", (self.finding_id,)))
+        return self.fixes
 
     def to_json(self) -> ReportedFinding:
         return {

@@ -47,7 +47,7 @@ def record_files(snapshot: Snapshot) -> Iterator[Finding]:
                 yield _unreadable(snapshot, refs)
             elif found not in digests:
                 detail = "It was edited after it was approved" if ref else "No receipt vouches for it"
-                vouch = (Remedy("Approve it as it is", "vouch", (locator,)),) * (folder in (FACTS, ENTRIES))
+                vouch = (Remedy("Approve it as it is", "vouch", (locator,)),) if folder in (FACTS, ENTRIES) else ()
                 fixes = (discard(locator), *vouch)
                 yield Finding("unvouched-record", "error", refs, f"{detail}, so it is not served.", fixes, found)
             if ref and found in digests and isinstance(content, dict) and "secret" in overruled(snapshot, ref):

@@ -77,7 +77,8 @@ def _read(source: Source) -> Iterator[Message]:
     for start in range(0, len(comments), COMMENTS_A_SESSION):
         run = comments[start : start + COMMENTS_A_SESSION]
         for comment in run:
-            citation = f"{REVIEW}{f'pr-{comment.pull}/' * bool(comment.pull)}{comment.key[:16]}"
+            pull = f"pr-{comment.pull}/" if comment.pull else ""
+            citation = f"{REVIEW}{pull}{comment.key[:16]}"
             said = (comment.text, comment.at or None, comment.is_from_team)
             yield Message(run[0].key + run[-1].key, comment.key, "human", *said, citation=citation)
 
