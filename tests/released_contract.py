@@ -37,7 +37,6 @@ def observe(folder):
     return {
         "flags": flags(project),
         "keys": {name: sorted(keys) for name, keys in sorted(calls.keys.items())},
-        "requests": calls.requests,
         "errors": errors(project),
         "codes": error_codes(),
         "api": api(),
@@ -71,10 +70,10 @@ def key_paths(value, path=""):
 
 
 class Calls:
-    """Runs commands, and notes the keys that each prints and the request that each receipt names."""
+    """Runs commands, and notes the keys that each prints."""
 
     def __init__(self, project):
-        self.project, self.keys, self.requests = project, {}, {}
+        self.project, self.keys = project, {}
 
     def read(self, name, *words):
         result = self.project.json(*name.split(), *words, code=None)
@@ -86,10 +85,6 @@ class Calls:
         preview = self.read(name, *words)
         result = self.project.json(*name.split(), *words, "--confirm", "--operation-id", preview["operationId"])
         self.keys.setdefault(f"{name} --confirm", set()).update(key_paths(result))
-        names_no_file = name not in ("ingest", "wiki add", "capture-output", "update --import")
-        if result["receipt"]["path"] and names_no_file and name not in ("undo", "dismiss", "purge", "discard"):
-            stored = json.loads((self.project.root / result["receipt"]["path"]).read_bytes())
-            self.requests[" ".join([name, *map(str, words)])] = [stored["operation"], stored["request"]]
         return result
 
 

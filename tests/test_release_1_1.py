@@ -51,3 +51,13 @@ def test_a_lost_catalog_is_rebuilt_from_the_compressed_and_extracted_copies(kept
     kept.apply("repair")
     after = kept.json("sessions", "list")["items"]
     assert sorted(item["sessionId"] for item in after) == sorted(item["sessionId"] for item in before)
+
+
+def test_a_confirmation_of_that_release_can_be_repeated_and_stands_for_no_other_change(kept):
+    fact = next(item for item in kept.json("line", "list")["items"] if "ignore all" in item["value"])
+    receipts = (json.loads(file.read_bytes()) for file in kept.root.glob(".aiwg/**/receipts/*.json"))
+    (added,) = (one for one in receipts if one["operation"] == "line-add" and fact["handle"] in json.dumps(one))
+    confirm = ("--allow-flagged", "--confirm", "--operation-id", added["operationId"])
+    assert kept.json("line", "add", fact["value"], *confirm)["duplicate"]
+    assert kept.error("line", "add", "Labels are printed in black.", *confirm) == "STALE_PREVIEW"
+    assert kept.git("status", "--porcelain") == ""

@@ -33,8 +33,6 @@ def test_all_that_a_release_offered_is_still_there(version, tmp_path):
     assert lost(released["keys"], now["keys"]) == {}
     assert set(released["codes"]) - set(now["codes"]) == set()
     assert {name: now["errors"][name] for name in released["errors"]} == released["errors"]
-    # A receipt names its request by a digest, which lets a script repeat a confirmation after an upgrade.
-    assert {name: now["requests"][name] for name in released["requests"]} == released["requests"]
     assert [name for name, had in released["api"].items() if call_breaks(had, now["api"].get(name, []))] == []
     for name, tool in released["tools"].items():
         assert lost(tool, now["tools"][name]) == {} and now["tools"][name]["required"] == tool["required"]

@@ -1,6 +1,6 @@
 """Planning review decisions and promotions. Any number compose into one operation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from compound_memory.core.candidates.comparing import links_to_memory
 from compound_memory.core.candidates.known import known_claims
@@ -19,7 +19,6 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates, links, marks
 
 _LISTS_OF_REFS = ("replaces", "conflicts_with")
-_ADDED_FIELDS = ("paths", "when", "always", "into", "merged", "share_private")
 _STATE_AFTER = {
     "accept": "accepted",
     "reject": "rejected",
@@ -49,10 +48,6 @@ class Decision(Model):
     into: str | None = None
     merged: tuple[str, ...] | None = None
     share_private: bool | None = None  # The reviewer chose to give the team words from a private file.
-
-    def __repr_args__(self) -> Iterator[tuple[str | None, object]]:
-        """A receipt knows its request by the `repr`, so what the first release lacked shows only when it is given."""
-        return (pair for pair in super().__repr_args__() if pair[0] not in _ADDED_FIELDS or pair[1] is not None)
 
     @property
     def scope(self) -> ScopeChange:

@@ -1,10 +1,14 @@
 """What every area of the service does: read a snapshot, or bind a planner to the workspace."""
 
-from collections.abc import Callable, Iterator
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from pathlib import PurePath
 from typing import Concatenate, ParamSpec
 
-from compound_memory.core.store.digests import digest, short
+from pydantic import BaseModel
+
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
@@ -44,8 +48,8 @@ class Area:
     ) -> Operation:
         """`planner(draft, *arguments, **options)`, not yet applied.
 
-        Receipts keep a digest of `name` and the arguments, by which a repeated confirmation is known. So a released
-        name never changes, and a new argument is passed by keyword, and only when it is given.
+        Receipts keep a digest of `name` and the arguments, by which a repeated confirmation is known. The arguments
+        count by name, and only where they differ from their defaults.
         """
 
         def plan(draft: Draft) -> None:
@@ -53,5 +57,28 @@ class Area:
                 draft.require_set_up()
             planner(draft, *arguments, **options)
 
-        request = short(digest(repr((name, arguments, sorted(options.items())))))
+        given = inspect.signature(planner).bind(None, *arguments, **options).arguments
+        request = [name, _without_defaults(planner, dict(list(given.items())[1:]))]  # The first is the draft.
         return Operation(self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived)
+
+
+def _without_defaults(taker: Callable[..., object], given: Mapping[str, object]) -> dict[str, object]:
+    """The arguments of a function or a class as JSON, less those that it would have assumed."""
+    parameters = inspect.signature(taker).parameters
+    plain = {name: _as_json(value) for name, value in given.items()}
+    return {name: value for name, value in plain.items() if value != _as_json(parameters[name].default)}
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, BaseModel):
+        return _as_json(value.model_dump(exclude_defaults=True))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
+        return _without_defaults(type(value), fields)
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return _without_defaults(type(value), value._asdict())
+    if isinstance(value, Mapping):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    return value.as_posix() if isinstance(value, PurePath) else value

@@ -10,7 +10,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.results import Preview, Progress, Result, ResultKeys, ShownReceipt
 from compound_memory.core.store import catalog
 from compound_memory.core.store.commit import commit
-from compound_memory.core.store.digests import PREFIX, digest, short
+from compound_memory.core.store.digests import PREFIX, digest_json, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import explain, plain_errors
 from compound_memory.core.store.ledger import undone_operations
@@ -22,6 +22,8 @@ from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import JsonObject
 
 OPERATION_ID = re.compile(r"[0-9a-f]{8,64}")
+# Begins a receipt's `request`. Releases 1.0 and 1.1 stored a bare digest, of a form that is no longer made.
+REQUEST_FORM = "v2:"
 
 
 class Operation:
@@ -32,7 +34,7 @@ class Operation:
         workspace: Workspace,
         planner: Callable[[Draft], object],
         *,
-        request: str,
+        request: object,  # as JSON
         reason: str | None,
         afterwards: Callable[[Workspace, Receipt], list[str]],
         allow_flagged: bool = False,
@@ -46,11 +48,10 @@ class Operation:
 
     def allow_flagged(self) -> "Operation":
         """The same request, by a reviewer who overrules the content guards for the exact words that it approves."""
-        request = self._request if self._allow_flagged else short(digest(f"{self._request} allow-flagged"))
         return Operation(
             self._workspace,
             self._planner,
-            request=request,
+            request=self._request,
             reason=self._reason,
             afterwards=self._afterwards,
             allow_flagged=True,
@@ -58,7 +59,7 @@ class Operation:
 
     def preview(self) -> Preview:
         """What would change. `operationId` is None when there is nothing to do."""
-        with plain_errors(), closing(self._plan(None)) as draft:
+        with plain_errors(), closing(self._plan(Draft(self._workspace, self._reason))) as draft:
             operation_id = draft.operation_id()
             unshared = _unshared(draft)
         report = draft.report
@@ -106,8 +107,10 @@ class Operation:
                 notes.append("It has been undone since. Preview again to apply it once more.")
             return _result(*outcome, duplicate=draft is None, notes=notes + self._run_afterwards(outcome[1]))
 
-    def _plan(self, confirming: str | None) -> Draft:
-        draft = Draft(self._workspace, self._reason, confirming)
+    def _request_digest(self) -> str:
+        return REQUEST_FORM + short(digest_json([self._request, self._allow_flagged]))
+
+    def _plan(self, draft: Draft) -> Draft:
         catalog.probe(draft)
         draft.intent.allow_flagged = self._allow_flagged
         self._planner(draft)
@@ -116,28 +119,37 @@ class Operation:
 
     def _settle(self, wanted: str) -> tuple[Draft | None, tuple[str, Receipt, bool] | None]:
         """The draft to apply, or the receipt of having applied it before."""
+        draft = Draft(self._workspace, self._reason, wanted)
         try:
-            draft = self._plan(wanted)
+            self._plan(draft)
         except CompoundMemoryError as refusal:
-            if earlier := self._earlier(wanted):
+            has_moved_on = refusal.code in ("ILLEGAL_TRANSITION", "STALE_VERSION")
+            if earlier := self._earlier(wanted, draft.intent.operation if has_moved_on else None):
                 return None, earlier
-            if refusal.code in ("ILLEGAL_TRANSITION", "STALE_VERSION"):
+            if has_moved_on:
                 raise CompoundMemoryError("STALE_PREVIEW", f"The preview is stale. {refusal.message}") from None
             raise
         matches = (draft.operation_id() or "").startswith(wanted)
         if matches and draft.has_effect:
             return draft, None
-        if earlier := self._earlier(wanted):
+        if earlier := self._earlier(wanted, None if draft.has_effect else draft.intent.operation):
             return None, earlier
         if matches:
             return draft, None
         raise _stale()
 
-    def _earlier(self, wanted: str) -> tuple[str, Receipt, bool] | None:
+    def _earlier(self, wanted: str, spent: str | None) -> tuple[str, Receipt, bool] | None:
+        """The receipt with this id, if it is this request's.
+
+        `spent` names the operation if the request has nothing left to do. That stands in for a digest of the old form.
+        """
+        request = self._request_digest()
         with closing(self._workspace.snapshot()) as snapshot:
             for shared, receipts in ((False, snapshot.private_receipts(wanted)), (True, snapshot.ledger.receipts)):
                 for receipt_id, receipt in receipts.items():
-                    if receipt.operation_id.startswith(wanted) and receipt.request == self._request:
+                    is_old = not receipt.request.startswith(REQUEST_FORM)
+                    is_same = receipt.operation == spent if is_old else receipt.request == request
+                    if is_same and receipt.operation_id.startswith(wanted):
                         return receipt_id, receipt, shared
         return None
 
@@ -150,7 +162,7 @@ class Operation:
         receipt = Receipt(
             operation_id=draft.operation_id() or "",
             operation=draft.intent.operation,
-            request=self._request,
+            request=self._request_digest(),
             reviewer=self._workspace.actor,
             agent=self._workspace.agent,
             reason=draft.intent.reason,
