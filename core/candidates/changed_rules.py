@@ -37,7 +37,7 @@ class Lapse:
 
 
 def lapse_of(snapshot: Snapshot, claim: Known) -> Lapse | None:
-    """A change in any of its files counts. A deletion counts only when no evidence for it is left."""
+    """How a claim's files no longer say it: a change in any, or a deletion that leaves it no evidence."""
     lapses, is_supported = [], any(quote.role != "document" for quote in claim.evidence)
     for origin, quoted in quoted_files(snapshot, claim).items():
         found = [_lapse_in(snapshot, source, origin, claim.value, quote) for source, quote in quoted]
@@ -50,7 +50,7 @@ def lapse_of(snapshot: Snapshot, claim: Known) -> Lapse | None:
 
 
 def is_private(snapshot: Snapshot, lapse: Lapse) -> bool:
-    """Sharing one line of a private file was no choice to share what is written there next."""
+    """Whether the changed file is private. Sharing one line of it was no choice to share the next."""
     return has_private_name(lapse.origin) or is_private_file(snapshot, lapse.origin)
 
 
@@ -93,7 +93,7 @@ def _revision(snapshot: Snapshot, source: Source, origin: str) -> Revision | Non
 
 
 def _text_now(snapshot: Snapshot, source: Source, origin: str) -> str | None:
-    """Empty for a file that was deleted. None for one that cannot be read, or that only this checkout lacks."""
+    """A file's redacted text. Empty if it was deleted; None if it is unreadable or only this checkout lacks it."""
     if not os.path.lexists(snapshot.root / origin):
         return None if source.private_path or project_files(snapshot).is_left_out(origin) else ""
     try:

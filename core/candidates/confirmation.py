@@ -13,7 +13,7 @@ from compound_memory.core.store.overrules import shown
 
 
 def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[DecidedClaim]:
-    """`decisions` are the reviewer's own, by candidate id."""
+    """Each decided claim as the preview shows it. `decisions` are the reviewer's own, by candidate id."""
     details = draft.intent.details
     placed = {one["candidate"]: one for one in details.get("promotions", ())}
     actions = {one["candidate"]: action_towards(one["to"]) for one in details.get("decisions", ())}

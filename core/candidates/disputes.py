@@ -23,18 +23,18 @@ class Rivalry:
 
 
 def finding_id(kind: str, refs: Iterable[str], inputs: object = None) -> str:
-    """Made from what the finding rests on, so a dismissal ends when that changes. A claim's ref fixes its words."""
+    """A finding's id, made from what it rests on, so that a dismissal ends when that changes."""
     return f"f_{short(digest_json([kind, sorted(refs), inputs]), 12)}"
 
 
 def rivalries(snapshot: Snapshot) -> list[Rivalry]:
-    """Dismissed ones included."""
+    """The active claims that repeat, contradict or conflict with each other, dismissed ones included."""
     claims = {ref: claim.comparable for ref, claim in known_claims(snapshot).items() if claim.active}
     return rivalries_among(snapshot, claims, related_pairs(claims))
 
 
 def rivalries_among(snapshot: Snapshot, active: Collection[str], pairs: Iterable[Pair]) -> list[Rivalry]:
-    """For a caller that has the refs of the active claims, and has compared their words."""
+    """`rivalries`, for a caller that has the refs of the active claims and has compared their words."""
     by_field = active_by_field(snapshot)
     found = [
         Rivalry("canonical-conflict", tuple(sorted(entry.entry_id for entry in entries)))

@@ -41,7 +41,7 @@ class _Step:
 
 
 def unread_sessions(snapshot: Snapshot, asker: Asker) -> dict[str, str | None]:
-    """Newest first, with the time of each one's last message. One that the model failed on must not block the rest."""
+    """The sessions left to read, with their last times: newest first, and last those that the model failed on."""
     waiting = asked.unread_sessions(snapshot, _reader(asker))
     log = load_call_log(snapshot.paths, snapshot.workspace.clock())
     for session_id in [*dict(log.set_aside), log.failure and log.failure.subject]:
@@ -68,7 +68,7 @@ def prompt_sizes(snapshot: Snapshot, asker: Asker, session_ids: Sequence[str]) -
 
 
 def distil(asker: Asker, session_ids: Sequence[str], progress: Progress) -> tuple[Counter[str], dict[str, str]]:
-    """Until all is read, the calls run out, or the person stops it. The store's lock is free while the model thinks.
+    """Have the model read sessions until all is read, the calls run out or the person stops it. It holds no lock.
 
     Returns the counts, and why each session was set aside. It fails if the model answers nothing, or keeps failing.
     """
@@ -170,5 +170,5 @@ def _context(snapshot: Snapshot, session_id: str, first: Turn, position: int) ->
 
 
 def _reader(asker: Asker) -> str | None:
-    """A preset leaves out what any model has read. The user's own command goes by its own place, as it always has."""
+    """Whose bookmarks count: the user's own command has its own, and a preset goes by any model's (None)."""
     return None if asker.command is None else asker.reader

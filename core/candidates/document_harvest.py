@@ -30,7 +30,7 @@ class DocumentReport:
 
 
 def harvest_documents(collector: Collector, documents: Iterable[PreservedDocument]) -> DocumentReport:
-    """The notes say why a document gave nothing."""
+    """Offer the claims of these documents. The report's notes say why one gave nothing."""
     report, silent = DocumentReport(), dict[str, list[str]]()
     for document in documents:
         if document.text is None:
@@ -52,7 +52,7 @@ def harvest_documents(collector: Collector, documents: Iterable[PreservedDocumen
 
 
 def harvest_output(collector: Collector, ref: str, name: str, text: str) -> None:
-    """An assistant wrote a registered output, perhaps from our own pack."""
+    """Offer the claims of a registered output as the assistant's, since they may come from our own pack."""
     claims = [
         one._replace(confidence=round(one.confidence * OUTPUT_DISCOUNT, 2)) for one in document_claims(name, text)
     ]
@@ -64,7 +64,7 @@ def claims_of(document: PreservedDocument) -> list[DocumentClaim]:
 
 
 def scope_of_document(snapshot: Snapshot, document: PreservedDocument, notes: list[str]) -> Scope:
-    """`notes` gains what could not be used."""
+    """The scope that a rules file gives its rules. `notes` gains what could not be used."""
     if document.folder is None:
         return Scope()
     given = rule_scope(document.folder, document.inherited | rule_fields(document.text or ""))

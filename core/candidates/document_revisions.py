@@ -29,7 +29,7 @@ class _Reading:
         self.keys = [claim_key(claim.assertion) for claim in self.claims]
 
     def pieces(self, claim: DocumentClaim) -> set[tuple[tuple[str, ...], str]]:
-        """Its paragraphs, items and other lines, each under its headings. A neighbour's edit leaves these alone."""
+        """A claim's paragraphs, items and other lines, each under its headings, which no neighbour's edit alters."""
         context = tuple(map(claim_key, claim.context))
         if len(context) > 1 and context[0] == self._title:
             context = context[1:]  # A file's new title changes no rule that has a heading of its own.

@@ -17,7 +17,7 @@ QUOTES_IN_CONTEXT = 3
 
 
 def show_candidate(snapshot: Snapshot, wanted: str) -> ShownCandidate:
-    """`context` has, for each of the first quotes, turns of `before`, `quote` and `after`."""
+    """A candidate with its evidence, its rivals, and the turns around each of its first quotes."""
     candidate = find_candidate(snapshot, wanted)
     row = rows_of(snapshot, [candidate])[0]
     rivals: dict[str, Rival] = {}

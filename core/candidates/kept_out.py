@@ -11,7 +11,7 @@ from compound_memory.core.text.decoding import load_json
 
 
 class _Purged(Model):
-    """It holds no words."""
+    """What identifies a purged candidate and the spans that it quoted. It holds no words."""
 
     schema_version: Literal["compound-memory.purged-candidate.v1"] = "compound-memory.purged-candidate.v1"
     ids: tuple[str, ...]  # one for each of its wordings
@@ -20,7 +20,7 @@ class _Purged(Model):
 
 
 def keep_out(draft: Draft, candidate_ids: Sequence[str], quotes: Sequence[Quote]) -> None:
-    """Each has a file of its own, because two clones share no lock."""
+    """Record purged candidates so that they never return. Each record is a file: two clones share no lock."""
     spans = tuple((quote.event_id, quote.start, quote.end) for quote in quotes if quote.event_id)
     content = json_bytes(_Purged(ids=tuple(candidate_ids), spans=spans).to_json())
     draft.write(f"{_folder(draft)}/{short(digest(content), 24)}.json", content, area="user")
@@ -46,5 +46,5 @@ def _load(snapshot: Snapshot) -> list[_Purged]:
 
 
 def _folder(snapshot: Snapshot) -> str:
-    """Every clone has the workspace's id."""
+    """This workspace's folder of purged candidates, which is the same for every clone."""
     return f"purged/{short(digest(snapshot.settings.workspace_id), 24)}"

@@ -33,7 +33,7 @@ class Known:
 
     @property
     def comparable(self) -> str:
-        """An entry's value may be a bare word, so its key is its subject."""
+        """The claim as a sentence to compare. An entry's value may be a bare word, so its key is its subject."""
         if self.field is None or len(self.value.split()) > 3:
             return self.value
         subject = self.field.partition(".")[2].translate(str.maketrans("._-", "   "))
@@ -41,7 +41,7 @@ class Known:
 
 
 def known_claims(snapshot: Snapshot) -> dict[str, Known]:
-    """By ref, in every state, as they were when first asked for."""
+    """Every claim by ref, in every state, as it was when first asked for."""
 
     def load() -> dict[str, Known]:
         refs = (standing.ref for kind in KINDS for standing in snapshot.ledger.of_kind(kind))
@@ -51,7 +51,7 @@ def known_claims(snapshot: Snapshot) -> dict[str, Known]:
 
 
 def known_claim(snapshot: Snapshot, ref: str) -> Known | None:
-    """None if its record cannot be read."""
+    """The claim with this ref; None if its record cannot be read."""
     if fact := load_fact(snapshot, ref):
         return Known(fact.standing, fact.value, fact.locator, fact.evidence, fact.sources)
     if entry := load_entry(snapshot, ref):

@@ -30,7 +30,7 @@ CREATE TABLE filed (key INTEGER, claim INTEGER, item TEXT, PRIMARY KEY (key, cla
 
 
 class KnownIndex:
-    """`keep` writes it, which is for the holder of the lock. It reflects no change that a draft has staged."""
+    """A search index of the active claims, less staged changes. With `keep`, the lock's holder saves it."""
 
     def __init__(self, snapshot: Snapshot, *, keep: bool = False) -> None:
         self._snapshot, self._keep = snapshot, keep

@@ -30,7 +30,7 @@ def load_links(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:
 
 
 def _unstored(snapshot: Snapshot) -> list[links.Link]:
-    """Also those of the few that wait to be promoted, which writers could not find without reading every promotion."""
+    """The links that no writer has stored: to memory that is new, and of candidates that wait to be promoted."""
     compared, accepted = links.compared(snapshot), in_states(snapshot, "accepted")
     if snapshot.ledger.file_names <= compared and not accepted:
         return []

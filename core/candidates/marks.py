@@ -58,7 +58,7 @@ def unmark(workspace: Workspace, candidate_ids: Sequence[str]) -> None:
 
 
 def load_marks(snapshot: Snapshot) -> dict[str, Decision]:
-    """By candidate id, oldest first. A mark that someone else's decision has overtaken is left out."""
+    """The marks by candidate id, oldest first, less those that someone else's decision has overtaken."""
     marked = {one.candidate_id: one for one in load_candidates(snapshot, candidates.marked(snapshot))}
     marks = {name: Decision.model_validate_json(kept) for name, kept in mark_table.listed(snapshot).items()}
     marks = {
@@ -69,7 +69,7 @@ def load_marks(snapshot: Snapshot) -> dict[str, Decision]:
 
 
 def plan_marked(draft: Draft) -> None:
-    """All marks as one operation. Repeats folded under a marked candidate are deferred with it, or else rejected."""
+    """Apply all marks as one operation. Repeats under a marked candidate are deferred with it, or else rejected."""
     marks = load_marks(draft)
     for name, mark in marks.items():
         if mark.merged is not None:  # Those that were unmarked or decided since have left the merge.

@@ -12,7 +12,7 @@ from compound_memory.core.text.secrets import redact
 
 
 def nearest_claims(snapshot: Snapshot, text: str, characters: int) -> dict[str, str]:
-    """By ref, as many as fit, those first whose rarer words are in `text`."""
+    """As many claims as fit in `characters`, by ref: first those whose rarer words are in `text`."""
     claims, weights = snapshot.memo("claims to show a model", lambda: _weighed(snapshot))
     said = topic_words(text)
 

@@ -29,7 +29,7 @@ def private_source(snapshot: Snapshot, candidate_id: str) -> str | None:
 
 
 def open_quotes(snapshot: Snapshot, candidate: Candidate) -> list[Quote]:
-    """Those that are from no private file."""
+    """A candidate's quotes that are from no private file."""
     every = quotes.of_candidate(snapshot, candidate.candidate_id)
     return [quote for quote in every if quote.role != "document" or not _private_origin(snapshot, quote.source)]
 
@@ -42,14 +42,14 @@ def shared_quotes(snapshot: Snapshot, candidate: Candidate, merged: Sequence[Can
 
 
 def shared_claim(snapshot: Snapshot, candidate: Candidate) -> str:
-    """Its words as they go to git. Those that a person typed for memory, or that the team has already, stay."""
+    """A candidate's words as they go to git: masked, unless a person typed them or the team has them already."""
     is_typed = candidate.version > 1 or (candidate.method, candidate.said_by) == ("proposal", "human")
     was_shared = any(_is_in_git(snapshot, quote) for quote in quotes.of_candidate(snapshot, candidate.candidate_id))
     return candidate.assertion if is_typed or was_shared else mask(candidate.assertion)
 
 
 def _quotes_to_share(snapshot: Snapshot, candidate: Candidate) -> list[Quote]:
-    """Choosing to share a private claim shares its quote. A rewording may have left the personal part out."""
+    """The quotes that may go to git. Sharing a private claim shares its quote, unless it was reworded."""
     if candidate.version == 1 and private_source(snapshot, candidate.candidate_id):
         return quotes.of_candidate(snapshot, candidate.candidate_id)
     return open_quotes(snapshot, candidate)
@@ -78,7 +78,7 @@ def _private_origin(snapshot: Snapshot, ref: str) -> str | None:
 
 
 def _only_holds_a_secret(snapshot: Snapshot, source: Source) -> bool:
-    """A team's file has a private copy too if a secret is in it, and its rules are the team's all the same."""
+    """Whether a copy is private only because a secret is in it. Its rules are the team's all the same."""
     return (
         bool(REDACTION_MARKER.search(document_text(snapshot, source) or ""))
         and (snapshot.root / source.origin).is_file()

@@ -19,7 +19,7 @@ SMALLEST_TOPIC = 3
 
 
 def wordings(snapshot: Snapshot, states: Sequence[str]) -> dict[str, Wording]:
-    """By ID@VERSION. A claim's topic is its document, or a folder that several apply to, or else its type's."""
+    """Each candidate's words and topic by ID@VERSION. The topic is its document, a shared folder, or its type."""
     found = in_states(snapshot, *states)
     scopes = {name: Scope(*parts) for name, parts in candidate_scopes.listed(snapshot).items()}
     folders = {name: _folder(scope) for name, scope in scopes.items()}

@@ -21,7 +21,7 @@ def suggested_scope(root: Path, paths: Sequence[str], when: str | None, always: 
 
 
 def within_project(snapshot: Snapshot, scope: Scope) -> Scope:
-    """Without the paths that name no file here. A conversation often gives only the end of a path."""
+    """The scope less paths that match no file here. A conversation often gives only the end of a path."""
     forms = [(path, f"**/{path}") for path in scope.paths]
     unmatched = unmatched_globs(snapshot, {glob for pair in forms for glob in pair})
     found = (next((glob for glob in pair if glob not in unmatched), None) for pair in forms)

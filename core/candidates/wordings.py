@@ -23,6 +23,6 @@ def wording_id(ref: str, wording: str) -> str:
 
 
 def lapsed_wordings(snapshot: Snapshot) -> list[str]:
-    """Those that were audited, and that no active claim has."""
+    """The ids of the wordings that were audited, and that no active claim has now."""
     audited = verdicts.audited(snapshot)
     return sorted(audited - {wording_id(*pair) for pair in wordings(snapshot).items()}) if audited else []

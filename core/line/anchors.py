@@ -89,7 +89,7 @@ class Code:
         return changed + [anchor for anchor in moved if not self._is_elsewhere(anchor, found)]
 
     def _can_judge(self, anchor: Anchor) -> bool:
-        """Not if this checkout leaves its file out, or the file has grown too large to read."""
+        """Whether an anchor can be checked: its file is not left out of this checkout, nor too large to read."""
         file = self.root / anchor["path"]
         if self.files.is_here(anchor["path"]):
             return not file.is_file() or file.stat().st_size <= MAX_CODE_BYTES
@@ -117,7 +117,7 @@ class Code:
         return table
 
     def _find_path(self, name: str) -> str | None:
-        """A name with a folder in it means that place; a bare file name means any file of that name."""
+        """The file that a name means: with a folder in it, that place; if bare, any file of that name."""
         matches = self._by_last_part.get(name.rpartition("/")[2], [])
         return next((path for path in matches if f"/{path}".endswith(f"/{name}") and self.files.exists(path)), None)
 

@@ -47,7 +47,7 @@ class NewFact:
 
 
 def find_anchors(draft: Draft, values: Sequence[str]) -> list[_Anchored]:
-    """A plan that adds facts one by one asks for all first, so that the code is searched once."""
+    """The anchors of each value, remembered. A plan asks for all at first, so that the code is searched once."""
     found: dict[str, _Anchored] = draft.memo("anchors by value", dict)
     new = [value for value in values if value not in found]
     found.update(zip(new, _anchored(draft.memo("code", lambda: Code(draft.root)), new), strict=True))
@@ -130,7 +130,7 @@ def check_bound(draft: Draft) -> None:
 
 
 def _checked_values(facts: Sequence[NewFact], allow_flagged: bool) -> list[str]:
-    """A refusal names several bad lines, so that a list can be mended in one go."""
+    """The facts' texts, checked. A refusal names several bad lines, so that a list can be mended in one go."""
     values, refusals = [], []
     for fact in facts:
         try:
@@ -163,7 +163,7 @@ def _full(draft: Draft, wanted: int, suggestion: str) -> CompoundMemoryError:
 
 
 def _handles_by_value(draft: Draft) -> dict[str, str]:
-    """Adopted facts keep AIWG's handles, so a handle cannot always be derived. An active one wins."""
+    """The handles that cannot be derived from the words, as adopted facts keep AIWG's. An active one wins."""
     adoptions = draft.ledger.mentioning('"use"', '"repair"').values()
     refs = {change.ref: None for receipt in adoptions for change in receipt.changes if change.kind == "fact"}
     adopted = [fact for ref in refs if (fact := load_fact(draft, ref))]
@@ -172,7 +172,7 @@ def _handles_by_value(draft: Draft) -> dict[str, str]:
 
 
 def _put(draft: Draft, record: FactRecord, meta: JsonObject) -> None:
-    """That no declaration was found is for the receipt, so that both releases write one record for these words."""
+    """Stage a fact's record. That no declaration was found goes in the receipt, so the record stays the same."""
     undeclared = {UNDECLARED_KEY: True} if record.declarations == () else {}
     draft.put_record(FACTS, record.handle, "fact", record, meta=meta | undeclared)
 

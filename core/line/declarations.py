@@ -67,7 +67,7 @@ def telling_word(name: str) -> str:
 
 
 def declared_values(kind: str, name: str, path: str, code: str) -> list[str]:
-    """Empty if the file does not declare it, or gives it no literal value. A test declares nothing."""
+    """The literal values that a file declares for a name, if any. A test declares nothing."""
     bare = name.removeprefix("--")
     if not (bare in code or bare.replace("-", "_") in code) or _TESTS.search(path):
         return []
@@ -95,14 +95,14 @@ def agrees(text: str, kind: str, name: str, value: str) -> bool:
 
 
 def _search(form: str, name: str, code: str) -> list[re.Match[str]]:
-    """The name is put into the code, not into the pattern, which would then be compiled for every name."""
+    """Find a form of declaration. The name is marked in the code, so that one compiled pattern serves all."""
     spelling = name.replace("-", "_") if "SNAKE" in form else name
     marked = code.replace(spelling, _MARK)
     return list(re.finditer(form.replace("SNAKE", _MARK).replace("NAME", _MARK), marked, re.MULTILINE))
 
 
 def _task_section(code: str) -> str:
-    """Of a JSON manifest, only the tasks: a dependency may have the same name. A part of a diff is searched whole."""
+    """The tasks of a JSON manifest, since a dependency may have the same name. Other text comes back whole."""
     try:
         manifest = json.loads(code)
         return json.dumps([manifest.get("scripts"), manifest.get("tasks")])
@@ -111,7 +111,7 @@ def _task_section(code: str) -> str:
 
 
 def _values(expression: str) -> Iterator[str]:
-    """Its strings, truth values and numbers, each in one spelling. Plain arithmetic is worked out."""
+    """An expression's strings, truth values and numbers, each in one spelling. Plain arithmetic is worked out."""
     rest, position = "", 0
     for literal in _LITERAL.finditer(expression := expression[:300]):
         rest, position = rest + expression[position : literal.start()] + " ", literal.end()

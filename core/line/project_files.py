@@ -36,7 +36,7 @@ class ProjectFiles:
 
     @property
     def names(self) -> list[str]:
-        """Sorted, with those of submodules."""
+        """The project's files, sorted, with those of submodules."""
         return self._listing.names
 
     def exists(self, path: str) -> bool:
@@ -96,7 +96,7 @@ class ProjectFiles:
 
     @cached_property
     def _is_partial_clone(self) -> bool:
-        """To search one, git would download what it lacks."""
+        """Whether this is a partial clone, to search which git would download what it lacks."""
         from compound_memory.core.store.git import ask_git
 
         return bool(ask_git(self.root, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
@@ -138,7 +138,7 @@ class ProjectFiles:
 
 
 def _may_reach(glob: str, start: str, folder: str) -> bool:
-    """A plain name that could stand anywhere is not taken to stand in a folder that nobody can list."""
+    """Whether a glob may match in a folder that nobody can list. A plain name is taken not to."""
     if start and f"{start}/".startswith(folder):
         return True
     return folder.startswith(f"{start}/" if start else "") and "*" in glob.rpartition("/")[2]

@@ -27,7 +27,7 @@ MAX_CUE = 200
 
 @dataclass(frozen=True)
 class Scope:
-    """False when it is empty. A fact is matched on its words whatever its scope."""
+    """Where and when a fact applies; false when empty. A fact is matched on its words whatever its scope."""
 
     paths: tuple[str, ...] = ()
     when: str | None = None
@@ -37,7 +37,7 @@ class Scope:
         return bool(self.paths or self.when or self.always)
 
     def redacted(self) -> "Scope":
-        """A pull can bring words that no guard here has seen."""
+        """The scope with secrets redacted. A pull can bring words that no guard here has seen."""
         return Scope(tuple(map(redact, self.paths)), self.when and redact(self.when), self.always)
 
     def __str__(self) -> str:
@@ -89,7 +89,7 @@ def checked_scope(root: Path, paths: Iterable[str] = (), when: str | None = None
 
 
 def scopes(snapshot: Snapshot) -> dict[str, Scope]:
-    """By handle, for every fact that has one, retired facts too."""
+    """The scope of every fact that has one, by handle, retired facts too."""
     found = {
         standing.ref.removeprefix(SCOPE_PREFIX): scope_at(snapshot, standing.heads)
         for standing in snapshot.ledger.of_kind("scope")
@@ -110,7 +110,7 @@ def scope_of(snapshot: Snapshot, handle: str) -> Scope:
 
 
 def scope_at(snapshot: Snapshot, heads: Iterable[Event]) -> Scope:
-    """Where merged branches each changed a scope, it holds what either gave it."""
+    """The scope that these events give. Where merged branches each changed it, it holds what either gave."""
     changes = [event.change for event in heads]
     facts = (snapshot.ledger.standings.get(one.ref.removeprefix(SCOPE_PREFIX)) for one in changes if snapshot.purged)
     if any(change.state == "purged" for change in changes) or any(
@@ -133,7 +133,7 @@ def project_files(snapshot: Snapshot) -> ProjectFiles:
 
 
 def unmatched_globs(snapshot: Snapshot, globs: Iterable[str]) -> set[str]:
-    """Those that match no file of the project. One for files that git ignores is taken to match."""
+    """The globs that match no file of the project. One for files that git ignores is taken to match."""
     files = project_files(snapshot)
     unmatched = {glob for glob in set(globs) if not snapshot.memo(("glob", glob), partial(files.has_match, glob))}
     return unmatched - files.ignored(unmatched)
@@ -154,7 +154,7 @@ def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = N
 
 
 def carry_scope(draft: Draft, old: str, new: str) -> None:
-    """A fact takes the scopes of those that it replaces, unless it has one of its own."""
+    """Give a fact the scope of one that it replaces, unless it has one of its own."""
     scope, own = scope_of(draft, old), scope_of(draft, new)
     carried: set[str] = draft.memo("carried scopes", set)
     if scope and (not own or new in carried):
@@ -165,7 +165,7 @@ def carry_scope(draft: Draft, old: str, new: str) -> None:
 
 
 def erase_scope(draft: Draft, handle: str) -> None:
-    """For a purge that erases the fact's words."""
+    """Erase a fact's scope, when a purge erases its words."""
     if (ref := SCOPE_PREFIX + handle) in draft.ledger.standings:
         draft.erase_records(ref)
         draft.change(ref, "scope", "purged", meta={"originPurged": True})
@@ -178,7 +178,7 @@ def _successor(snapshot: Snapshot, handle: str) -> str:
 
 
 def _checked_glob(root: Path, given: str) -> str:
-    """Stored from the project's top and with `/`, so that it means the same in every clone."""
+    """A glob, checked, from the project's top and with `/`, so that it means the same in every clone."""
     glob, top = given.replace("\\", "/"), f"{root.as_posix()}/"
     if glob.startswith(top):
         glob = f"./{glob.removeprefix(top)}"

@@ -66,7 +66,7 @@ def ask_claims(paths: Paths, home: Path, now: datetime, ask: Callable[[Tables], 
 
 
 def keep_up(paths: Paths, home: Path, now: datetime) -> None:
-    """For a writer, which has loaded already what the next hook would have to. Only where memory is being read."""
+    """Update the index after a write, to spare the next hook, if memory is being read in this checkout."""
     if (paths.private / signposts.signpost_name(str(paths.root))).exists():
         ask_claims(paths, home, now, lambda index: None)
 

@@ -150,7 +150,7 @@ def _scope_givers(snapshot: Snapshot) -> dict[str, list[str]]:
 
 
 def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
-    """Unless it has paths of its own, a fact applies to the files that it names. A bare folder name is just a word."""
+    """A fact's document with its scope. With no paths of its own, it applies to the files that it names."""
     paths = [anchor for anchor in fact.anchors if anchor["kind"] == "path"]
     named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (snapshot.root / one["path"]).is_dir()]
     document = fact_document(snapshot, fact)

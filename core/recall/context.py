@@ -91,7 +91,7 @@ def build_pack(
 
 
 def _in_project(root: Path, file: str) -> str:
-    """A relative path is from the current folder in the project, unless only its top has such a file."""
+    """A file's path in the project. A relative one is from the current folder, unless only the top has it."""
     from compound_memory.core.recall.unasked.scoped import project_paths
 
     folder = Path.cwd() if Path.cwd().is_relative_to(root) else root

@@ -86,7 +86,7 @@ def page_ref(locator: str) -> str:
 
 
 def page_document(snapshot: Snapshot, page: Page, hint: str | None = None) -> Document:
-    """`hint` is what a current project graph says of the page."""
+    """A page as a document to index. `hint` is what a current project graph says of it."""
     parsed, name = page.document, splitext(page.locator.removeprefix(f"{WIKI}/"))[0]
     if reason := objection(page.locator):
         return unreadable(
@@ -133,7 +133,7 @@ def page_document(snapshot: Snapshot, page: Page, hint: str | None = None) -> Do
 
 
 def user_document(snapshot: Snapshot, name: str) -> Document | None:
-    """`self` or `operator`. They belong to the user, not to a project, so no receipt here speaks for them."""
+    """The user's `self` or `operator` file as a document. No receipt of a project speaks for it."""
     path, locator = user_file(snapshot.workspace.home, name), f"agent-memory:{name}"
     try:
         status = path.lstat()
@@ -178,7 +178,7 @@ def _allowed(snapshot: Snapshot, ref: str, value: str) -> list[Allowed]:
 
 
 def assume_rivals(snapshot: Snapshot, rivals: dict[str, list[str]]) -> None:
-    """Spares comparing every claim again, where an index has kept up with them."""
+    """Give the snapshot the rivals that an index has kept, which spares comparing every claim again."""
     snapshot.memo(_RIVALS, lambda: rivals)
 
 

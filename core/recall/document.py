@@ -88,5 +88,5 @@ class Document:
 
 
 def unreadable(locator: str, problem: str) -> Document:
-    """Stands for a file that cannot be indexed, so that leaving it out is never silent."""
+    """A document that stands for a file that cannot be indexed, so that leaving it out is never silent."""
     return Document(locator, locator, "unreadable", "withheld", "", "", withheld="unreadable", problem=problem)

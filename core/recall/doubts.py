@@ -40,7 +40,7 @@ def doubt_about(snapshot: Snapshot, ref: str) -> str | None:
 
 
 def doubted(document: Document, doubt: str | None) -> Document:
-    """A rule is often deleted from its file because memory has it now, so that one is still served."""
+    """Withhold a doubted document. A deleted rule is only marked stale: often it went because memory has it."""
     if doubt == DELETED_RULE:
         return replace(document, state="stale")
     return replace(document, withheld=document.withheld or doubt)
@@ -58,7 +58,7 @@ def without_doubted(snapshot: Snapshot, topic: str) -> str:
 
 
 def judge_claims(index: Tables, snapshot: Snapshot, state: State, stamps: Mapping[str, str]) -> dict[str, Judged]:
-    """Only the claims whose receipts or files have changed are judged again."""
+    """The doubt about each claim. Only those whose receipts or files have changed are judged again."""
     earlier = {ref: Judged(*one) for ref, one in json.loads(index.note(DOUBTS) or "{}").items()}
     kept = {ref: one for ref, one in earlier.items() if one.stamp == stamps.get(ref)}
     files = {ref: kept[ref].files if ref in kept else _files_of(snapshot, ref) for ref in stamps}
@@ -81,7 +81,7 @@ def _files_of(snapshot: Snapshot, ref: str) -> list[str]:
 
 
 def _with_target(snapshot: Snapshot, name: str) -> Iterator[str]:
-    """CLAUDE.md is often a link."""
+    """A file's name and, if it is a link, as CLAUDE.md often is, its target's."""
     yield name
     target = locator_of(snapshot.root, Path(os.path.realpath(snapshot.root / name)))
     if target and target != name:

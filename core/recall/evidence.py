@@ -32,7 +32,7 @@ def session_stamps(snapshot: Snapshot) -> dict[str, str]:
 
 
 def session_documents(snapshot: Snapshot, session_id: str) -> Iterator[Document]:
-    """An episode is a person's message and the replies to it; a work item is a task that the message states."""
+    """A session's episodes (a person's message and the replies) and work items (the tasks that it states)."""
     episodes: list[list[sessions.Event]] = []
     for event in sessions.events(snapshot, session_id):
         if event.role == "human" or not episodes:

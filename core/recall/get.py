@@ -43,7 +43,7 @@ def get(
     line: int = 1,
     offset: int = 0,
 ) -> GetResult:
-    """Up to `max_characters`, from the start of `line` or from `offset`, whichever comes later."""
+    """A source's text: up to `max_characters`, from the start of `line` or from `offset`, whichever is later."""
     in_range("--max-chars", max_characters, 1, MAX_CHARACTERS)
     in_range("--line", line, 1, MAX_FILE_BYTES)
     in_range("--offset", offset, 0, MAX_FILE_BYTES)

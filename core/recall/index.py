@@ -68,7 +68,7 @@ def consult(
 def consult_at_once(
     paths: Paths, file: Path, signature: str, refresher: Callable[[], Refresh], ask: Callable[[Tables], T]
 ) -> T | None:
-    """None if the index is busy, damaged or far behind, which `consult` can put right."""
+    """Call `ask` without waiting. None if the index is busy, damaged or far behind, which `consult` puts right."""
     try:
         paths.make_private()
         db = sqlite3.connect(file, timeout=BRIEF_SECONDS, isolation_level=None)
@@ -78,7 +78,7 @@ def consult_at_once(
 
 
 def may_write(paths: Paths) -> bool:
-    """Outside git the private store is in the project, and a folder that has no memory is not given one by a read."""
+    """Whether a read may save an index. Outside git, a folder that has no memory is not given one by a read."""
     return paths.in_git or paths.private.parent.is_dir()
 
 
@@ -143,7 +143,7 @@ def _connect(file: Path | str) -> sqlite3.Connection:
 
 
 def _copy_in_memory(file: Path) -> sqlite3.Connection:
-    """Starting from an index that can be read but not written spares indexing every page again."""
+    """Copy an index that cannot be written into memory, which spares indexing every page again."""
     source = sqlite3.connect(f"{sqlite_uri(file)}?mode=ro", uri=True, timeout=0, isolation_level=None)
     try:
         source.execute("BEGIN")

@@ -41,7 +41,7 @@ class Pages:
         return consult(self._paths, self._paths.index, *self._sources(), ask)
 
     def ask_at_once(self, ask: Callable[[Tables], T]) -> T | None:
-        """None if that would take waiting for a writer, or indexing more than a few pages."""
+        """Call `ask`, or return None if that would take waiting for a writer or indexing more than a few pages."""
         if len(self._files) > FEW_SOURCES and not self._paths.index.exists():
             return None
         return consult_at_once(self._paths, self._paths.index, *self._sources(), ask)
@@ -59,7 +59,7 @@ class Pages:
 
 
 def ask_curated(paths: Paths, home: Path, now: datetime, ask: Callable[[Mapping[str, Tables]], T]) -> T:
-    """`ask` gets the index of each tier: "line" for claims and the user's files, and "wiki"."""
+    """Call `ask` with the index of each tier: "line" for claims and the user's files, and "wiki"."""
 
     def with_pages(claims: Tables) -> T:
         return Pages(paths, home, now, claims).ask(lambda pages: ask({"line": claims, "wiki": pages}))

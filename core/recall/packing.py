@@ -43,7 +43,7 @@ class Packer:
                 self.instructions.append({"text": text, "locator": locator, "trust": "trusted"})
 
     def fill(self, line: list[Hit], wiki: list[Hit]) -> None:
-        """Each tier's best, so that a small budget holds both; canonical entries; then the rest by score."""
+        """Fill the pack: each tier's best, so that a small budget holds both; entries; then the rest by score."""
         line = sorted(line, key=_is_not_canonical)
         rest = sorted([*line[1:], *wiki[1:]], key=lambda hit: (_is_not_canonical(hit), -hit.score))
         # Where a page repeats a fact, the fact goes first: it is the one that a person approved word for word.
@@ -56,7 +56,7 @@ class Packer:
                     self.left_out.append((hit, reason))
 
     def items(self, *, explain: bool) -> list[PackItem]:
-        """The line tier, then the wiki; documents by their best passage, and each one's excerpts in its own order."""
+        """The pack's items: the line tier, then the wiki; documents by their best passage, excerpts in order."""
         best: dict[str, int] = {}
         items = [item_of(tier, run, explain=explain) for tier, hits, _ in self._taken.values() for run in runs_of(hits)]
         for item in items:
@@ -100,7 +100,7 @@ def _is_not_canonical(hit: Hit) -> bool:
 
 
 def claim_of(hit: Hit) -> str:
-    """A bullet's dash is no part of its claim, nor is the block id (`^1a2b`) that marks a promoted one."""
+    """A passage's claim key, without a bullet's dash or the block id (`^1a2b`) that marks a promoted one."""
     text = hit.body
     if text[:2] not in ("- ", "* ", "+ "):
         return claim_key(text)
@@ -109,7 +109,7 @@ def claim_of(hit: Hit) -> str:
 
 
 def _repeats(hit: Hit, earlier: Hit) -> bool:
-    """The same words under "Staging" and "Production", or as the values of two keys, are two claims."""
+    """Whether the same words are a repeat. Under "Staging" and "Production", or two keys, they are not."""
     ours, theirs = hit.section.about, earlier.section.about
     siblings = ours["locator"] == theirs["locator"] or ours["kind"] == theirs["kind"] == "canonical"
     return not siblings or hit.title == earlier.title

@@ -67,7 +67,7 @@ def split_passages(page: Outline) -> list[Passage]:
 
 
 def _leads(text: str, block: Block) -> tuple[int, ...]:
-    """A paragraph leads a list only if it announces one, with a colon or as a line in bold."""
+    """The lines that a block stands under: its parents, and a paragraph that announces it by a colon or in bold."""
     lead = block.lead_in
     if lead and text[lead.start : lead.end].rstrip().endswith((":", "：", "**", "__")):
         return (*_leads(text, lead), lead.line)

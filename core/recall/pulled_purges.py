@@ -23,7 +23,7 @@ from compound_memory.core.wiki.topics import REF_PREFIX
 
 
 def follow_purges_if_free(snapshot: Snapshot, keep: Path | None = None) -> None:
-    """For readers, who never wait or fail for this: the next one tries again. `keep` is a clean index."""
+    """`follow_purges` for readers, who never wait or fail for it. `keep` is an index that is already clean."""
     if not (isinstance(snapshot.paths, PinnedPaths) or snapshot.paths.journal.exists()) and is_behind(snapshot):
         workspace = replace(snapshot.workspace, lock_seconds=0)
         with suppress(CompoundMemoryError), workspace.locked(), closing(workspace.snapshot()) as current:
@@ -31,7 +31,7 @@ def follow_purges_if_free(snapshot: Snapshot, keep: Path | None = None) -> None:
 
 
 def follow_purges(snapshot: Snapshot, keep: Path | None = None) -> None:
-    """For the holder of the lock."""
+    """Clear the words of newly pulled purges from views, indexes and the catalog. The caller holds the lock."""
     if purges(snapshot.ledger).keys() - seen_purges(snapshot):
         refresh_views(snapshot, afresh=True)
         refresh_index(snapshot)
@@ -46,7 +46,7 @@ def follow_purges(snapshot: Snapshot, keep: Path | None = None) -> None:
 
 
 def _clean_catalog(snapshot: Snapshot) -> None:
-    """Transcripts are this person's own, so another's receipt does not erase them: `status` says what would."""
+    """Clear what was purged elsewhere from the catalog. This person's own transcripts stay: `status` names them."""
     if not snapshot.paths.catalog.exists():
         return
     erased = {standing.ref for standing in snapshot.ledger.standings.values() if was_erased(standing)}

@@ -80,7 +80,7 @@ def order(hit: Hit) -> tuple[float, str, int, int]:
 
 
 def _favour_variety(hits: list[Hit]) -> None:
-    """Each further passage of a page adds less than the last, so that one page cannot fill the pack."""
+    """Lower the score of each further passage of a page, so that one page cannot fill the pack."""
     earlier: dict[str, int] = {}
     for hit in sorted(hits, key=order):
         locator = hit.section.about["locator"]

@@ -36,7 +36,7 @@ def snapshot_of(paths: Paths, home: Path, now: datetime) -> Snapshot:
 
 
 def refresh_pages(snapshot: Snapshot, claims: str, rivals: str, files: dict[str, str]) -> Refresh:
-    """`claims` changes when any claim does, and `rivals` are those that their index found."""
+    """The refresh of the pages' index. `claims` changes when any claim does; `rivals` are from their index."""
     assume_rivals(snapshot, json.loads(rivals))
     hints, withhold = graph_hints(snapshot), snapshot.settings.context.withhold_unreviewed
     # A file's name need not be text, and SQLite takes nothing else.

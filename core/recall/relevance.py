@@ -97,7 +97,7 @@ class Selection:
         self.hits["line"] = first + [hit for hit in self.hits["line"] if hit.section.about["locator"] not in locators]
 
     def _rivals(self, index: Tables, served: list[Hit]) -> list[Hit]:
-        """A disputed fact or entry is never served as if it stood alone."""
+        """The rivals of the served claims, so that a disputed one is never served as if it stood alone."""
         present, rivals = {hit.section.about["locator"] for hit in served}, []
         for hit in served:
             for locator in sorted(set(hit.section.about.get("disputedWith") or ()) - present):
@@ -196,7 +196,7 @@ def _by_one_everyday_word(hit: Hit, query: Query) -> bool:
 
 
 def _above_floor(hits: list[Hit], query: Query, weights: dict[str, float], tier: str) -> set[Hit]:
-    """Those nearly as good as the best, and those that answer another topic of the task."""
+    """The hits that are nearly as good as the best, or that answer another topic of the task."""
     if tier == "line" and query.whole_keywords >= 3:
         hits = [hit for hit in hits if not _by_one_everyday_word(hit, query)]
     kept = set()

@@ -14,7 +14,7 @@ TAG = "compound-memory-pack"
 
 
 def render_pack(pack: Pack) -> str:
-    """Ends with a newline, which the budget counts: write it as it is."""
+    """A pack as text. It ends with a newline, which the budget counts: write it as it is."""
     instructions = "".join(render_instruction(instruction["text"]) for instruction in pack["instructions"])
     return wrapped(pack["id"], instructions + render_items(pack["items"]))
 
@@ -28,7 +28,7 @@ def render_instruction(text: str) -> str:
 
 
 def render_items(items: Iterable[PackItem]) -> str:
-    """Every line of an excerpt starts with `>`, so no excerpt can end its quoting or pose as a label."""
+    """Items as labelled quotes. Every quoted line starts with `>`, so no excerpt can pose as a label."""
     blocks, last_place = [], None
     for item in items:
         label = f"[{', '.join(['quoted-data', *item['marks']])}] {item['citation']}"

@@ -74,7 +74,7 @@ def stamp_tree(folder: Path, locator: str, skip: str = "") -> dict[str, str]:
 
 
 def stamp_records(paths: Paths) -> str:
-    """Changes when any fact, entry or setting does, or what the receipts say of them."""
+    """A stamp that changes when any fact, entry or setting does, or what the receipts say of them."""
     folders = [paths.root / name for name in (*RECORD_FOLDERS, RECEIPTS)]
     trees = [stamp_tree(folder, folder.name) for folder in folders if not folder.is_symlink()]
     return signature(stamp_files(paths.settings, paths.journal), *trees)
@@ -89,7 +89,7 @@ def stamp_pages(paths: Paths) -> dict[str, str]:
 
 
 def stamp_watched(root: Path, locators: list[str]) -> str:
-    """Of the files outside the store that an index was made from."""
+    """A stamp of the files outside the store that an index was made from."""
     top = os.fspath(root)
     return digest(stamp_files(*(os.path.join(top, locator) for locator in locators)))
 
@@ -99,7 +99,7 @@ def stamp_graph(paths: Paths) -> str:
 
 
 def stamp_described_files(paths: Paths) -> str:
-    """The project's own files that a search reads: its manifests and its registered outputs."""
+    """A stamp of the project's own files that a search reads: its manifests and its registered outputs."""
     files = [paths.root / name for name in MANIFESTS]
     for locator in stamp_tree(paths.root / OUTPUTS, OUTPUTS):
         try:

@@ -20,7 +20,7 @@ def objection(text: str) -> str | None:
 
 
 def screened(label: str) -> str:
-    """Metadata is written by people too, so it passes the same guards."""
+    """A label after the content guards, since metadata is written by people too."""
     return WITHHELD.format("instruction-like") if instruction_like(label) else redact(label)
 
 
@@ -70,12 +70,12 @@ def servable_text(document: Document) -> tuple[str, list[str]]:
 
 
 def _shown(document: Document) -> str:
-    """A fact is not Markdown, so it keeps what would be a comment in a page."""
+    """A document's text as it is served. A fact is not Markdown, so it keeps what a page would hide as a comment."""
     return document.text if document.indivisible else outline(document.text, document.body_start).shown
 
 
 def _contested(passages: list[Passage], lines: tuple[int, ...]) -> list[int]:
-    """A contradiction callout disputes what stands under its heading; one with nothing beside it, the whole page."""
+    """The passages that contradiction callouts dispute: those under the same heading or, if none, the whole page."""
     starts = [passage.line for passage in passages]
     marked = {max(0, bisect_right(starts, line) - 1) for line in lines}
     sections = {passages[at].section for at in marked if passages}

@@ -71,7 +71,7 @@ def search(
 
 
 def _groups(hits: list[Hit], keywords: set[str]) -> list[list[Hit]]:
-    """Curated memory, then evidence. But evidence that holds the whole query goes before memory that holds a part."""
+    """The hits in groups to list: those that hold the whole query first, and in each, memory before evidence."""
     curated = [hit for hit in hits if hit.section.about["trustClass"] == "curated"]
     others = [hit for hit in hits if hit.section.about["trustClass"] != "curated"]
     findable = keywords.intersection(term for hit in hits for term in hit.terms)

@@ -66,7 +66,7 @@ def rows_of(document: Document, analyzer: Analyzer) -> Iterator[Row]:
 
 
 def _contexts(screened: list[tuple[Passage, str | None]], bodies: list[str]) -> list[_Context]:
-    """An item served alone must not lose the "Never do these:" above it."""
+    """What each passage stands under, so that an item served alone keeps the "Never do these:" above it."""
     blocks: dict[int, list[str]] = {}
     for (passage, reason), body in zip(screened, bodies, strict=True):
         if not reason:
@@ -76,13 +76,13 @@ def _contexts(screened: list[tuple[Passage, str | None]], bodies: list[str]) -> 
 
 
 def _lead(pieces: list[str]) -> str:
-    """Whole, since any sentence may govern. Of one that fills several passages, the first and the last."""
+    """A lead-in on one line: whole, since any sentence may govern, or of many passages the first and the last."""
     words = " ".join(pieces) if len(pieces) < 3 else f"{pieces[0]} … {pieces[-1]}"
     return " ".join(words.split()).lstrip("-*+_ ").rstrip("*_")
 
 
 def _undecided(document: Document) -> list[str]:
-    """A passage of a proposal would read as a decision."""
+    """The status of a page that is only a proposal, whose passages would otherwise read as decisions."""
     status = parse(document.text).status if document.kind == "page" else None
     return [f"status: {status}"] if status in UNDECIDED else []
 

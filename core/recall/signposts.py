@@ -41,7 +41,7 @@ def read_signpost(file: str) -> Signpost | None:
 
 
 def stamp_folders(root: str, names: Iterable[str]) -> dict[str, str]:
-    """Records are written once, so the stats of their folders show every change but an edit by hand."""
+    """A stamp for each folder. Records are written once, so it shows every change but an edit by hand."""
     stamps = {}
     for name in names:
         try:

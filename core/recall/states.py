@@ -29,7 +29,7 @@ _STORE = (SETTINGS, RECEIPTS, *RECORD_FOLDERS)
 
 
 class State:
-    """`signpost` is what this checkout last noted, if anything; `is_noted` says that it still holds."""
+    """The state of a checkout's records. `signpost` is what it last noted; `is_noted` says that it still holds."""
 
     def __init__(self, paths: Paths, home: Path, version: int) -> None:
         self._paths, self._home, self._version = paths, home, version
@@ -92,7 +92,7 @@ class State:
         return {name: scan.stamp_files(os.path.join(self._paths.root, name)) for name in self._watched}
 
     def _scan(self) -> dict[str, str]:
-        """By path from the project's top, which for the user's files is a whole one."""
+        """A stamp for each file of the state, by its path from the project's top, or a whole one for the user's."""
         singles = [SETTINGS, *(os.path.abspath(scan.user_file(self._home, name)) for name in scan.USER_FILES)]
         stamps = {name: scan.stamp_files(self._paths.root / name) for name in singles}
         if self._paths.is_purging():
@@ -104,7 +104,7 @@ class State:
 
 
 def put(file: Path, content: bytes) -> None:
-    """Whole or not at all. Its temporary name is one that purge deletes too."""
+    """Write a file whole or not at all. Its temporary name is one that purge deletes too."""
     temporary = file.with_name(f"index-unfinished-{os.urandom(4).hex()}")
     try:
         temporary.write_bytes(content)

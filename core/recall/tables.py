@@ -44,7 +44,7 @@ _STARTS = "locator BETWEEN ?1 AND ?1 || char(1114111)"
 
 
 class Tables:
-    """A source is a file or a group of them. It yields documents, which are searched in sections."""
+    """An index's tables. A source, which is a file or several, yields documents that are searched in sections."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -121,7 +121,7 @@ class Tables:
         return str(self._db.execute("SELECT locator FROM sections WHERE id = ?", (section,)).fetchone()[0])
 
     def triggers(self, kind: str, path: str = "") -> list[tuple[int, str]]:
-        """Each one's section and value. Of paths, those that could match `path`, the narrowest first."""
+        """The section and value of each trigger of a kind. Of paths, those that may match, the narrowest first."""
         return self._db.execute(
             "SELECT section, value FROM triggers JOIN sections ON id = section WHERE kind = ? AND instr(?, key) "
             "ORDER BY length(key) DESC, locator",
@@ -168,17 +168,17 @@ class Tables:
         self._db.execute("DELETE FROM documents WHERE id = ?", (document,))
 
     def forget_deleted_words(self) -> None:
-        """FTS5 keeps them until its tables are rebuilt."""
+        """Rebuild the FTS5 tables, which keep deleted words until then."""
         for tier in TIERS:
             self._db.execute(f"INSERT INTO {tier} ({tier}) VALUES ('rebuild')")
 
 
 def open_unchanging(file: str) -> sqlite3.Connection:
-    """For an index that is never written again, and so needs no locks."""
+    """Open an index that is never written again, and so needs no locks."""
     plain = (chr(byte) if byte < 128 and chr(byte) not in "%?#" else f"%{byte:02X}" for byte in os.fsencode(file))
     return sqlite3.connect(f"file:{''.join(plain)}?mode=ro&immutable=1", uri=True, isolation_level=None)
 
 
 def _any_of(terms: Iterable[str]) -> str:
-    """An FTS5 expression. Terms hold no quotes, so quoting them leaves nothing to be read as syntax."""
+    """An FTS5 expression for any of the terms. They hold no quotes, so none can be read as syntax."""
     return " OR ".join(f'"{term}"' for term in sorted(terms))

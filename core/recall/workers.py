@@ -57,7 +57,7 @@ def each_of(names: Sequence[str], work: Callable[[str], T]) -> Generator[tuple[s
 
 
 def _cores() -> int:
-    """Forking is safe only on Linux, and with no other thread."""
+    """How many processes may work at once. Forking is safe only on Linux, and with no other thread."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" and threading.active_count() == 1 else 1
 
 

@@ -79,7 +79,7 @@ class Intent:
 
 
 class Draft(Snapshot):
-    """`ledger` and `read` show what is staged; `rows` does not. Nothing is written until the draft is committed."""
+    """A snapshot with changes staged for one commit. `ledger` and `read` show what is staged; `rows` does not."""
 
     def __init__(self, workspace: "Workspace", reason: str | None = None, confirming: str | None = None) -> None:
         super().__init__(workspace)

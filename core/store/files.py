@@ -14,7 +14,7 @@ TEMPORARY_SUFFIX = ".cm-tmp"
 
 
 def temporary_of(path: Path) -> Path:
-    """Writers hold the lock, so the name can be fixed, and recovery can find it."""
+    """The name under which `path` is written first. It is fixed, so that recovery can find it."""
     return path.with_name(f".{path.name}{TEMPORARY_SUFFIX}")
 
 

@@ -37,7 +37,7 @@ def refusal(root: Path) -> str | None:
 
 
 def require_git(root: Path) -> None:
-    """For a question that got no answer: blame git's refusal, if there is one, before the question."""
+    """Raise git's own cause if it refuses to work in this repository."""
     if cause := refusal(root):
         raise CompoundMemoryError("GIT_FAILED", cause)
 

@@ -35,7 +35,7 @@ def is_ignored(snapshot: Snapshot, locator: str) -> bool:
 
 
 def has_private_name(path: str) -> bool:
-    """As agents name the files that one person keeps beside the team's: `CLAUDE.local.md`, `AGENTS.override.md`."""
+    """Whether it is named like one person's own rules file: `CLAUDE.local.md`, `AGENTS.override.md`."""
     return bool(re.search(r"\.(?:local|override|personal|private)\.[a-z]++$", path, re.IGNORECASE))
 
 

@@ -20,7 +20,7 @@ LOCK = "lock"
 
 
 def move_into_git(old: Path, new: Path) -> None:
-    """Never waits or fails: while a writer is at work, or where nothing can be written, a later command does it."""
+    """Move the private store into git's folder. Never waits or fails: if it cannot, a later command does it."""
     with suppress(OSError):  # filelock's Timeout is one.
         new.parent.mkdir(mode=0o700, exist_ok=True)
         with FileLock(old / LOCK, timeout=0) as lock:
@@ -31,7 +31,7 @@ def move_into_git(old: Path, new: Path) -> None:
 
 
 def _is_copy_of(new: Path, old: Path) -> bool:
-    """A copy has the mark of the store that it was made from, where any other store has its own inode."""
+    """Whether `new` was copied from `old`: it has that store's mark, and not its own inode."""
     try:
         mark = (new / ORIGIN_MARK).read_bytes()
         return mark == (old / ORIGIN_MARK).read_bytes() and mark != str(new.stat().st_ino).encode()
@@ -52,7 +52,7 @@ def _move(old: Path, new: Path, lock: BaseFileLock) -> None:
 
 
 def _copy(old: Path, new: Path) -> None:
-    """Git's folder is on another disk."""
+    """Copy the store whole or not at all, for when git's folder is on another disk."""
     unfinished = new.parent.with_name(f"{new.parent.name}-{new.name}.unfinished")  # not among the stores
     shutil.rmtree(unfinished, ignore_errors=True)
     shutil.copytree(old, unfinished, symlinks=True, ignore=shutil.ignore_patterns(LOCK), copy_function=_copy_durably)
@@ -68,7 +68,7 @@ def _copy_durably(source: str, target: str) -> None:
 
 
 def _delete(old: Path) -> None:
-    """The mark goes last, so that what a kill leaves is still known as ours."""
+    """Delete the old store. Its mark goes last, so that what a kill leaves is still known as ours."""
     for path in old.iterdir():
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)

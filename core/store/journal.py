@@ -132,7 +132,7 @@ class Transaction:
         self.finish()
 
     def carry_out(self) -> None:
-        """A purge's files, then its receipt. What a file no longer has, as on another branch, `check` reports."""
+        """Write a purge's files, then its receipt. `check` reports a file that no longer has the expected text."""
         is_there = (self.bases["project"] / SETTINGS).is_file()  # Its worktree may have been removed.
         due = [file for file in self.journal.files if (is_there or file.area != "project") and self.is_due(file)]
         for file in due:
@@ -151,7 +151,7 @@ class Transaction:
         return path.is_file() and file.replaces in line_end_digests(path.read_bytes())
 
     def _has_written_receipt(self) -> bool:
-        """It may have been committed or stashed since, and a second copy would stand in git's way."""
+        """Whether the receipt is on disk, or was committed or stashed. A second would stand in git's way."""
         root, locator = self.bases["project"], self.journal.receipt_path or ""
         if inside(root, locator).is_file():
             return True
@@ -181,7 +181,7 @@ class Transaction:
         self._end()
 
     def _prune_agent_folders(self) -> None:
-        """Unwiring an agent leaves no empty folder behind."""
+        """Remove the folders that unwiring an agent has left empty."""
         for file in self.journal.files:
             if file.area == "project" and file.after is None and not file.path.startswith(".aiwg/"):
                 with suppress(OSError):

@@ -76,7 +76,7 @@ class Ledger:
         return frozenset((*self._by_file, *self.unreadable))
 
     def receipt_in(self, locator: str) -> tuple[str, Receipt] | None:
-        """Its id, and itself."""
+        """The id and the receipt in this file, or None."""
         return self._by_file.get(locator)
 
     def mentioning(self, *texts: str) -> dict[str, Receipt]:

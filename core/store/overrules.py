@@ -70,7 +70,7 @@ def settle_overrules(draft: Draft) -> None:
 
 
 def _approved_text(draft: Draft, change: Change) -> str:
-    """A topic page has none of its own: each of its statements is judged alone."""
+    """The text that a change approves. Empty for a topic page, whose statements are judged one by one."""
     if change.state != "active" or not (change.path and change.digest) or change.meta.get("topic"):
         return ""
     if change.kind == "page":

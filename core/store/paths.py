@@ -61,7 +61,7 @@ class Paths:
             return False
 
     def follow_move(self) -> bool:
-        """A console or server outlives `git init`, after which any command moves the store. True if that happened."""
+        """Point at the store's new place if it has moved, as it does after `git init`. True if it had."""
         if self.private != self.root / LOCAL_PRIVATE or (now := locate(self.root)).private == self.private:
             return False
         vars(self).update(vars(now))
@@ -163,7 +163,7 @@ def _repository(root: Path) -> tuple[Path, Path, Path] | None:
 
 
 def _made_here(folder: Path) -> bool:
-    """A clone can bring a folder of this name, but it cannot know the inode that the folder will get."""
+    """Whether this machine made the folder: its mark holds its inode, which a clone cannot know."""
     mark = folder / ORIGIN_MARK
     if folder.is_symlink() or mark.is_symlink() or not mark.is_file():
         return False

@@ -10,7 +10,7 @@ RENAME_PAUSE_SECONDS = 0.05
 
 
 def rename(source: Path, target: Path) -> None:
-    """Windows refuses to replace a file while a reader or a virus scanner has it open, which is soon over."""
+    """Replace `target`. On Windows, retry briefly: a reader or a virus scanner may have it open."""
     for _ in range(RENAME_TRIES if IS_WINDOWS else 0):
         try:
             return os.replace(source, target)

@@ -25,12 +25,12 @@ def purges(ledger: Ledger) -> dict[str, Receipt]:
 
 
 def purge_mark(snapshot: "Snapshot") -> tuple[frozenset[str], int]:
-    """It changes with every purge, shared or private. A model's reply is kept only if it is as it was when asked."""
+    """A value that changes with every purge, so that a model's reply from before one can be dropped."""
     return frozenset(purges(snapshot.ledger)), sessions.count_tombstones(snapshot)
 
 
 def purged_names(ledger: Ledger) -> frozenset[str]:
-    """Sessions, candidates, documents in place, and the digests of raw copies."""
+    """The names of all that was purged: sessions, candidates, documents in place, digests of raw copies."""
     names: set[str] = set()
     for receipt in purges(ledger).values():
         names.update(name for buried in receipt.details.get("tombstones", ()) for name in (buried, short(buried)))
@@ -48,7 +48,7 @@ def is_among(source: object, names: Collection[str]) -> bool:
 
 
 def quotes_purged(snapshot: "Snapshot", change: Change) -> bool:
-    """A purge leaves no quote of what it erased, so a record that has one came from a branch that it did not see."""
+    """Whether a record quotes purged evidence, as one can from a branch that the purge did not see."""
     if not (snapshot.purged and change.path and change.path.startswith(RECORD_FOLDERS)):
         return False
     content = snapshot.parsed(change.path)[1]
@@ -84,7 +84,7 @@ def was_erased(standing: Standing) -> bool:
 
 
 def is_purged_text(snapshot: "Snapshot", standing: Standing, page_digest: str) -> bool:
-    """A new text that a person writes under a purged page's name is theirs."""
+    """Whether a page's text is one that was purged. A new text under the same name is not."""
     is_known = any(event.change.digest == page_digest for event in standing.history)
     return (is_known and was_erased(standing)) or escaped_purge(snapshot, standing)
 

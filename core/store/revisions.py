@@ -15,7 +15,7 @@ from compound_memory.core.store.workspace import Workspace
 
 
 class CommittedSnapshot(Snapshot):
-    """Shared files come from `files` and not from the checkout."""
+    """A snapshot whose shared files come from `files` and not from the checkout."""
 
     def __init__(self, workspace: Workspace, files: dict[str, bytes]) -> None:
         self._files = files
@@ -68,7 +68,7 @@ def file_history(root: Path) -> Iterator[dict[str, tuple[str, bool]]]:
 
 
 def read_blobs(root: Path, names: Iterable[str]) -> dict[str, bytes]:
-    """Those of the blobs that git has."""
+    """The content of these blobs by name, less those that git lacks."""
     wanted = os.fsencode("".join(f"{name}\n" for name in set(names)))
     try:
         done = run_git(root, "cat-file", "--batch=%(objectname) %(objectsize)", feed=wanted)

@@ -37,7 +37,7 @@ PINS = f"{SERVINGS}/pinned"  # an empty file for each pack that an output, on an
 
 
 class ServedLog:
-    """`recent` has each serving that is still known singly, oldest first. `served` counts the pruned ones too."""
+    """What was served. `recent` has each unpruned serving, oldest first; `served` counts the pruned ones too."""
 
     def __init__(self, paths: Paths) -> None:
         totals = _read_totals(paths)
@@ -48,7 +48,7 @@ class ServedLog:
 
 
 def prune(paths: Paths, now: str) -> None:
-    """Leaves the work to another process that is already at it, and never fails."""
+    """Fold old servings and packs into the totals, unless another process is at it. Never fails."""
     claim = paths.private / SERVINGS / "pruning"
     with suppress(OSError):
         if claim.exists() and time.time() - claim.stat().st_mtime > ABANDONED_SECONDS:
@@ -76,7 +76,7 @@ def _count_and_delete(paths: Paths, doomed: list[Path]) -> None:
 
 
 def _old_days(paths: Paths, now: str) -> Iterator[Path]:
-    """Today's file stays, since other processes append to it."""
+    """The daily logs past the size limit. Today's stays, since other processes append to it."""
     size = 0
     for file in sorted(_day_files(paths), reverse=True):
         size += file.stat().st_size

@@ -18,7 +18,7 @@ PLACES = (
 
 
 def ignore_warnings(paths: Paths, locators: Iterable[str]) -> list[str]:
-    """One for each rule that keeps any of these files of the memory out of git."""
+    """A warning for each ignore rule that keeps any of these files of the memory out of git."""
     shared = {name for name in locators if name.startswith(".aiwg/")} - {*VIEWS, LOG_VIEW}
     if not (paths.in_git and shared):
         return []
@@ -38,7 +38,7 @@ def ignore_warnings(paths: Paths, locators: Iterable[str]) -> list[str]:
 
 
 def sparse_warning(paths: Paths) -> str | None:
-    """Git marks with `S` the files that it may leave out of the work tree."""
+    """A warning if a sparse checkout leaves out files of the memory, which git marks with `S`."""
     listed = ask_git(paths.root, "ls-files", "-t", "-z", "--", ".aiwg") if paths.in_git else None
     skipped = (entry.removeprefix("S ") for entry in (listed or "").split("\0") if entry.startswith("S "))
     if all(os.path.lexists(paths.root / name) for name in skipped):

@@ -67,7 +67,7 @@ class Snapshot:
             raise CompoundMemoryError("NOT_SET_UP", f"{self.root} has no memory yet. Run `compound-memory use`.")
 
     def refuse_if_left_out(self) -> None:
-        """Setting up here would replace the team's memory with an empty one."""
+        """Raise if a sparse checkout hides the team's memory, which setting up here would replace."""
         if not self.is_set_up and (cause := sparse_warning(self.paths)):
             raise CompoundMemoryError("NOT_SET_UP", cause)
 
@@ -191,7 +191,7 @@ class Snapshot:
             return self.rows(query, values)
 
     def require_catalog(self) -> None:
-        """For a list that would otherwise pass a corrupt catalog off as an empty one."""
+        """Raise if the catalog is corrupt, for a list that would otherwise pass it off as an empty one."""
         if self.catalog_damaged:
             raise CompoundMemoryError(
                 "CATALOG_CORRUPT", "The private catalog is corrupt. Run `compound-memory repair`."
@@ -202,7 +202,7 @@ class Snapshot:
         self.use_catalog(catalog.empty())
 
     def set_aside_damaged_catalog(self) -> Path | None:
-        """For the holder of the lock."""
+        """Move the catalog out of the way if it is corrupt. The caller holds the lock."""
         return catalog.set_aside(self.paths) if self.catalog_damaged else None
 
     def use_catalog(self, connection: Connection) -> None:
@@ -216,14 +216,14 @@ class Snapshot:
             self._connection = None
 
     def _checked_path(self, locator: str) -> str:
-        """Each folder is checked for links once: a store has thousands of files in a few folders."""
+        """The path of `locator`, checked for links. Each folder is checked once: it may hold thousands."""
         folder, _, name = locator.rpartition("/")
         if not folder or not _PLAIN_NAME.fullmatch(name):
             return os.fspath(inside(self.root, locator))
         return os.path.join(self.memo(("folder", folder), lambda: os.fspath(inside(self.root, folder))), name)
 
     def _finish_in_memory(self) -> None:
-        """Readers never recover, so they read a copy of the catalog on which the operation is finished."""
+        """Finish an interrupted operation on a copy of the catalog in memory, since readers never recover."""
         if self._unfinished and self._connection:
             copy = catalog.empty()
             self._connection.backup(copy)
@@ -256,7 +256,7 @@ class Snapshot:
                     self._overlay[file.path] = None if committed else file.old_content()
 
     def _look_past_purge(self, journal: Journal) -> None:
-        """Until it is finished, its words are gone from every worktree."""
+        """Read as if an interrupted purge had finished, so that its words are gone from every worktree."""
         here = Transaction(self.paths, self.workspace.home, journal.model_copy(update={"root": str(self.root)}))
         self._overlay[journal.receipt_path or ""] = (journal.receipt or "").encode()
         for file in journal.files:

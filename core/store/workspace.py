@@ -40,7 +40,7 @@ def _now() -> datetime:
 
 
 class PinnedPaths(Paths):
-    """Readers of these get `snapshot` in place of the store as it is, and keep what they derive in `folder`."""
+    """Paths whose readers get `snapshot` in place of the store as it is, and keep what they derive in `folder`."""
 
     def __init__(self, snapshot: Snapshot, folder: Path) -> None:
         super().__init__(snapshot.root, folder, snapshot.paths.checkout, snapshot.paths.in_git)

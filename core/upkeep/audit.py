@@ -50,7 +50,7 @@ class _List:
 
 
 def audit(asker: Asker, progress: Progress) -> Audit:
-    """Each answer is stored as it comes, so a run that stops goes on from there."""
+    """Have the model compare the claims. Each answer is stored as it comes, so a run that stops can go on."""
     with suppress(Stopped):
         while not _ask_lists(asker, progress):
             pass
@@ -59,7 +59,7 @@ def audit(asker: Asker, progress: Progress) -> Audit:
 
 
 def _ask_lists(asker: Asker, progress: Progress) -> bool:
-    """False if a purge came between, after which the lists must be made again."""
+    """Put each list to the model. False if a purge came between, after which they must be made again."""
     with closing(asker.workspace.snapshot()) as snapshot:
         lists, mark = _lists(snapshot, asker), purge_mark(snapshot)
     for done, one in enumerate(lists):

@@ -39,7 +39,7 @@ class _Related:
                 self._holding.setdefault(word, []).append(ref)
 
     def nearest(self, ref: str) -> list[str]:
-        """By the words that they share, the rarer the more."""
+        """The claims that share the most words with this one. Rare words count for more."""
         scores: dict[str, float] = {}
         for holders in (self._holding[word] for word in self.words[ref]):
             for other in holders if len(holders) <= _COMMON else ():
@@ -48,7 +48,7 @@ class _Related:
         return heapq.nlargest(COMPANY, scores, key=scores.__getitem__)
 
     def in_order(self, refs: Collection[str]) -> list[str]:
-        """Each is followed by its nearest, so that a cut between lists parts few that are related."""
+        """Order the refs so that each is followed by its nearest, and a cut parts few that are related."""
         left, order, waiting = set(refs), [], sorted(refs, reverse=True)
         while waiting:
             if (ref := waiting.pop()) in left:
@@ -59,7 +59,7 @@ class _Related:
 
 
 def _company(chunk: list[str], related: _Related, cost: Mapping[str, float], room: float) -> list[str]:
-    """Everyone's nearest first, then everyone's second. Opposites may share no word, so any others fill the rest."""
+    """The other claims to show with `chunk`: the nearest first, then any, as opposites may share no word."""
     rank = Counter[str]()
     for ref in chunk:
         for place, other in enumerate(related.nearest(ref)):

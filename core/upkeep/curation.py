@@ -149,7 +149,7 @@ def _set_aside(draft: Draft, locator: str) -> None:
 
 
 def _vouch_for_file(draft: Draft, locator: str) -> None:
-    """Its claim is approved afresh, under the usual guards. A file that no receipt named keeps only its words."""
+    """Approve a record file's claim afresh, under the usual guards. With no receipt it keeps only its words."""
     content = draft.parsed(locator)[1]
     if content and (approval := _approval_of(draft, locator)):
         _reword_as_edited(draft, approval, FactRecord.parse(content, locator))
@@ -169,7 +169,7 @@ def _approval_of(draft: Draft, locator: str) -> Change | None:
 
 
 def _reword_as_edited(draft: Draft, approval: Change, edited: FactRecord) -> None:
-    """The edit gives the words. The quotes and sources are the approved ones, from git if it has them."""
+    """Reword a fact as its file was edited, with the approved quotes and sources, from git if it has them."""
     locator, old = approval.path or "", approval.ref
     if content := approved_bytes(draft, approval):
         approved = FactRecord.parse(load_json(content, locator), locator)

@@ -63,7 +63,7 @@ def _follow_purges(snapshot: Snapshot) -> None:
 
 
 def _refresh_log(workspace: Workspace, receipt: Receipt) -> None:
-    """A log that cannot be read is not ours."""
+    """Add this receipt to the log view. A log that cannot be read is not ours, and is left alone."""
     with closing(workspace.snapshot()) as snapshot, suppress(CompoundMemoryError):
         latest = logged("", receipt, shared=False)
         refresh_log(snapshot, latest, receipt.file_name(), lambda: log(snapshot)["items"][::-1])

@@ -23,7 +23,7 @@ _RETIRING = set(get_args(State)) - {"active"}
 
 
 def diff(snapshot: Snapshot, revision: str = "HEAD") -> Diff:
-    """Against the point at which the branch left `revision`, as a pull request is. Uncommitted changes count."""
+    """What memory has changed since the branch left `revision`, as in a pull request, uncommitted work too."""
     root = snapshot.root
     if not snapshot.paths.in_git:
         raise CompoundMemoryError("NOT_IN_GIT", f"{root} is not in a git repository. `log` shows its history.")
@@ -87,7 +87,7 @@ def _other_settings(snapshot: Snapshot) -> dict[str, str]:
 
 
 def _edited_pages(before: Snapshot, after: Snapshot, described: dict[str, Effect]) -> list[Effect]:
-    """People edit pages with their own tools, and those are served too."""
+    """The effects of edits that people made to pages with their own tools, which are served too."""
     old, new = ({page.locator: page for page in load_pages(one, wiki_locators(one))[0]} for one in (before, after))
     effects = []
     for locator in sorted(old.keys() | new.keys()):
@@ -105,7 +105,7 @@ def _edited_pages(before: Snapshot, after: Snapshot, described: dict[str, Effect
 
 
 def _own_lines(snapshot: Snapshot, page: Page | None) -> list[str]:
-    """A topic's statements are shown one by one, and its heading is its name."""
+    """A page's text less a topic's heading and its statements, which are shown one by one."""
     if page is None or not page.locator.startswith(f"{TOPICS}/"):
         return [page.text] if page else []
     claims = known_claims(snapshot).items()

@@ -102,7 +102,7 @@ def _in_place(snapshot: Snapshot, wanted: str) -> list[str]:
 
 
 def all_copies(snapshot: Snapshot) -> list[Source]:
-    """A raw copy that was retired is still on disk."""
+    """Every preserved copy, with the retired ones, which are still on disk."""
     retired = [
         Source(standing.ref, str(standing.last_meta("origin")), standing.history[0].change.digest or "", WIKI_ROUTE)
         for standing in snapshot.ledger.of_kind("source")
@@ -133,7 +133,7 @@ def _add_evidence(snapshot: Snapshot, doomed: Doomed, selection: Selection, copi
 
 
 def _is_current(snapshot: Snapshot, source: Source) -> bool:
-    """Such a copy is of another file with the same name, or of this one after the words were taken out."""
+    """Whether a copy is what its file holds now: another file of that name, or this one without the words."""
     synced = snapshot.memo("synced copies", lambda: {row["raw"] for row in source_table.origins(snapshot).values()})
     if source.route == SESSIONS_ROUTE:
         return source.private_path in synced

@@ -57,7 +57,7 @@ def receipt_effects(snapshot: Snapshot, wanted: str) -> list[Effect]:
 
 
 def record_effects(before: Snapshot, after: Snapshot, refs: Sequence[str], now: Snapshot) -> Iterator[Effect]:
-    """At most one for each ref. A fact's scope counts as part of the fact."""
+    """What changed in these records between two snapshots, one effect each. A scope counts as part of its fact."""
     old_scopes, new_scopes = scopes(before), scopes(after)
     for ref in refs:
         old, new = before.ledger.standings.get(ref), after.ledger.standings.get(ref)
@@ -131,7 +131,7 @@ def effect_of(action: str, kind: str, ref: str, receipt: Receipt | None = None) 
 
 
 def _action(old: Standing | None, new: Standing | None, own: list[Event], was: str | None, words: str | None) -> str:
-    """Empty where only the scope can have changed."""
+    """The word for what happened to a record. Empty where only its scope can have changed."""
     if new is None:
         return "removed" if old else ""
     is_claim = new.kind in CLAIM_KINDS
@@ -187,7 +187,7 @@ def _add_scope(effect: Effect, scope: Scope, earlier: Scope | None) -> None:
 
 
 def _name_finding(effect: Effect, standing: Standing, now: Snapshot) -> None:
-    """The finding's own kind counts, and not the one that the receipt states."""
+    """Describe the finding that a dismissal hides, by its own kind and not the one that the receipt states."""
     findings = now.memo("findings by id", lambda: {one.finding_id: one for one in scan(now, dismissed=True)})
     effect["kind"] = "finding"
     if finding := findings.get(standing.ref):

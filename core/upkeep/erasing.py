@@ -22,7 +22,7 @@ from compound_memory.core.wiki.topics import REF_PREFIX, TOPICS, page_of
 
 
 def erase_claim(draft: Draft, ref: str, state: State) -> None:
-    """A fact, entry, statement or output: its records, its scope, and what topic pages say of it."""
+    """Erase a fact, entry, statement or output: its records, its scope, and what topic pages say of it."""
     for file, content in topic_files_without(draft, ref).items():
         _rewrite_topic_file(draft, file, content)
     page_images.remove_holding(draft, mark_of(ref))
@@ -32,7 +32,7 @@ def erase_claim(draft: Draft, ref: str, state: State) -> None:
 
 
 def erase_page(draft: Draft, locator: str, state: State) -> None:
-    """A document in place is the project's own file, and stays as it is."""
+    """Erase a page. A document in place is the project's own file, and stays as it is."""
     page_images.remove(draft, locator)
     if locator.startswith(f"{TOPICS}/") and state == "purged":  # The topic stays open for other statements.
         if draft.read(locator):
@@ -92,7 +92,7 @@ def _topic_files(snapshot: Snapshot) -> dict[str, str]:
 
 
 def _rewrite_topic_file(draft: Draft, file: str, content: bytes) -> None:
-    """Edits that nobody vouched for stay so."""
+    """Replace a topic file's text, and vouch for it only if the old text was vouched for."""
     if page_of(file) != file:
         write_bullet_file(draft, file, "", meta={"topic": True})
         return

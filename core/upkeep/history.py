@@ -11,13 +11,13 @@ from compound_memory.core.text.secrets import redact
 
 
 def all_receipts(snapshot: Snapshot) -> dict[str, Receipt]:
-    """Shared and private, by receipt id, oldest first."""
+    """The shared and the private receipts by id, oldest first."""
     receipts = snapshot.ledger.receipts | snapshot.private_receipts()
     return dict(sorted(receipts.items(), key=lambda item: item[1].completed_at))
 
 
 def log(snapshot: Snapshot, limit: int | None = None) -> Listing[LoggedOperation]:
-    """Newest first."""
+    """The operations, newest first."""
     receipts = all_receipts(snapshot)
     undone = undone_operations(receipts.values())
     items = [

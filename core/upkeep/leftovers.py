@@ -36,7 +36,7 @@ def leftover_files(snapshot: Snapshot, standing: Standing) -> list[str]:
 
 
 def erase_leftovers(draft: Draft, standing: Standing) -> None:
-    """The caller ends its plan with `erase_copies`."""
+    """Erase again the purged words that have come back. The caller ends its plan with `erase_copies`."""
     for locator in leftover_files(draft, standing):
         draft.report.show("erase again", locator, note=f"the words of {standing.ref}")
     state = standing.state if was_erased(standing) else "purged"

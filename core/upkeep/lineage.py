@@ -200,7 +200,7 @@ def _cited(snapshot: Snapshot, quote: Quote) -> CitedQuote:
 
 
 def shown_quote(snapshot: Snapshot, quote: Quote) -> QuoteFields:
-    """Redacted. A rule's words say little without its heading, so one from a shared document has that too."""
+    """A quote for a person to read: redacted and, if from a shared document, with the heading over it."""
     shown: QuoteFields = {**quote.fields(), "quote": redact(quote.quote)}
     if quote.role != "document":
         return shown

@@ -14,7 +14,7 @@ ERASED_TEXT = "[erased]"
 
 
 def list_facts(snapshot: Snapshot, everything: bool = False) -> list[ListedFact]:
-    """Newest first. With `everything`, retired facts too."""
+    """The active facts, newest first. With `everything`, retired facts too."""
     items: list[ListedFact] = []
     for standing in reversed(list(snapshot.ledger.of_kind("fact"))):
         fact, last = load_fact(snapshot, standing.ref), standing.latest

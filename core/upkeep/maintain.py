@@ -34,7 +34,7 @@ DELEGATES: dict[str, Callable[[Draft], None]] = {
 
 
 def plan_maintain(draft: Draft, limit: int) -> None:
-    """`limit` bounds the candidates that are listed, and is no part of the plan."""
+    """Plan the routine chores. `limit` bounds the candidates that are listed, and is no part of the plan."""
     draft.intent.operation = "maintain"
     views, index, pages = view_health(draft), index_state(draft), load_pages(draft)[0]
     candidates = sorted(candidate.key for candidate in in_states(draft, "pending"))
@@ -94,7 +94,7 @@ def plan_maintain(draft: Draft, limit: int) -> None:
 
 
 def _delegated(draft: Draft, name: str, state: str, command: str) -> MaintenanceAction:
-    """The diff is what the owner's own preview would show."""
+    """A chore that another command does, with the diff that its own preview would show."""
     with closing(Draft(draft.workspace)) as own:
         try:
             DELEGATES[name](own)

@@ -18,7 +18,7 @@ from compound_memory.core.text.secrets import redact
 
 
 def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
-    """These facts or, with none, all that need it."""
+    """Mend these facts, or all that need it: restore a lost heading or scope, or take the file's new words."""
     draft.intent.operation = "line-mend"
     lost = corrections(draft)
     facts = {ref: claim for ref, claim in known_claims(draft).items() if claim.standing.kind == "fact"}
@@ -38,7 +38,7 @@ def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
 
 
 def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
-    """The file is preserved as it is now, so that the new fact can follow it in turn."""
+    """Replace a fact with its file's new words. The file is preserved anew, for the new fact to follow in turn."""
     file = checked_file(draft.root, draft.root / lapse.origin)
     content = read_whole(file)
     text = redact(decode(content))

@@ -17,7 +17,7 @@ MAX_KEPT = 10
 
 
 def note_root(paths: Paths) -> None:
-    """The private store moves with the project, and so can say where that has been. For the holder of the lock."""
+    """Record the project's folder in the private store, which moves with it. The caller holds the lock."""
     if paths.root not in (roots := known_roots(paths)):
         kept = [str(root) for root in (paths.root, *roots)][:MAX_KEPT]
         write_durably(paths.private / FILE, json.dumps({"schemaVersion": SCHEMA, "roots": kept}).encode())

@@ -13,7 +13,7 @@ from compound_memory.core.wiki.pages import load_page
 
 
 def find_pack(snapshot: Snapshot, wanted: str) -> tuple[str, list[str]] | None:
-    """Its id and what it carried. A clone knows only the packs that outputs name."""
+    """The id of the pack that `wanted` names, and what it carried. A clone knows only those that outputs name."""
     start = wanted.removeprefix("context-pack:")
     lineages = (output.record.context_pack for output in load_outputs(snapshot))
     packs = {pack.id: [source.ref for source in pack.sources] for pack in lineages}
@@ -42,7 +42,7 @@ def explain_pack(snapshot: Snapshot, answer: Why, locators: list[str]) -> Why:
 
 
 def _carried(snapshot: Snapshot, locator: str) -> CarriedItem:
-    """As it is now."""
+    """An item that a pack carried, with its state and text as they are now."""
     ref = locator.removeprefix("line-memory:").removeprefix("canonical:")
     item: CarriedItem = {"locator": redact(locator), "state": snapshot.ledger.state_of(ref), "text": None}
     if claim := known_claims(snapshot).get(ref):

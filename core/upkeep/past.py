@@ -28,7 +28,7 @@ from compound_memory.core.wiki.topics import REF_PREFIX, TOPICS, bullet_refs, pa
 
 
 def moment_meant(text: str) -> datetime:
-    """A plain date is the end of that day. Without an offset it is UTC, in which every command prints times."""
+    """Parse a date or a time. A plain date is the end of that day, and with no offset it is UTC."""
     try:
         with suppress(ValueError):
             return datetime.combine(date.fromisoformat(text), time.max, UTC)
@@ -40,7 +40,7 @@ def moment_meant(text: str) -> datetime:
 
 
 class PastSnapshot(Snapshot):
-    """Records are written once, so earlier receipts are all that they need. Pages and settings are edited in place."""
+    """The store at an earlier moment: its records by the receipts up to then, its pages and settings from git."""
 
     def __init__(self, present: Snapshot, moment: datetime) -> None:
         self._present, self.is_past = present, timestamp(moment) < present.now
@@ -64,7 +64,7 @@ class PastSnapshot(Snapshot):
         return self._topic_then(locator, content) if locator.startswith(f"{TOPICS}/") else content
 
     def _page_then(self, locator: str) -> bytes | None:
-        """A page that has been deleted or redacted since is not looked for: that may have been to erase it."""
+        """A page's text at that moment. One that was deleted or redacted since is not looked for: it may be secret."""
         content = super().read(locator)
         then, since = (snapshot.ledger.standings.get(locator) for snapshot in (self, self._present))
         if since and (was_erased(since) or escaped_purge(self._present, since)):
@@ -93,7 +93,7 @@ class PastSnapshot(Snapshot):
         return "\n".join([prose, "", *bullets, ""]).encode() if bullets or "\n" in prose else None
 
     def _committed(self, locator: str) -> bytes | None:
-        """As the last commit by then had it."""
+        """A file as the last commit before that moment had it."""
         asked = ("rev-list", "-1", "--first-parent", f"--before={self.now[:19]}Z", "HEAD")
         if not (commit := self.memo("commit", lambda: (ask_git(self.root, *asked) or "").strip())):
             if self.paths.in_git:
@@ -106,7 +106,7 @@ class PastSnapshot(Snapshot):
 
 
 def pack_then(workspace: Workspace, task: str, as_of: str, options: PackOptions) -> Pack:
-    """Its indexes are built in a temporary folder, without the user's own files, which have no history."""
+    """The pack for `task` as of a date, indexed in a temporary folder. The user's own files have no history."""
     moment = moment_meant(as_of)
     with (
         closing(workspace.snapshot()) as present,

@@ -10,7 +10,7 @@ from compound_memory.core.text.decoding import decode
 
 
 def save_theme(home: Path, theme: str) -> None:
-    """Everything else in the file stays as it is. A file that cannot be read is refused, not replaced."""
+    """Set the theme in the user's settings and keep the rest. A file that cannot be read is refused."""
     load_user_settings(home)
     path = (home / USER_SETTINGS).resolve()
     document = tomlkit.parse(decode(path.read_bytes()) if path.is_file() else "")

@@ -52,7 +52,7 @@ _RECORDS: dict[str, tuple[str, type[Model]]] = {
 
 
 def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mapping[str, str] | None = None) -> None:
-    """`fates` is for single dependents, and `fate` for the rest. Until each has one, nothing is planned."""
+    """Erase what `wanted` names, once each dependent has a fate: its own in `fates`, or else `fate`."""
     draft.intent.operation = "purge"
     doomed = find_doomed(draft, wanted)
     dependents = find_dependents(draft, doomed)
@@ -218,7 +218,7 @@ def _claim_fate(draft: Draft, ref: str, fate: str, doomed: Doomed) -> None:
 
 
 def _page_fate(draft: Draft, locator: str, fate: str) -> bool:
-    """A page that we made of the document is a copy of it. One that a person wrote goes only on `delete`."""
+    """Give a page its fate, and say whether it was erased. One that a person wrote goes only on `delete`."""
     standing = draft.ledger.standings.get(locator)
     erased = fate == "delete" or (fate not in _KEEPS_WORDS and bool(standing and standing.last_meta("made")))
     state = _state_after(draft, locator, fate)
@@ -239,6 +239,6 @@ def _restate(draft: Draft, ref: str, fate: str, *, erase: bool) -> None:
 
 
 def _state_after(draft: Draft, ref: str, fate: str) -> State:
-    """Keeping something never brings it back from retirement."""
+    """The state that a fate gives a record. Keeping something never brings it back from retirement."""
     current = draft.ledger.state_of(ref) or "active"
     return current if fate in _KEEPS_WORDS and current != "active" else _STATES[fate]

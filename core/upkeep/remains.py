@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def note_holders(draft: Draft, doomed: Doomed) -> None:
-    """Only what was named and what rests on it alone goes, so name whatever else has the words."""
+    """Name in the preview whatever will still have the words after the purge."""
     holders, supported, wordings = _holders(draft, doomed), _supported(draft, doomed), _other_wordings(draft, doomed)
     draft.report.preview["stillHeldBy"] = sorted(holders | supported | wordings)
     if holders:
@@ -71,7 +71,7 @@ def _holders(draft: Draft, doomed: Doomed) -> set[str]:
 
 
 def _words(text: str) -> str:
-    """Without the case, line breaks and markup by which a file differs from a claim taken from it."""
+    """A text's bare words, without the case, line breaks and markup by which a file differs from a claim."""
     return " ".join(_WORD.findall(text.casefold()))
 
 
@@ -94,7 +94,7 @@ def _sayings(draft: Draft, doomed: Doomed) -> Iterator[tuple[str, str]]:
 
 
 def _supported(draft: Draft, doomed: Doomed) -> set[str]:
-    """A candidate has the wording of the first source that said it, and later ones only add their quotes."""
+    """The candidates that quote purged evidence and stay. Their wording may have come from it."""
     cited = quotes.sources_by_candidate(draft)
     staying = {name for name, own in cited.items() if not own.isdisjoint(doomed.names)} - doomed.candidates
     return {_label(row) for name in staying for row in candidates.versions(draft, name)[-1:]}
@@ -105,7 +105,7 @@ def _label(candidate: sqlite3.Row) -> str:
 
 
 def _other_wordings(draft: Draft, doomed: Doomed) -> set[str]:
-    """A rewording may well keep the secret. It may also be another claim, so it is named and not erased."""
+    """The claims that replaced these or were replaced by them. They may keep the secret, or be other claims."""
     standings = [claim.standing for claim in known_claims(draft).values()]
     standings += filter(None, map(draft.ledger.standings.get, doomed.records))
     pairs = [{one.ref, by} for one in standings for event in one.history if (by := event.change.replaced_by)]

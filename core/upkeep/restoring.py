@@ -26,7 +26,7 @@ def restorable(snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def approved_bytes(snapshot: Snapshot, change: Change) -> bytes | None:
-    """A record as its receipt knows it, if git ever had it so."""
+    """The bytes of a record as its receipt knows it, if git ever had it so."""
     commits = file_history(snapshot.root) if snapshot.paths.in_git else ()
     versions = read_blobs(snapshot.root, (one[change.path][0] for one in commits if change.path and change.path in one))
     return next((one for one in versions.values() if _digest_of(change, one) == change.digest), None)
@@ -44,7 +44,7 @@ def plan_restoration(draft: Draft) -> None:
 
 
 def vouch_for_copy(draft: Draft, standing: Standing) -> None:
-    """Where the original bytes are gone, as when a formatter ran before the first commit."""
+    """Approve a raw copy as it is now, where the original bytes are gone, as after a formatter ran."""
     content = draft.read(standing.ref)
     if content is None or standing.state != "active":
         raise CompoundMemoryError("NOT_FOUND", f"{standing.ref} is missing or retired. Ingest the document again.")

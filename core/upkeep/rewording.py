@@ -11,7 +11,7 @@ from compound_memory.core.store.draft import Draft
 
 
 def plan_fact_rewording(draft: Draft, wanted: str, text: str) -> None:
-    """The new fact keeps the sources, quotes and scope of the old."""
+    """Replace a fact with new words, which keep its sources, quotes and scope."""
     draft.intent.operation = "line-reword"
     old = load_fact(draft, resolve_handle(draft, wanted))
     if old is None or old.state != "active":
@@ -25,7 +25,7 @@ def plan_fact_rewording(draft: Draft, wanted: str, text: str) -> None:
 
 
 def plan_entry_rewording(draft: Draft, wanted: str, value: str, source_ref: str) -> None:
-    """The new entry keeps the key, scope, classification and dates of the old."""
+    """Replace an entry with a new value, which keeps its key, scope, classification and dates."""
     old = load_entry(draft, resolve_entry(draft, wanted))
     if old is None or old.state != "active":
         raise _not_active(wanted)
@@ -37,7 +37,7 @@ def plan_entry_rewording(draft: Draft, wanted: str, value: str, source_ref: str)
 
 
 def keep_despite_source(draft: Draft, ref: str) -> None:
-    """A person approves these words now, so what has become of the passage that they quote no longer counts."""
+    """Mark a claim as no longer following its file, since a person approves it though the file differs."""
     if (claim := known_claim(draft, ref)) and (lapse := lapse_of(draft, claim)):
         draft.restate(ref, "active", meta={KEPT_KEY: True})
         draft.report.note(f"{lapse.origin} does not say this. It stays in memory, and no longer follows that file.")

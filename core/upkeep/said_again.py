@@ -24,7 +24,7 @@ class Remark(NamedTuple):
 
 
 def remarks_by_fact(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[str, list[Remark]]:
-    """Those later than the fact's approval, in a session that is not its own evidence.
+    """When a person said each fact again: after its approval, in a session that is not its own evidence.
 
     Extraction notes the repeats among the claims that it draws, in any words. It passes over many plain sentences,
     so those are compared here.
@@ -61,7 +61,7 @@ def _in_like_words(snapshot: Snapshot, facts: Sequence[Fact], since: str) -> Ite
 
 
 def _statements(text: str) -> set[str]:
-    """Each sentence and, since a fact can have several, each line."""
+    """The sentences of a message and, since a fact can have several, its lines."""
     stretches = list(outside_blocks(text))
     pieces = {text[start:end] for stretch in stretches for start, end in sentence_spans(text, *stretch)}
     pieces |= {line.strip() for start, end in stretches for line in text[start:end].splitlines()}
@@ -69,7 +69,7 @@ def _statements(text: str) -> set[str]:
 
 
 def _says(sentence: str, claim: str) -> bool:
-    """Alone, or after an opening such as "I told you:"."""
+    """Whether a sentence says the claim, alone or after an opening such as "I told you:"."""
     starts = [0, *(match.end() for match in re.finditer(r"[:,;] ", sentence))]
     return claim_key(claim) in {claim_key(sentence[at:]) for at in starts} or compare(sentence, claim) == "duplicate"
 

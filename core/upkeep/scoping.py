@@ -12,7 +12,7 @@ from compound_memory.core.store.draft import Draft
 def plan_line_scope(
     draft: Draft, wanted: Sequence[str], change: ScopeChange, clear: bool = False, drop_unmatched: bool = False
 ) -> None:
-    """With `clear`, what `change` leaves out goes too."""
+    """Change the scope of these facts. With `clear`, what `change` leaves out goes too."""
     draft.intent.operation = "line-scope"
     if not (change or clear or drop_unmatched):
         raise CompoundMemoryError("USAGE", "Say what to change: --path, --when, --always, --no-always or --clear.")

@@ -12,7 +12,7 @@ from compound_memory.core.store.tables import marks
 
 
 def stamp(snapshot: Snapshot) -> Stamp:
-    """It stats the shared files and opens none."""
+    """A value that changes when memory or the marks do. It stats the shared files and opens none."""
     files = frozenset(_files(str(snapshot.root / ".aiwg"), str(snapshot.root / LOCAL_PRIVATE)))
     memory = (files, *catalog.high_water(snapshot), snapshot.catalog_damaged)
     return Stamp(hash(memory), hash(tuple(marks.listed(snapshot).values())))

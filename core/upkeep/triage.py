@@ -37,7 +37,7 @@ def acceptance(
     acknowledged: bool,
     share_private: bool,
 ) -> Decision:
-    """An approved rival that is not replaced stays beside it, as an open finding. A key keeps one value."""
+    """The decision to accept a row. An approved rival that is not replaced stays, as an open finding."""
     links, standings = load_links(snapshot).get(row.candidate_id, {}), snapshot.ledger.standings
     opposed = dict.fromkeys(ref for relation in _OPPOSED for ref in links.get(relation, ()) if ref in standings)
     takes_a_key = any(ref in standings and standings[ref].kind == "entry" for ref in replaces)
@@ -53,7 +53,7 @@ def acceptance(
 
 
 def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool, share_private: bool) -> list[Decision]:
-    """The first row is accepted as a fact. The others, and the repeats of all, give it their evidence and close."""
+    """The decisions that accept the first row as a fact, and close the others and all repeats into it."""
     kept, *others = (one for row in rows for one in (row, *row.repeats))
     accepted = acceptance(snapshot, kept, "line", (), acknowledged, share_private)
     closed = [rejection(row).model_copy(update={"into": kept.key, "acknowledged": acknowledged}) for row in others]
@@ -61,18 +61,18 @@ def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool, share_pri
 
 
 def rejection(row: Row) -> Decision:
-    """One that was accepted and never promoted can only be closed."""
+    """The decision to reject a row, or to close one that was accepted and never promoted."""
     return Decision(candidate=row.key, action="supersede" if row.state == "accepted" else "reject")
 
 
 def deferrals(rows: Sequence[Row]) -> list[Decision]:
-    """Among several, those that cannot be deferred are passed over. If none can be, marking says why."""
+    """The decisions to defer those of the rows that can be deferred. If none can be, marking says why."""
     return [
         Decision(candidate=row.key, action="defer") for row in [row for row in rows if row.state == "pending"] or rows
     ]
 
 
 def reopenings(rows: Sequence[Row]) -> list[Decision]:
-    """With their repeats. As with deferring, those that cannot be reopened are passed over."""
+    """The decisions to reopen those of the rows that can be reopened, with their repeats."""
     closed = [row for row in rows if row.state in ("rejected", "deferred")] or rows
     return [Decision(candidate=one.key, action="reopen") for row in closed for one in (row, *row.repeats)]

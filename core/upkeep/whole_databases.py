@@ -23,7 +23,7 @@ from compound_memory.core.upkeep.moving import known_roots
 
 
 def cut_down_now(workspace: Workspace) -> list[str]:
-    """Before a model reads sessions, which must not wait for a sync. Returns what to tell the person."""
+    """Cut whole databases down at once, before a model reads sessions. Returns what to tell the person."""
 
     def plan(draft: Draft) -> None:
         draft.intent.operation = "reclaim"
@@ -37,7 +37,7 @@ def cut_down_now(workspace: Workspace) -> list[str]:
 
 
 def plan_cut_down(draft: Draft, former: Path | None = None) -> None:
-    """Only this project's sessions stay, in each copy and in the catalog. `former` is a folder that it was in."""
+    """Keep only this project's sessions in copied databases and the catalog. `former` is an earlier folder."""
     copies = [row for row in sources.listed(draft) if _is_whole(draft, row)]
     synced = {Path(path): row["stamp"] for path, row in sources.origins(draft).items() if path.endswith(".vscdb")}
     taken_whole = [path for path, stamp in synced.items() if TAKEN_FOR not in stamp]
@@ -68,7 +68,7 @@ def _is_whole(draft: Draft, row: sqlite3.Row) -> bool:
 
 
 def _cut_down(draft: Draft, row: sqlite3.Row, folders: Sequence[Path], originals: Sequence[Path]) -> set[str]:
-    """Returns the sessions that stay. Of a copy that cannot be read, none is known to be this project's."""
+    """Cut one copy down and return the sessions that stay, which are none if it cannot be read."""
     kept: set[str] = set()
     with suppress(CompoundMemoryError):
         extract = extract_of(draft, inside(draft.paths.private, row["raw"]), row["format"], folders, originals)
@@ -82,7 +82,7 @@ def _cut_down(draft: Draft, row: sqlite3.Row, folders: Sequence[Path], originals
 
 
 def _remove_sessions(draft: Draft, session_ids: list[str]) -> None:
-    """What a person accepted or reworded stays, and what they rejected stays out."""
+    """Remove sessions and their candidates. What a person accepted or reworded stays; rejections stay out."""
     if not session_ids:
         return
     for candidate_id in sorted(resting_on(draft, session_ids)):

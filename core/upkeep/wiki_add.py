@@ -29,7 +29,7 @@ NAMED_UNTRACKED = 3
 
 
 def plan_wiki_add(draft: Draft, paths: Sequence[Path], *, in_place: bool = False) -> None:
-    """A document that is served in place stays so, and is vouched for like a page of the wiki's folder."""
+    """Add documents to the wiki and vouch for them. One that is served in place stays so."""
     draft.intent.operation = "wiki-add"
     pages: dict[str, Page] = {}
     skipped = {}
@@ -104,7 +104,7 @@ def _serve_in_place(draft: Draft, name: str, locator: str | None, *, named: bool
 
 
 def _vouch(draft: Draft, page: Page, *, named: bool) -> Page | None:
-    """A page that a person retired comes back only when it is named."""
+    """Vouch for a page and return it. One that a person retired comes back only when it is named."""
     if _is_retired(page.standing) and not named:
         if page.in_place:
             draft.report.note(f"{page.locator} stays retired. `wiki add --in-place {page.locator}` brings it back.")
@@ -115,14 +115,14 @@ def _vouch(draft: Draft, page: Page, *, named: bool) -> Page | None:
 
 
 def _is_retired(standing: Standing | None) -> bool:
-    """Undoing an addition is not retiring the document."""
+    """Whether a person retired the document. Undoing its addition does not count."""
     if standing is None or standing.state in ("active", GONE):
         return False
     return not standing.latest.receipt.undoes
 
 
 def _place(file: Path, folder: Path | None, locator: str | None) -> str:
-    """It follows from the document's path alone, so that two branches never give two documents one name."""
+    """A document's name in the wiki. It follows from the path alone, so that two branches never clash."""
     if locator:
         place = locator if folder or "/" in locator else f"{LOOSE_PAGES}/{locator}"
     elif folder:

@@ -20,7 +20,7 @@ DRAFT_COMMAND = "compound-memory wiki draft"
 
 
 def follow_documents(draft: Draft) -> Iterator[MaintenanceAction]:
-    """Readers follow a rename by asking git each time. A receipt spares them that, and serves a shallow clone."""
+    """Record the renames of documents in place, so that readers and shallow clones need not ask git."""
     shown, files = len(draft.report.steps), project_files(draft)
     moved = {earlier: now for earlier, now in whereabouts(draft).items() if not files.is_left_out(earlier)}
     for earlier, now in sorted(moved.items()):

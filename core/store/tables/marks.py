@@ -26,7 +26,7 @@ def was_shown(db: Reader, candidate_id: str, version: int) -> bool:
 
 
 def shown(db: Reader) -> set[str]:
-    """Each as ID@VERSION."""
+    """The candidates that the reviewer has had on screen, each as ID@VERSION."""
     return {f"{row[0]}@{row[1]}" for row in db.rows("SELECT candidate_id, version FROM shown")}
 
 

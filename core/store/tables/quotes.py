@@ -12,13 +12,13 @@ CREATE TABLE quotes (
 
 
 def of_candidate(db: Reader, candidate_id: str) -> list[Quote]:
-    """The verified ones first."""
+    """A candidate's quotes, the verified ones first."""
     rows = db.rows("SELECT * FROM quotes WHERE candidate_id = ? ORDER BY verified DESC, rowid", [candidate_id])
     return [Quote.model_validate(dict(row) | {"event_id": row["event_id"] or None}) for row in rows]
 
 
 def from_source(db: Reader, source: str, candidate_id: str | None) -> dict[int, str]:
-    """By row number, of one candidate or of all."""
+    """The quotes from this source by row number, of one candidate or of all."""
     query = "SELECT rowid, quote FROM quotes WHERE source = ? AND candidate_id = coalesce(?, candidate_id)"
     return {row[0]: row[1] for row in db.rows(query, [source, candidate_id])}
 
@@ -76,7 +76,7 @@ def documents_cited(db: Reader) -> list[tuple[str, str]]:
 
 
 def supporting_sources(db: Reader, candidate_id: str) -> set[str]:
-    """Only verified words that are not the assistant's count as support."""
+    """The sources that support a candidate: those with verified words that are not the assistant's."""
     query = "SELECT source FROM quotes WHERE candidate_id = ? AND verified AND role != 'assistant'"
     return {row[0] for row in db.rows(query, [candidate_id])}
 

@@ -10,7 +10,7 @@ def add(db: Writer, ref: str, event_id: str) -> None:
 
 
 def listed(db: Reader) -> list[tuple[str, str, str | None]]:
-    """The ref, the session and the time of each, in the order of import. A purged message drops out."""
+    """The ref, session and time of each repetition, in the order of import. A purged message drops out."""
     query = "SELECT ref, session_id, at FROM repetitions JOIN events USING (event_id) WHERE authored ORDER BY position"
     return [(row[0], row[1], row[2]) for row in db.rows(query)]
 

@@ -31,7 +31,7 @@ class Event:
 
 
 def ids(db: Reader) -> list[str]:
-    """In the order of import."""
+    """Every session's id, in the order of import."""
     return [row[0] for row in db.rows("SELECT session_id FROM sessions ORDER BY rowid")]
 
 
@@ -66,13 +66,13 @@ def erase(db: Writer, session_id: str) -> None:
 
 
 def remove(db: Writer, session_id: str) -> None:
-    """Unlike one that was erased, it can be imported again."""
+    """Delete a session and its messages. Unlike one that was erased, it can be imported again."""
     db.execute("DELETE FROM events WHERE session_id = ?", [session_id])
     db.execute("DELETE FROM sessions WHERE session_id = ?", [session_id])
 
 
 def add_event(db: Connection, event_id: str, session: str, role: str, at: str | None, authored: bool, text: str) -> int:
-    """Returns its position."""
+    """Store a message and return its position."""
     values = [event_id, session, role, at, authored, text]
     return db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid or 0
 
@@ -103,7 +103,7 @@ def events_before(db: Reader, session_id: str, position: int, count: int) -> lis
 
 
 def events_holding(db: Connection, text: str, first_position: int) -> Iterator[Event]:
-    """The person's first."""
+    """The messages from `first_position` on that hold `text`, the person's first."""
     query = "SELECT * FROM events WHERE position >= ? AND instr(text, ?) ORDER BY role DESC, position"
     return (Event(*row) for row in db.execute(query, [first_position, text]))
 

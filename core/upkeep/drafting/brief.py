@@ -56,7 +56,7 @@ class Brief:
 
 
 def brief_for(snapshot: Snapshot, topic: str, window: int) -> Brief:
-    """Claims that bear on the topic come first. Others fill the room that is left, since they may use other words."""
+    """What the model is given to draft a topic: the claims that bear on it, then others as room allows."""
     topic = one_line(topic, 100, "The topic")
     screen(topic, "The topic")
     locator = topic_locator(topic)
@@ -91,13 +91,13 @@ def brief_for(snapshot: Snapshot, topic: str, window: int) -> Brief:
 
 
 def _without_bullets(body: str) -> str:
-    """The statements are among the claims, and the title is ours."""
+    """A page's body less its title and its statements, which the brief has among the claims."""
     kept = (line for line in body.split("\n") if line.strip() and not (bullet_refs(line) or line.startswith("# ")))
     return "\n".join(kept)
 
 
 def _ranked_claims(snapshot: Snapshot, analyzer: Analyzer, topic: str, locator: str) -> list[tuple[Known, bool]]:
-    """Each with whether it is known to bear on the topic: it is on the page, replaces one that is, or has its words."""
+    """The claims, best first, each with whether it is on the page, replaces one there, or has the topic's words."""
     on_page = set(cited_refs(snapshot, decode(snapshot.read(locator) or b"")))
     waiting = list(on_page)
     while waiting:
@@ -117,7 +117,7 @@ def _ranked_claims(snapshot: Snapshot, analyzer: Analyzer, topic: str, locator: 
 
 
 def _related_pages(snapshot: Snapshot, analyzer: Analyzer, topic: str, locator: str) -> dict[str, str]:
-    """Those that have the topic's words in their title, then in a heading, and then the other topics."""
+    """The pages to link to: those with the topic's words in the title, then in a heading, then other topics."""
     pages = [page for page in load_pages(snapshot)[0] if page.state == "active" and page.locator != locator]
     outlines = (" ".join({b.headings[-1] for b in page.document.outline.blocks if b.headings}) for page in pages)
     in_title = _shared_terms(analyzer, topic, (page.title for page in pages))

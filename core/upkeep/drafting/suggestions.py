@@ -20,7 +20,7 @@ _CODE = re.compile(r"`[^`]*+`")
 
 
 def topics_to_redraft(snapshot: Snapshot, pages: list[Page]) -> dict[str, int]:
-    """Each with the number of claims that it cites and that no longer stand."""
+    """The topics that cite claims which no longer stand, each with the number of those."""
     counts = {page.name: len(lapsed_citations(snapshot, page)) for page in pages if page.state == "active"}
     return {topic: count for topic, count in counts.items() if count}
 

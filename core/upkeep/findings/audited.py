@@ -14,7 +14,7 @@ KINDS: dict[str, tuple[Severity, str]] = {
 
 
 def model_findings(snapshot: Snapshot, *, dismissed: bool = False) -> list[Finding]:
-    """A verdict lapses when either claim is retired or rescoped."""
+    """The findings from the model's stored verdicts. One lapses when either claim is retired or rescoped."""
     if not (stored := verdicts.listed(snapshot)):
         return []
     refs = {wording_id(ref, wording): ref for ref, wording in wordings(snapshot).items()}
@@ -27,7 +27,7 @@ def model_findings(snapshot: Snapshot, *, dismissed: bool = False) -> list[Findi
 
 
 def all_findings(snapshot: Snapshot, *, dismissed: bool = False) -> list[Finding]:
-    """Where the rules found the same, theirs stands: it has the same id, and teammates see it too."""
+    """The rules' findings and the model's. Where both found the same, the rules' stands: teammates see it too."""
     found = [*model_findings(snapshot, dismissed=dismissed), *scan(snapshot, dismissed=dismissed)]
     return _sorted(list({finding.finding_id: finding for finding in found}.values()))
 

@@ -34,7 +34,7 @@ def rival_claims(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def rival_candidates(snapshot: Snapshot) -> Iterator[Finding]:
-    """Notes only: candidates are private, and must not fail a gate that a clone would pass."""
+    """Waiting candidates that have rivals. Only notes: what is private must not fail a gate that a clone passes."""
     links, seen = load_links(snapshot), set[frozenset[str]]()
     waiting = {candidate.candidate_id: candidate for candidate in in_states(snapshot, "pending", "deferred")}
 

@@ -24,7 +24,7 @@ def lost_context(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def changed_rules(snapshot: Snapshot) -> Iterator[Finding]:
-    """A dismissal would hide the question and leave the claim as it is, so each takes an answer."""
+    """Claims whose words have changed or gone in their file. Each takes an answer, and cannot be dismissed."""
     for ref, claim in known_claims(snapshot).items():
         if not (lapse := lapse_of(snapshot, claim)):
             continue

@@ -19,7 +19,7 @@ def overruled_guards(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def agents_approvals(snapshot: Snapshot) -> Iterator[Finding]:
-    """Only a person's `vouch` ends one, since the agent could dismiss it."""
+    """What was approved in an agent's shell. Only a person's `vouch` ends one, as the agent could dismiss it."""
     for ref, standing in snapshot.ledger.standings.items():
         # A bullet's own file is answered for by its statement.
         is_page = standing.kind == "page" and page_of(ref) == ref

@@ -110,7 +110,7 @@ def _served_page(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator[F
 
 
 def _outdated(snapshot: Snapshot, page: Page) -> Iterator[Finding]:
-    """A page is a copy of its document, and the document can move on."""
+    """The finding for a page whose document has changed since it was copied."""
     original = original_of(snapshot, page)
     if original is None or not has_drifted(snapshot.root, *original):
         return

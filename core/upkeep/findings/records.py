@@ -110,7 +110,7 @@ def _restore(snapshot: Snapshot, locators: list[str]) -> tuple[Remedy, ...]:
 
 
 def _is_gone(snapshot: Snapshot, path: str) -> bool:
-    """Only a file that did not parse is read again, to tell a missing one from a damaged one."""
+    """Whether a record is erased or missing, and not merely damaged."""
     found, content = snapshot.parsed(path)
     return content == ERASED or (found is None and _content(snapshot, path) is None)
 
@@ -124,7 +124,7 @@ def _unreadable(snapshot: Snapshot, refs: tuple[str, ...]) -> Finding:
 
 
 def _content(snapshot: Snapshot, locator: str) -> bytes | None:
-    """Empty for a link or an oversized file, which exists and cannot be used."""
+    """A file's bytes, or None if it is missing. Empty for a link or an oversized file, which cannot be used."""
     try:
         return snapshot.read(locator)
     except CompoundMemoryError:

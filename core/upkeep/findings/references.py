@@ -106,6 +106,6 @@ def content_of(snapshot: Snapshot, locator: str) -> bytes | None:
 
 
 def stamp_of(snapshot: Snapshot, locator: str) -> str | None:
-    """The same in every clone, whatever git did to line ends."""
+    """A stamp of a file's content that is the same in every clone, whatever git did to line ends."""
     content = content_of(snapshot, locator)
     return None if content is None else digest(content.replace(b"\r\n", b"\n"))

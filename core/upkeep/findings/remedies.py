@@ -18,7 +18,7 @@ from compound_memory.core.wiki.changes import plan_redaction
 
 
 def plan_dismiss(draft: Draft, wanted: Sequence[str]) -> None:
-    """A dismissal is shared, so that CI honours it. It ends by itself: new inputs make a new finding id."""
+    """Dismiss findings, in git so that CI honours it. A dismissal ends when new inputs make a new finding id."""
     draft.intent.operation = "dismiss"
     findings = {finding.finding_id: finding for finding in all_findings(draft, dismissed=True)}
     for name in dict.fromkeys(resolve(name, findings, "finding", "See `compound-memory check`.") for name in wanted):

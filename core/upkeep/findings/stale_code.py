@@ -42,7 +42,7 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
 
 
 def _once_each(anchors: list[dict[str, str]]) -> list[dict[str, str]]:
-    """A constant that is gone is a symbol that is gone, and a dismissal of that still holds."""
+    """Drop each constant that is also there as a symbol, so that a dismissal of the symbol still holds."""
     symbols = {anchor["name"] for anchor in anchors if anchor["kind"] == "symbol"}
     return [anchor for anchor in anchors if anchor["kind"] != "constant" or anchor["name"] not in symbols]
 
