@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import uuid
@@ -85,6 +86,12 @@ class Project:
         """ID@VERSION of the one candidate whose assertion holds `words`."""
         (item,) = [item for item in self.candidates() if words in item["assertion"]]
         return f"{item['candidateId']}@{item['version']}"
+
+    def make_lead(self, words):
+        """Turn a candidate into a lead, as release 1.1 stored them."""
+        statement = "UPDATE candidates SET method = 'statement', confidence = 0.2 WHERE instr(assertion, ?)"
+        with contextlib.closing(sqlite3.connect(self.private / "catalog.sqlite")) as catalog, catalog:
+            assert catalog.execute(statement, [words]).rowcount == 1
 
     def findings(self, kind=None):
         return [item for item in self.json("check", code=None)["findings"] if kind in (None, item["kind"])]

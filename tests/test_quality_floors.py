@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from compound_memory.core.candidates.extraction.model import Turn
-from compound_memory.core.candidates.extraction.offline import extract
 from compound_memory.core.claims import compare
 
 
@@ -42,10 +40,3 @@ def test_contradictions_and_duplicates(benchmark, name, least_recall):
     assert share(found == label for label, found in pairs if label == "contradiction") >= least_recall
     assert share(found == label for label, found in pairs if found == "contradiction") >= 0.96
     assert share(found == label for label, found in pairs if found == "duplicate") == 1
-
-
-def test_offline_extraction(benchmark):
-    sentences = benchmark("extraction_corpus").written_sentences()
-    taken = [(is_durable, any(extract([Turn("1", "human", text)]))) for text, is_durable in sentences]
-    assert share(is_taken for is_durable, is_taken in taken if is_durable) >= 0.85
-    assert share(is_durable for is_durable, is_taken in taken if is_taken) >= 0.8

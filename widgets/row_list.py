@@ -23,10 +23,6 @@ class RowOpened(Message):
     """A row was double-clicked."""
 
 
-class TailClicked(Message):
-    """The line after the last row was clicked."""
-
-
 class RowList(Lines, Generic[T]):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"row-list--cursor"}
     DEFAULT_CSS = """
@@ -47,7 +43,6 @@ class RowList(Lines, Generic[T]):
         super().__init__(id=id, classes=classes)
         self.rows: Sequence[T] = ()
         self.cursor = 0
-        self.tail: Content | None = None  # a line after the rows, which stands for some that are folded away
         self._draw, self._identify, self._heading = draw, identify, heading
         self._top = 1 if heading else 0
         self._empty = literal()
@@ -79,7 +74,7 @@ class RowList(Lines, Generic[T]):
         previous, self.cursor = self.cursor, stop
         for row in (previous, stop):
             self._refresh_row(row)
-        self._reveal(index + ahead + (self.tail is not None), stop, index)
+        self._reveal(index + ahead, stop, index)
         self.post_message(CursorMoved())
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -103,8 +98,6 @@ class RowList(Lines, Generic[T]):
             self.go_to(row, -1)
             if event.chain == 2:
                 self.post_message(RowOpened())
-        elif offset and self.tail and offset.y - self._top + self.scroll_offset.y == len(self.rows):
-            self.post_message(TailClicked())
 
     def _row_at(self, y: int) -> int | None:
         row = y - self._top + self.scroll_offset.y
@@ -114,7 +107,7 @@ class RowList(Lines, Generic[T]):
         self.refresh_line(row + self._top)
 
     def _measure(self) -> None:
-        self.virtual_size = Size(0, len(self.rows) + self._top + (self.tail is not None))
+        self.virtual_size = Size(0, len(self.rows) + self._top)
 
     def _reveal(self, *rows: int) -> None:
         height, top = self.size.height - self._top, self.scroll_offset.y
@@ -127,7 +120,7 @@ class RowList(Lines, Generic[T]):
         if index < 0 and self._heading:
             return self.strip_of(literal(" ", self._heading(self.width - 1)))
         if index >= len(self.rows):
-            return self.strip_of(self.tail if self.tail and index == len(self.rows) else literal())
+            return self.strip_of(literal())
         row = self._draw(self.rows[index], self.width - 1)
         if index == self.cursor:
             return self.strip_of(literal(("▌", ACCENT), row), self.get_visual_style("row-list--cursor"))

@@ -14,7 +14,6 @@ from textual.actions import ActionParseResult
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
-from compound_memory.app.console.candidate_list import LEADS, QUEUE
 from compound_memory.app.console.home import Home
 from compound_memory.app.console.queue_pane import QueuePane
 from compound_memory.app.console.screens import TALL, WIDE, Place
@@ -113,9 +112,7 @@ class Console(StoreApp):
     async def action_read(self) -> None:
         from compound_memory.app.console.reading import open_reading_list
 
-        queue = self.screen.query_one(QueuePane)
-        has_only_leads = queue.view == QUEUE and self.queue and all(row.is_lead for row in self.queue.rows)
-        await open_reading_list(self, LEADS if has_only_leads and queue.tail else queue.view)
+        await open_reading_list(self, self.screen.query_one(QueuePane).view)
 
     async def action_distil(self) -> None:
         from compound_memory.app.console.model import distil

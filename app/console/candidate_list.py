@@ -13,10 +13,11 @@ from compound_memory.core.service import Service
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import ACCENT, MUTED, counted, hint, literal
 
-QUEUE, LEADS, REJECTED = "Queue", "Leads", "Rejected"
+QUEUE, REJECTED = "Queue", "Rejected"
 
 DECISIONS = ("accept", "accept_to", "supersede", "reject", "defer", "edit", "scope", "merge", "ask_model")
 _NEED_A_ROW = (*DECISIONS, "open", "reopen", "select", "select_range", "select_all", "select_page", "copy", "purge")
+_ABOUT_LEADS = "Leads are weak pieces of chat that an earlier release picked out. A rejected one can be reopened."
 
 
 class CandidateList(RowList[Row], Place):
@@ -53,23 +54,16 @@ class CandidateList(RowList[Row], Place):
         """With `steady`, rows stay where they are and new ones come last. `holding` leaves outdated ones too."""
         query, views = self.filter.value.strip(), self._views()
         found = {name: self.matching(rows, query) if query else rows for name, rows in views.items()}
-        rows = self.in_order(found.get(self.view, []))
-        if steady:  # An edit can take a row out of the filter or the leads, and it is still to be decided.
-            others = views[REJECTED] if self.view == REJECTED else chain(views[QUEUE], views.get(LEADS, ()))
-            now = {one.candidate_id: row for row in others for one in (row, *row.repeats)}
+        rows = self.in_order(found[self.view])
+        if steady:  # An edit can take a row out of the filter, and it is still to be decided.
+            now = {one.candidate_id: row for row in views[self.view] for one in (row, *row.repeats)}
             kept = (_held(old, now) if holding else now.get(old.candidate_id) for old in self.rows)
             placed = {row.candidate_id: row for row in kept if row}
             rows = [*placed.values(), *(row for row in rows if row.candidate_id not in placed)]
-        folded = len(found.get(LEADS, ())) if self.view == QUEUE else 0
-        self.tail = (
-            hint(f"   ▸ {counted(folded, 'lead')}: weak statements, folded. `→` shows them.") if folded else None
-        )
         self.show(rows, self.why_empty(), keep=keep)
         if self.selected:  # Nothing that is out of sight is decided.
             self.selected &= {row.candidate_id for row in rows}
-        hidden = (
-            f" /{query} · {len(views.get(self.view, ())) - len(found.get(self.view, ())):,} hidden" if query else ""
-        )
+        hidden = f" /{query} · {len(views[self.view]) - len(found[self.view]):,} hidden" if query else ""
         self.show_title(literal(literal("  ").join(self._tab(name, found[name]) for name in found), (hidden, ACCENT)))
 
     def apply_filter(self) -> None:
@@ -78,15 +72,13 @@ class CandidateList(RowList[Row], Place):
     def why_empty(self) -> Content:
         if self.filter.value:
             return hint("No candidate matches the filter.\n\n`Esc` drops it.")
-        if self.view != QUEUE:
-            return hint(f"Nothing is {'rejected' if self.view == REJECTED else 'folded as a lead'}.\n\n`←` goes back.")
-        if leads := len(self._views().get(LEADS, ())):
-            return hint(f"Only {counted(leads, 'lead')} to review: weak statements from the chat.\n\n`→` shows them.")
+        if self.view == REJECTED:
+            return hint("Nothing is rejected.\n\n`←` goes back.")
         return hint("Nothing waits for review.")
 
     def why_not(self, action: str) -> str | None:
-        if action == "open" and self.view == QUEUE and self.tail:
-            return None
+        if action == "reject_leads" and not self._leads():
+            return "No unmarked lead waits."
         if action in _NEED_A_ROW and not self.rows:
             return "No row matches the filter. Esc drops it." if self.filter.value else "The queue is empty."
         if action in DECISIONS and self.view == REJECTED:
@@ -112,9 +104,8 @@ class CandidateList(RowList[Row], Place):
         return next((at for at in around if is_wanted(rows[at]) and not mark_of(rows[at])), None)
 
     def say_what_is_left(self) -> None:
-        left = {name: sum(not self.app.mark_of(row) for row in rows) for name, rows in self._views().items()}
-        rest = [f"{left[name]:,} in {name}" for name in (QUEUE, LEADS) if left.get(name)]
-        unmarked = f" Still unmarked: {' and '.join(rest)}." if rest else ""
+        left = sum(not self.app.mark_of(row) for row in self._views()[QUEUE])
+        unmarked = f" Still unmarked: {left:,} in {QUEUE}." if left else ""
         self.notify(f"That was the last. Press c to preview {counted(len(self.app.marks), 'mark')}.{unmarked}")
 
     async def reload(self) -> None:
@@ -145,13 +136,7 @@ class CandidateList(RowList[Row], Place):
         return free
 
     async def action_open(self) -> None:
-        if self.rows:
-            self.post_message(self.Opened())
-        else:
-            await self.show_view(LEADS)
-
-    async def on_tail_clicked(self) -> None:
-        await self.show_view(LEADS)
+        self.post_message(self.Opened())
 
     async def action_purge(self) -> None:
         from compound_memory.app.console.erasing import purge
@@ -162,6 +147,14 @@ class CandidateList(RowList[Row], Place):
     async def action_reject(self) -> None:
         rows = self.to_mark()
         await self.mark(lambda service: service.triage.reject(rows))
+
+    async def action_reject_leads(self) -> None:
+        from compound_memory.app.console.confirming import operate
+
+        keys = [lead.key for lead in self._leads()]
+        await operate(
+            self.app, "Reject the leads", lambda service: service.candidates.decide("reject", keys), intro=_ABOUT_LEADS
+        )
 
     async def action_defer(self) -> None:
         rows = self.to_mark()
@@ -228,17 +221,20 @@ class CandidateList(RowList[Row], Place):
     def show_position(self) -> None:
         chosen = f"{len(self.selected):,} selected · " if self.selected else ""
         place = f"{self.cursor + 1:,} of {len(self.rows):,} · {self.order}" if self.rows else ""
-        way_back = hint("`u` reopens · " * bool(self.view == REJECTED and self.rows))
-        self.border_subtitle = literal(way_back, (chosen, f"bold {ACCENT}"), (place, MUTED))
+        offer = ""
+        if self.view == REJECTED and self.rows:
+            offer = "`u` reopens · "
+        elif leads := self._leads():
+            offer = f"`L` rejects {counted(len(leads), 'lead')} · "
+        self.border_subtitle = literal(hint(offer), (chosen, f"bold {ACCENT}"), (place, MUTED))
 
     def _views(self) -> dict[str, list[Row]]:
-        rows = self.app.queue.rows if self.app.queue else []
-        leads = [row for row in rows if row.is_lead]
-        return {
-            QUEUE: [row for row in rows if not row.is_lead],
-            **({LEADS: leads} if leads or self.view == LEADS else {}),
-            REJECTED: self.app.rejected or [],
-        }
+        return {QUEUE: self.app.queue.rows if self.app.queue else [], REJECTED: self.app.rejected or []}
+
+    def _leads(self) -> list[Row]:
+        """Those that the reviewer has not marked."""
+        rows = [row for row in self._views()[QUEUE] if row.is_lead and not self.app.mark_of(row)]
+        return [one for row in rows for one in (row, *row.repeats) if one.is_lead]
 
     def _tab(self, name: str, rows: Sequence[Row]) -> Content:
         is_counted = self.app.queue and (name != REJECTED or self.app.rejected is not None)

@@ -23,7 +23,16 @@ class QueuePane(CandidateList):
 
     def on_mount(self) -> None:
         self.watch(self.app, "queue", self.follow_store)
-        self.watch(self.app, "marks", self.redraw)
+        self.watch(self.app, "marks", self._show_marks)
+        self.watch(self.app, "upkeep", self._renew_advice, init=False)
+
+    def _show_marks(self) -> None:
+        self.show_position()
+        self.redraw()
+
+    def _renew_advice(self) -> None:
+        if not self.rows:
+            self.rearrange()
 
     def matching(self, rows: Sequence[Row], query: str) -> list[Row]:
         return matching(rows, query, self.app.mark_of)
@@ -67,7 +76,11 @@ class QueuePane(CandidateList):
             )
         if self.app.queue.rows or self.view != QUEUE:
             return super().why_empty()
-        return hint(
+        advice = (
             "Nothing waits for review.\n\n`S` imports new transcripts, `I` the project's documents.\n"
             "`b` browses memory and adds a fact; `p` shows what an agent gets."
         )
+        model = self.app.upkeep.status["extractor"] if self.app.upkeep else None
+        if model and model["waitingSessions"] and not model["name"]:
+            advice += "\n\nNo model is on, so only labelled lines were taken. `M` has yours find the other lessons."
+        return hint(advice)

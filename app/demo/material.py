@@ -77,9 +77,10 @@ SESSIONS = [
         [
             "The label purchase sometimes charges a shop twice. Can you find out why?",
             "The client retries after a timeout and the carrier sees two purchases. I can turn retries off.",
-            "No, keep the retries. Every label purchase must carry an idempotency key.",
+            "No, keep the retries. Requirement: Every label purchase must carry an idempotency key.",
             "Done: `buy_label` now sends the parcel's id as the key.",
-            "Good. The carrier upload timeout is 30 seconds. All money amounts must be stored as integer cents.",
+            "Good. Fact: The carrier upload timeout is 30 seconds.\n"
+            "Requirement: All money amounts must be stored as integer cents.",
             "Noted. I changed the two float columns and added a migration.",
         ],
     ),
@@ -89,7 +90,8 @@ SESSIONS = [
         [
             "Add the label preview to the dashboard.",
             "I will install the PDF viewer with npm.",
-            "We use pnpm, not npm. Never deploy on Fridays, the carriers' support is closed at the weekend.",
+            "Decision: We use pnpm, not npm.\n"
+            "Rule: Never deploy on Fridays, the carriers' support is closed at the weekend.",
             "Switched to pnpm. Labels render as PNG for now.",
             "Decision: Labels are rendered as PNG.",
             "The thermal printers blur PNG barcodes at 203 dpi.",
@@ -103,9 +105,9 @@ SESSIONS = [
         [
             "Bulk label uploads keep failing for the biggest shop.",
             "The carrier takes about 45 seconds for 500 labels, so the request times out.",
-            "OK. The carrier upload timeout is 60 seconds. Always use pnpm, not npm.",
+            "OK. Fact: The carrier upload timeout is 60 seconds. Rule: Always use pnpm, not npm.",
             "Raised the timeout. I also log the recipient's address on each failure.",
-            "Please don't. We never write recipient addresses to the logs.\n"
+            "Please don't. Rule: We never write recipient addresses to the logs.\n"
             "Constraint: The sandbox carrier login is password=" + "tr4ck-and-7race",
             "Removed the address from the log line.",
             "Preference: Keep commit subjects under 60 characters.\nTask: Add a dashboard alert for parked webhooks.",

@@ -9,7 +9,6 @@ from compound_memory.core.candidates.kept_out import is_kept_out
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.candidates.model import (
-    CUT_METHODS,
     MODEL_METHODS,
     OPEN,
     Candidate,
@@ -177,7 +176,7 @@ class Collector:
             self._raise_confidence(candidate, offer.confidence)
         if candidate.version == 1:  # After that, a reviewer has had a hand in it.
             self._widen_scope(candidate.candidate_id, offer.applies)
-        if candidate.is_scrap and offer.method in MODEL_METHODS:  # The model would have written these very words.
+        if candidate.is_scrap and offer.method in (*MODEL_METHODS, "label"):  # These very words are meant: no lead.
             candidates.set_method(self.connection, candidate.candidate_id, candidate.version, offer.method)
             self._raise_confidence(candidate, offer.confidence)
 
@@ -194,15 +193,14 @@ class Collector:
                 repetitions.add(self.connection, ref, quote.event_id)
 
     def _fold_same_words(self, candidate_id: str, offer: Offer) -> None:
-        """What the offline extractor made of the words that a model quotes goes under the model's claim."""
+        """The labelled line that a model quotes goes under the model's claim."""
         if offer.method not in MODEL_METHODS or not (claim := self._latest(candidate_id)):
             return
         sharing = [self._latest(other) for other in quotes.overlapping(self.connection, offer.quotes[0])]
-        waiting = [one for one in sharing if one and one.state == "pending" and one.version == 1]
-        labels = [one for one in waiting if one.method == "label"]
+        labels = [one for one in sharing if one and (one.method, one.state, one.version) == ("label", "pending", 1)]
         # Each label is a claim that a person meant, so one claim of a model cannot stand for several.
-        for other in [one for one in waiting if one.is_scrap] + labels * (len(labels) == 1):
-            self._fold(other, claim)
+        if len(labels) == 1:
+            self._fold(labels[0], claim)
 
     def _fold(self, other: Candidate, claim: Candidate) -> None:
         if other.group_id != claim.group_id and not self._model_over(other):
@@ -210,10 +208,10 @@ class Collector:
             links.remove_between(self.connection, other.candidate_id, claim.candidate_id)
 
     def _is_outdone(self, earlier: Candidate, offer: Offer) -> bool:
-        """Whether a model has said in full what the offline extractor cut from a message, and nobody has touched."""
-        is_cut_out = earlier.method in CUT_METHODS and (earlier.state, earlier.version) == ("pending", 1)
+        """Whether a model has said in full what a labelled line says, and nobody has touched."""
+        is_bare_label = (earlier.method, earlier.state, earlier.version) == ("label", "pending", 1)
         same_words = earlier.candidate_id in quotes.overlapping(self.connection, offer.quotes[0])
-        return is_cut_out and (same_words or len(offer.assertion) > len(earlier.assertion))
+        return is_bare_label and (same_words or len(offer.assertion) > len(earlier.assertion))
 
     def _model_over(self, candidate: Candidate) -> Candidate | None:
         """The model's claim that it is folded under."""

@@ -1,10 +1,8 @@
 """Drawing pending candidates from imported sessions."""
 
-from collections.abc import Iterable
-
 from compound_memory.core.candidates.collector import Collector, Offer
 from compound_memory.core.candidates.extraction.model import Claim, Turn
-from compound_memory.core.candidates.extraction.offline import extract
+from compound_memory.core.candidates.extraction.offline import labelled_claims
 from compound_memory.core.candidates.proposals import verify_proposals
 from compound_memory.core.candidates.scoping import suggested_scope, within_project
 from compound_memory.core.evidence.importing import Imported
@@ -14,31 +12,29 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions
 from compound_memory.core.text.secrets import redact
 
-CONTEXT_TURNS = 60
-
 
 def derive_from_import(
     snapshot: Snapshot, connection: Connection, imported: Imported, progress: Progress
 ) -> IntakeCounts:
+    """Candidates from new messages, which may also bear out what an agent quoted in a proposal."""
+    counts = harvest_import(snapshot, connection, imported, progress)
+    if imported.first_new:
+        verify_proposals(connection, min(imported.first_new.values()))
+    return counts
+
+
+def harvest_import(snapshot: Snapshot, connection: Connection, imported: Imported, progress: Progress) -> IntakeCounts:
     collector = Collector(snapshot, connection)
     for done, (session_id, first_new) in enumerate(sorted(imported.first_new.items(), key=lambda item: item[1])):
         progress(done, len(imported.first_new), "Extracting candidates")
         harvest_session(collector, session_id, first_new)
-    if imported.first_new:
-        verify_proposals(connection, min(imported.first_new.values()))
     return collector.counts()
 
 
 def harvest_session(collector: Collector, session_id: str, first_new: int = 0) -> None:
-    for claim in extract(_turns(collector.snapshot, session_id, first_new)):
-        offer_claim(collector, claim)
-
-
-def _turns(snapshot: Snapshot, session_id: str, first_new: int) -> Iterable[Turn]:
-    for event in sessions.events_before(snapshot, session_id, first_new, CONTEXT_TURNS):
-        yield Turn(event.event_id, event.role, event.text, fresh=False, authored=bool(event.authored))
-    for event in sessions.events(snapshot, session_id, after=first_new - 1):
-        yield Turn(event.event_id, event.role, event.text, authored=bool(event.authored))
+    for event in sessions.events(collector.snapshot, session_id, after=first_new - 1):
+        for claim in labelled_claims(Turn(event.event_id, event.role, event.text, authored=bool(event.authored))):
+            offer_claim(collector, claim)
 
 
 def offer_claim(collector: Collector, claim: Claim) -> None:

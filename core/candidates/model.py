@@ -15,10 +15,9 @@ from compound_memory.core.store.tables import Reader, candidate_scopes, candidat
 from compound_memory.core.store.tables.receipts import operations_mentioning
 
 OPEN = ("pending", "deferred")
-# A model's claim is written for a reader. What the offline extractor takes with no label is a piece of the chat.
 MODEL_METHODS = ("model", "command")
+# Unlabelled pieces of chat, which stores of 1.0 and 1.1 hold. Nothing makes them now.
 SCRAP_METHODS = ("statement", "approval", "withdrawal", "cause")
-CUT_METHODS = (*SCRAP_METHODS, "label")
 TRANSITIONS = {
     "pending": ("accepted", "rejected", "deferred"),
     "deferred": ("pending", "accepted", "rejected"),

@@ -19,7 +19,6 @@ from compound_memory.core.text.citations import COMMIT
 
 # A model is called at least once a session, and a purge erases a session whole.
 COMMITS_A_SESSION = 200
-READ_AT_ONCE = 200
 
 
 class Commit(NamedTuple):
@@ -53,11 +52,6 @@ def plan_git_sync(draft: Draft, revisions: str, derive: Derive) -> None:
     draft.write(raw, content, area="private")
     sources.add(draft, raw, origin, SESSIONS_ROUTE, FORMAT, len(content), content_digest)
     draft.report.show("import", origin, note=f"{count:,} commit message(s), {len(content):,} bytes")
-    if count > READ_AT_ONCE:
-        draft.report.note(
-            f"Candidates come from the newest {READ_AT_ONCE} commits, and from labels such as `Decision:` in any. "
-            "`compound-memory candidates extract` reads the rest, with your model if it is on."
-        )
     stage_import(draft, raw, derive)
 
 

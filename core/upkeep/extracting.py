@@ -24,6 +24,7 @@ from compound_memory.core.store.tables import sources as source_table
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.secrets import redact
+from compound_memory.core.upkeep.intake import what_a_model_adds
 from compound_memory.core.upkeep.selection import select_evidence, sessions_in
 from compound_memory.core.upkeep.whole_databases import cut_down_now
 from compound_memory.core.wiki.in_place import locators_in_place
@@ -70,6 +71,7 @@ def extract_candidates(
     with closing(workspace.snapshot()) as snapshot:
         reader = asker or no_model(snapshot)
         left = len(_unread(snapshot, reader, sessions))
+        advice = what_a_model_adds(snapshot) if left and not asker else []
     cost = reader.cost()
     counts["failed"] = [*imported.failed, *documents.unread]
     counts["failed"] += [
@@ -77,6 +79,7 @@ def extract_candidates(
         for session_id, why in set_aside.items()
     ]
     notes = cut_down + (documents.notes if chosen != _Chosen() else [NOTHING_TO_READ])
+    notes += advice
     return {"schemaVersion": SCHEMA, "status": "ok", **counts, **cost, "waitingSessions": left, "notes": notes}
 
 

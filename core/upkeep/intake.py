@@ -15,10 +15,12 @@ from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sync import plan_sync
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound
 from compound_memory.core.line.scopes import Scope, ScopeChange
+from compound_memory.core.model.consent import load_consent
 from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.paths import SETTINGS
+from compound_memory.core.store.settings import load_user_settings
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
 from compound_memory.core.text.decoding import decode, encoding_notes, is_binary
@@ -36,17 +38,35 @@ COMPARED_IN_PREVIEW = 50
 def plan_session_sync(draft: Draft, paths: Sequence[Path] = (), former: Path | None = None) -> None:
     """`former` is a folder that the project was in."""
     plan_sync(draft, paths, extract_from_import, former, first=plan_cut_down)
+    _note_what_a_model_adds(draft)
     if not (paths or former or draft.confirming):
         offer_former_folders(draft)
 
 
 def plan_history_sync(draft: Draft, revisions: str) -> None:
     def derive(snapshot: Snapshot, connection: Connection, imported: Imported, progress: Progress) -> IntakeCounts:
-        from compound_memory.core.candidates.commit_harvest import derive_from_commits
+        from compound_memory.core.candidates.harvest import harvest_import
 
-        return derive_from_commits(snapshot, connection, imported, progress)
+        return harvest_import(snapshot, connection, imported, progress)
 
     plan_git_sync(draft, revisions, derive)
+    _note_what_a_model_adds(draft)
+
+
+def what_a_model_adds(snapshot: Snapshot) -> list[str]:
+    """A note for a user who has no model on."""
+    if load_consent(snapshot) or load_user_settings(snapshot.workspace.home).extractor.command:
+        return []
+    return [
+        "No model is on, so only labelled lines (`Decision: …`) become candidates. A model would also find the "
+        "lessons that nobody labelled: `compound-memory use --extractor` turns yours on."
+    ]
+
+
+def _note_what_a_model_adds(draft: Draft) -> None:
+    if draft.has_effect:
+        for words in what_a_model_adds(draft):
+            draft.report.note(words)
 
 
 def extract_from_import(

@@ -95,7 +95,7 @@ def _offers(draft: Draft) -> list[str]:
 
 def _model_offer(draft: Draft) -> list[str]:
     return [
-        f"{name.partition(':')[0]} is installed, and writes far better candidates than the offline extractor: "
+        f"{name.partition(':')[0]} is installed, and can find the lessons in your sessions that nobody labelled: "
         f"`compound-memory use --extractor {name}` says what it would be sent."
         for name in model_offers(draft)[:1]
     ]

@@ -5,18 +5,65 @@ Someone, or some model, answers the prompts in WORK (see model_exchange.py). The
 them. The prompt was written on the `tuning` sessions alone.
 """
 
+import hashlib
 import json
 import random
 import re
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from extraction_corpus import labelled_sessions, transcript_sessions
 from model_exchange import apply, new_project, prepare, work_folder
 
+from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.extraction.prose import LIST_MARK, prose_spans
+from compound_memory.core.evidence.transcripts.reading import Reading, detect
+from compound_memory.core.text.sentences import sentence_spans
+
 TOKEN = 4  # characters
+NOT_REAL = ("toolpath-", "agent-sessions-")
+DURABLE = Path(__file__).with_name("lessons_durable.txt")
+
+
+@dataclass
+class Session:
+    name: str
+    turns: list = field(default_factory=list)
+    durable: list = field(default_factory=list)  # (turn id, start, end)
+
+
+def labelled_sessions(data):
+    sessions = {}
+    for number, line in enumerate((data / "durable/messages.jsonl").read_text("utf-8").splitlines()):
+        row = json.loads(line)
+        session = sessions.setdefault(row["session"], Session(row["session"]))
+        turn = Turn(str(number), "human", row["text"])
+        session.turns += [Turn(f"before {number}", "assistant", row["before"]), turn]
+        for label in row["durable"]:
+            words = label if isinstance(label, str) else label["text"]
+            start = turn.text.index(words)
+            session.durable.append((turn.id, start, start + len(words)))
+    return list(sessions.values())
+
+
+def transcript_sessions(data):
+    """The real Claude Code and Codex transcripts. Their labels name sentences by digest, to hold none of the text."""
+    labels = set(DURABLE.read_text("utf-8").splitlines())
+    for path in sorted(path for tool in ("claude-code", "codex") for path in (data / "transcripts" / tool).iterdir()):
+        if not path.name.startswith(NOT_REAL):
+            turns = [Turn(m.key, m.role, m.text, authored=m.authored) for m in Reading(path, detect(path))]
+            yield Session(path.name, turns, [place for place, digest in typed_sentences(turns) if digest in labels])
+
+
+def typed_sentences(turns):
+    for turn in (turn for turn in turns if turn.role == "human"):
+        text = turn.text.replace("\n", " ").replace("\r", " ")
+        for first, last in prose_spans(turn):
+            mark = LIST_MARK.match(text, first, last)
+            for start, end in sentence_spans(text, mark.end() if mark else first, last):
+                yield (turn.id, start, end), hashlib.sha256(" ".join(text[start:end].split()).encode()).hexdigest()[:12]
 
 
 def labelled_words(sessions):

@@ -68,20 +68,41 @@ async def test_escape_stops_a_model_that_hangs_and_a_failure_stays_in_view(proje
         assert project.json("status")["extractor"]["lastFailure"]["message"][:30] in console.screen
 
 
-async def test_leads_fold_into_one_row_and_the_model_rewords_one(project):
+async def test_leads_come_last_and_the_model_rewords_one(project):
     model = StandIn()
-    with_sessions(project)
+    project.apply("sessions", "sync", project.write("t.jsonl", claude_lines(["Rule: always run the linter"])))
+    project.make_lead("linter")
     project.apply("use", "--extractor", "claude")
-    project.json("candidates", "extract")  # It finds no lesson, so the scrap becomes a lead.
     project.propose(said.INVOICES)
     model.answer("linter", {"claims": [{"assertion": LESSON}]})
     async with running(project) as console:
-        assert (len(console.queue.rows), "▸ 1 lead" in console.screen) == (1, True)
-        await console.press("right", "l", "M")
+        assert [row.is_lead for row in console.queue.rows] == [False, True]
+        await console.press("l", "/", *"linter", "enter", "M")
         assert LESSON[:50] in console.screen
         await console.press("a", "c")
         await console.confirm()
     assert list(project.facts()) == [LESSON]
+
+
+async def test_one_key_rejects_the_leads_that_have_no_mark(project):
+    for words in ("The pool is shared.", "Ports are scarce.", "Tabs look odd."):
+        project.propose(words)
+        project.make_lead(words)
+    project.propose(said.INVOICES)
+    async with running(project) as console:
+        await console.press("j", "d")
+        assert "L rejects 2 leads" in console.screen
+        await console.press("L")
+        await console.confirm()
+        assert "L rejects" not in console.screen
+    states = sorted((item["state"], item["assertion"] == said.INVOICES) for item in project.candidates())
+    assert states == [("pending", False), ("pending", True), ("rejected", False), ("rejected", False)]
+
+
+async def test_with_no_model_the_empty_queue_says_what_one_would_add(project):
+    with_sessions(project)
+    async with running(project) as console:
+        assert "No model is on" in console.screen
 
 
 async def test_the_audit_is_offered_in_maintain_and_its_finding_is_the_models(project):

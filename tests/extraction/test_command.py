@@ -7,7 +7,7 @@ import pytest
 
 from compound_memory.core.candidates.extraction.lessons import Reading
 from compound_memory.core.candidates.extraction.model import Span, Turn
-from compound_memory.core.candidates.extraction.offline import extract
+from compound_memory.core.candidates.extraction.offline import labelled_claims
 from compound_memory.core.candidates.extraction.prompts import LESSONS
 from compound_memory.core.candidates.extraction.windows import WINDOW_CHARS, WINDOW_TURNS, windows
 from compound_memory.core.errors import CompoundMemoryError
@@ -57,7 +57,7 @@ def test_sends_the_window_without_its_pastes_and_uses_no_shell(tmp_path):
 
 
 def test_the_prompt_yields_nothing_when_it_comes_back_in_a_transcript():
-    assert list(extract([Turn("1", "human", PROMPT + "We use pnpm, not npm.")])) == []
+    assert list(labelled_claims(Turn("1", "human", PROMPT + "\nDecision: We use pnpm, not npm."))) == []
 
 
 @pytest.mark.parametrize(

@@ -41,26 +41,40 @@ def test_a_lesson_has_its_scope_and_the_date_on_which_it_was_said(project, model
     assert item["saidAt"].startswith("2026-03-02") and item["extractionMethod"] == "model"
 
 
-def test_the_offline_scraps_fold_under_the_claim_and_the_rest_become_leads(project, model):
-    turns = ["no, we always use pnpm, never npm", "Timeouts must always be in seconds.", "Decision: logs are JSON"]
-    session(project, "a", *turns)
-    assert (project.json("review")["count"], project.json("review")["leads"]) == (3, 0)
-    model.answer("", {"claims": [{"assertion": PNPM, "quote": "we always use pnpm, never npm", "confidence": 0.6}]})
+def test_a_label_folds_under_the_claim_that_quotes_it(project, model):
+    session(project, "a", "Rule: pnpm, never npm", "Timeouts must always be in seconds.", "Decision: logs are JSON")
+    assert project.json("review")["count"] == 2
+    model.answer("", {"claims": [{"assertion": PNPM, "quote": "pnpm, never npm", "confidence": 0.6}]})
     project.json("candidates", "extract", "--with", "claude")
     review, texts = project.json("review"), {item["candidateId"]: item["assertion"] for item in project.candidates()}
-    assert [texts[item["candidateId"]] for item in review["items"]] == ["logs are JSON", PNPM]
-    assert (review["total"], review["folded"], review["leads"], len(texts)) == (4, 1, 1, 4)
+    assert [texts[item["candidateId"]] for item in review["items"]] == [PNPM, "logs are JSON"]
+    assert (review["total"], review["folded"], review["leads"]) == (3, 1, 0)
 
 
-def test_with_no_model_weak_statements_are_leads(project):
-    session(project, "a", ("assistant", "The root cause is that the pool is shared across forks."), "Rule: no tabs")
+def test_with_no_model_sync_and_extract_say_what_one_would_add(project, model):
+    def is_advised(*words):
+        return "use --extractor" in " ".join(project.json(*words)["notes"])
+
+    session(project, "a", "We use pnpm, not npm.")
+    sync = ("sessions", "sync", project.write("b.jsonl", claude_lines(["Tabs are banned."], session="b")))
+    assert project.candidates() == [] and is_advised(*sync) and is_advised("candidates", "extract", "--offline")
+    project.apply("use", "--extractor", "claude")
+    assert not is_advised(*sync) and not is_advised("candidates", "extract", "--offline")
+
+
+def test_a_stored_lead_is_counted_apart(project):
+    session(project, "a", "Fact: the pool is shared across forks", "Rule: no tabs")
+    project.make_lead("pool")
     review = project.json("review")
     assert (review["count"], review["leads"], review["total"]) == (1, 1, 2) and "1 lead(s)" in project.run("review")[1]
 
 
-def test_a_scrap_that_the_model_would_write_just_so_is_its_claim(project, model):
+def test_a_lead_that_the_model_would_write_just_so_is_its_claim(project, model):
     said = "Timeouts must always be in seconds."
-    distil(project, model, "a", [said], {"assertion": said, "quote": said})
+    session(project, "a", f"Rule: {said}")
+    project.make_lead("Timeouts")
+    model.answer("", {"claims": [{"assertion": said, "quote": said}]})
+    project.json("candidates", "extract", "--with", "claude")
     assert (project.json("review")["count"], project.json("review")["leads"]) == (1, 0)
 
 
@@ -105,7 +119,8 @@ def test_a_rejected_lesson_does_not_come_back_in_other_words(project, model):
 
 
 def test_the_model_rewords_a_lead_as_a_new_version(project, model):
-    session(project, "a", "why the hangs?", ("assistant", "The root cause is that the pool is shared across forks."))
+    session(project, "a", "why the hangs?", ("assistant", "Root cause: the pool is shared across forks."))
+    project.make_lead("pool")
     key, better = project.key_of("pool"), "Workers hang when a connection pool is shared across forks."
     assert project.error("candidates", "edit", key, "--reword") == "NO_MODEL"
     model.answer("", {"claims": [{"assertion": better, "paths": [], "when": "starting workers"}]})

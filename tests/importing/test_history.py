@@ -6,8 +6,6 @@ import sys
 import pytest
 from support import FAKE_TOKEN
 
-from compound_memory.core.evidence import commits
-
 BODY = "We never store money as floats, because rounding lost\ncents in the March invoices."
 SAID = "We never call the carrier API from tests."
 
@@ -22,11 +20,11 @@ def assertions(project):
 
 
 def test_a_commit_gives_one_candidate_that_cites_it(project):
-    name = commit(project, f"Keep amounts in cents\n\n{BODY}\n\nSigned-off-by: Dev <dev@example.com>")
+    name = commit(project, f"Keep amounts in cents\n\nDecision: {BODY}\n\nSigned-off-by: Dev <dev@example.com>")
     commit(project, "Fix a typo")
     commit(project, "Bump\n\nDecision: always bump", "--author", "dependabot[bot] <bot@example.com>")
     assert project.apply("sessions", "sync", "--git")["messages"] == 2
-    assert assertions(project) == [f"Keep amounts in cents. {' '.join(BODY.split())}"]
+    assert assertions(project) == [" ".join(BODY.split())]
     key = project.key_of("cents")
     assert f"commit:{name}" in project.run("candidates", "show", key)[1]
     project.apply("candidates", "accept", key, "--to", "line")
@@ -59,15 +57,13 @@ def test_purged_commits_are_erased_and_stay_out_while_later_ones_come_in(project
     assert not project.holding("Quokka")
 
 
-def test_older_commits_give_their_labels_at_once_and_the_rest_on_request(project, monkeypatch):
-    monkeypatch.setattr("compound_memory.core.candidates.commit_harvest.READ_AT_ONCE", 1)
-    monkeypatch.setattr(commits, "READ_AT_ONCE", 1)
-    for message in ("Add CI\n\nDecision: deploy on Mondays", f"Keep amounts in cents\n\n{BODY}", "Fix a typo"):
+def test_with_no_model_only_labelled_commits_give_candidates(project):
+    for message in ("Add CI\n\nDecision: deploy on Mondays", f"Keep amounts in cents\n\n{BODY}", "fix: a typo"):
         commit(project, message)
-    assert "candidates extract" in project.json("sessions", "sync", "--git")["notes"][0]
+    assert "use --extractor" in project.json("sessions", "sync", "--git")["notes"][0]
     project.apply("sessions", "sync", "--git")
     assert assertions(project) == ["deploy on Mondays"]
-    assert project.json("candidates", "extract")["candidates"] == 1
+    assert project.json("candidates", "extract")["candidates"] == 0
 
 
 def test_the_model_reads_many_commits_in_one_call(project, tmp_path):
@@ -102,9 +98,9 @@ def gh(body, login="ana"):
     }
 
 
-COMMENTS = [rest(f"nit: {SAID}"), rest("Decision: trust the robot", "helper", "Bot")]
-VIEWED = {"number": 12, "comments": [gh("Decision: trust the robot", "coderabbitai")], "reviews": [gh(f"nit: {SAID}")]}
-THREADS = {"number": 12, "reviewThreads": {"nodes": [{"comments": {"nodes": [gh(f"nit: {SAID}")]}}]}}
+COMMENTS = [rest(f"Rule: {SAID}"), rest("Decision: trust the robot", "helper", "Bot")]
+VIEWED = {"number": 12, "comments": [gh("Decision: trust the robot", "coderabbitai")], "reviews": [gh(f"Rule: {SAID}")]}
+THREADS = {"number": 12, "reviewThreads": {"nodes": [{"comments": {"nodes": [gh(f"Rule: {SAID}")]}}]}}
 SAVED = {
     "REST": json.dumps(COMMENTS, indent=2),
     "REST, paginated": json.dumps(COMMENTS[1:]) + json.dumps(COMMENTS[:1]),
@@ -121,5 +117,5 @@ SAVED = {
 def test_review_comments_are_read_however_they_were_saved(project, form):
     assert project.apply("sessions", "sync", project.write("comments.json", SAVED[form]))["messages"] == 1
     assert "review:pr-12/" in project.run("candidates", "show", project.key_of(SAID))[1]
-    again = project.apply("sessions", "sync", project.write("again.json", json.dumps([rest(f"nit: {SAID}")])))
+    again = project.apply("sessions", "sync", project.write("again.json", json.dumps([rest(f"Rule: {SAID}")])))
     assert again["messages"] == 0 and len(project.json("sessions", "list")["items"]) == 1

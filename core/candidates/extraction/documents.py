@@ -12,8 +12,6 @@ from compound_memory.core.candidates.extraction.document_outline import (
     without_packs,
 )
 from compound_memory.core.candidates.extraction.document_rules import rules_in
-from compound_memory.core.candidates.extraction.features import features
-from compound_memory.core.candidates.extraction.wording import claim_type
 from compound_memory.core.text.generated_blocks import generated_blocks
 from compound_memory.core.text.items import items_of, worded
 from compound_memory.core.text.markdown import Document, parse
@@ -117,7 +115,7 @@ def _as_rules(text: str) -> Document:
 def _rule_claims(path: str, text: str) -> Iterator[DocumentClaim]:
     for rule in rules_in(_as_rules(text), by_line=not path.endswith((".md", ".mdc"))):
         label = _LABELLED.match(rule.words)
-        kind = _LABELS[label[1].lower()] if label else claim_type(rule.text, features(rule.text))
+        kind = _LABELS[label[1].lower() if label else "rule"]
         confidence = _LABELLED_CONFIDENCE if label else rule.confidence
         yield DocumentClaim(kind, rule.text, confidence, rule.start, rule.end, (*rule.headings, *rule.context))
 

@@ -56,7 +56,7 @@ class Labelled:
 
 def could_hold_label(text: str) -> bool:
     """Quick, and without the labels that open every other commit."""
-    lines = [line for line in text.split("\n") if ":" in line or "：" in line or line.lstrip().startswith("#")]
+    lines = [line for line in map(str.strip, text.splitlines()) if ":" in line or "：" in line or line.startswith("#")]
     named = (line for line in lines if any(map(line.lower().replace("-", " ").__contains__, _TYPE_OF)))
     return any(label["name"] not in _EVERYDAY for line in named for label in _LABEL.finditer(line))
 
