@@ -25,6 +25,7 @@ _LINE = re.compile(r"[^\r\n]++")
 _QUOTED_CELL = re.compile(r'"[^"]{0,500}+"')
 _LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
 _SEPARATORS = "\t|;,"
+_CELL_WORDS = 4
 
 _Span = tuple[int, int]
 
@@ -68,7 +69,7 @@ def data_rows(text: str) -> list[_Span]:
 
 
 def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]:
-    """Prose has a space after a comma, so lines that have one are rows only if their cells are personal values."""
+    """Prose has a space after a comma, so lines that have one are rows only if they hold personal values or records."""
     cells = {line: _cells(line[0], separator) for line in lines}
 
     def shape(line: re.Match[str]) -> tuple[bool, int]:
@@ -83,8 +84,16 @@ def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]
             is_table = width > 1 and (width * len(run) >= 6 or (values > 0 and width * len(run) > 2))
         else:
             is_table = values > 0 and (len(run) > 1 or separator == "|")
+            is_table |= separator != "|" and _are_records([cells[line] for line in run])
         if is_table:
             yield from run
+
+
+def _are_records(rows: list[list[str]]) -> bool:
+    """Lines of three short cells or more. A wrapped list ends its lines in a comma, and a sentence in a stop."""
+    are_short = all(0 < len(cell.split()) <= _CELL_WORDS for row in rows for cell in row)
+    are_sentences = any(row[-1].endswith((".", "!", "?", ":", ";")) for row in rows if row)
+    return len(rows) > 1 and len(rows[0]) > 2 and are_short and not are_sentences and sum(map(len, rows)) >= 8
 
 
 def _cells(line: str, separator: str) -> list[str]:
