@@ -11,7 +11,7 @@ demo: command
 test: install
 	$(BIN)/pytest -q -n auto
 
-# Downloads five coding agents, and runs each against a mock model.
+# Downloads six coding agents, and runs each against a mock model.
 test-agents: install
 	tests/real_agents/run
 
