@@ -11,12 +11,14 @@ import sys
 import threading
 import time
 
+from compound_memory.core.activation.moments import MOMENTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from compound_memory.core.service.hooks import Hook
+    from compound_memory.core.recall.unasked.answering import Hook
 
     T = TypeVar("T")
 
@@ -27,7 +29,7 @@ PACK_THREAD = "pack"
 
 
 def answer(event: str, provider: str, root: str | None = None) -> int:
-    """The exit code is always 0, since an agent may take any other as an order to block the prompt."""
+    """Answer a hook and return 0, since an agent may take any other exit code as an order to block the prompt."""
     try:
         _answer(event, provider, root)
     except Exception as error:
@@ -70,18 +72,18 @@ def _answer(event: str, provider: str, root: str | None) -> None:
 
 
 def _open(event: str, provider: str, payload: dict[str, object], root: str | None) -> Hook | None:
-    if event == "tool" and root is None:
+    if event in MOMENTS and MOMENTS[event].reports_call and root is None:
         from compound_memory.core.recall.unasked.quiet import has_nothing_to_say
 
         if has_nothing_to_say(payload):
             return None
-    from compound_memory.core.service.hooks import open_hook
+    from compound_memory.core.recall.unasked.answering import open_hook
 
     return open_hook(event, provider, payload, root)
 
 
 def _send(line: str) -> bool:
-    """False if the agent no longer listens."""
+    """Print the reply. False if the agent no longer listens."""
     if sys.stdout is None:
         return False
     try:
@@ -110,7 +112,7 @@ def _read_input() -> dict[str, object]:
 
 
 def _abandon_pack() -> None:
-    """The interpreter's shutdown is slow around a busy thread, and can abort if that thread is in native code."""
+    """Exit at once if the pack's thread is busy: a shutdown around it is slow, and can abort in native code."""
     if any(thread.name == PACK_THREAD for thread in threading.enumerate()):
         os._exit(0)
 

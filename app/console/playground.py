@@ -10,6 +10,7 @@ from textual.containers import Vertical
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.status_line import StatusLine
+from compound_memory.core.activation.moments import MOMENTS
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.results import BudgetPart, HookPreview, Pack
 from compound_memory.core.service import Service
@@ -31,12 +32,11 @@ _PARTS: dict[BudgetPart, str] = {
 }
 
 PACK = "Pack"
-# What each view is called: the hook that it shows, and what is typed for it.
-_MOMENTS = {
-    PACK: ("", "Task"),
-    "Prompt hook": ("prompt", "Prompt"),
-    "Tool hook": ("tool", "A file that the agent touches, or a command that it runs"),
-    "Start hook": ("start", "Nothing is typed before a session starts"),
+# By its name: the hook that a tab shows, and what is typed for it. Those that use what was typed come first.
+_TABS = {PACK: ("", "Task")} | {
+    f"{moment.name.capitalize()} hook": (moment.name, moment.playground)
+    for moment in sorted(MOMENTS.values(), key=lambda moment: not (moment.has_task or moment.reports_call))
+    if moment.playground
 }
 
 
@@ -51,7 +51,7 @@ class Playground(Page):
         self._budget, self._pack = TextPane(id="budget", classes="pane"), TextPane(id="pack", classes="pane")
         self._budget.can_focus = self._pack.can_focus = False
         self._budget.display = False
-        self._moment = PACK
+        self._tab = PACK
 
     def compose(self) -> ComposeResult:
         yield StatusLine()
@@ -68,15 +68,15 @@ class Playground(Page):
         return self._pack
 
     def on_input_changed(self) -> None:
-        event, typed = _MOMENTS[self._moment]
+        event, typed = _TABS[self._tab]
         self.query_one("#task").border_title = literal(typed)
-        tabs = (literal((name, "underline" if name == self._moment else MUTED)) for name in _MOMENTS)
+        tabs = (literal((name, "underline" if name == self._tab else MUTED)) for name in _TABS)
         self._pack.label(literal("  ").join(tabs))
         self._show(event)
 
     def action_next_moment(self) -> None:
-        names = list(_MOMENTS)
-        self._moment = names[(names.index(self._moment) + 1) % len(names)]
+        names = list(_TABS)
+        self._tab = names[(names.index(self._tab) + 1) % len(names)]
         self.on_input_changed()
 
     @work(exclusive=True)
@@ -118,7 +118,7 @@ def _build(task: str, service: Service) -> tuple[Pack, str]:
 
 
 def _preview(event: str, typed: str, service: Service) -> tuple[HookPreview, dict[str, str]]:
-    """With the words of the facts that it leaves out, by locator."""
+    """What the hook would add, and the words of the facts that it leaves out, by locator."""
     files = [typed] if len(typed.split()) == 1 else []
     added = service.recall.preview_hook(typed, event=event, files=files, command="" if files else typed)
     locators = [entry["locator"] for entry in added["excluded"][:LEFT_OUT]]
@@ -127,7 +127,9 @@ def _preview(event: str, typed: str, service: Service) -> tuple[HookPreview, dic
 
 
 def _hook_lines(added: HookPreview, words: dict[str, str]) -> Iterator[Paragraph]:
-    warnings = added["warnings"] + ["This hook is turned off in the settings."] * (not added["enabled"])
+    warnings = list(added["warnings"])
+    if not added["enabled"]:
+        warnings.append("This hook is turned off in the settings.")
     yield from (Paragraph(literal((f"! {warning}", CAUTION))) for warning in warnings)
     if not added["items"]:
         yield Paragraph(hint("This hook would add nothing. Unasked, memory speaks only when it clearly applies."))

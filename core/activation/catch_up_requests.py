@@ -8,18 +8,25 @@ from contextlib import suppress
 from pathlib import Path
 
 from compound_memory.core.activation.hook_log import put_private
+from compound_memory.core.activation.moments import MOMENTS
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import Paths
 
 SECONDS_BETWEEN_PROMPTS = 15 * 60
+# A request's event when the end hook ran after a turn, and the session may go on.
+TURN = "turn"
 STORE_BUSY = "Transcripts were not read, because another process held the store's lock. The next hook catches up."
 
 
 class Request:
-    """No named tuple, since importing `typing` would slow every hook."""
+    """A hook's request to read a transcript. It is no named tuple, since importing `typing` would slow every hook."""
 
     def __init__(self, event: str, provider: str, transcript: str | None) -> None:
         self.event, self.provider, self.transcript = event, provider, transcript
+
+    @property
+    def ends_session(self) -> bool:
+        return self.event in MOMENTS and MOMENTS[self.event].ends_session
 
 
 class Requests:
@@ -54,7 +61,7 @@ class Requests:
             return True
 
     def start_catch_up(self) -> None:
-        """The process shares no stream with the hook, so the agent has nothing to wait for."""
+        """Start the detached process. It shares no stream with the hook, so the agent has nothing to wait for."""
         import subprocess
 
         if sys.platform == "win32":

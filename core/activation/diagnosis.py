@@ -6,6 +6,7 @@ from pathlib import Path
 
 from compound_memory.core.activation.entries import CLAUDE_LOCAL_FILE
 from compound_memory.core.activation.hook_log import last_runs
+from compound_memory.core.activation.moments import START
 from compound_memory.core.activation.providers import PROGRAM, PROVIDERS, Provider
 from compound_memory.core.activation.sealed import OPENCODE_PLUGIN
 from compound_memory.core.activation.settings_files import SettingsFiles, has_plugin
@@ -24,10 +25,13 @@ def diagnose(snapshot: Snapshot) -> list[AgentStatus]:
     report: list[AgentStatus] = []
     for provider in PROVIDERS.values():
         wired, runs = is_wired(snapshot, provider), last_runs(snapshot.paths, provider.name)
-        advice = [NOT_ON_PATH] * (wired and not command_found)
+        advice = []
         if wired:
+            if not command_found:
+                advice.append(NOT_ON_PATH)
             advice += [*_of_settings(snapshot, provider), *_of_subfolder(snapshot, provider)]
-            advice += [f"No hook of {provider.title} has run here yet. {provider.first_run}"] * (not runs)
+            if not runs:
+                advice.append(f"No hook of {provider.title} has run here yet. {provider.first_run}")
         elif main and provider.has_hooks_in(main):
             advice.append(
                 f"{provider.title} is wired in {main}, but this worktree lacks {provider.hooks_file}. "
@@ -48,7 +52,7 @@ def diagnose(snapshot: Snapshot) -> list[AgentStatus]:
 
 
 def worktree_warnings(snapshot: Snapshot) -> list[str]:
-    """`use` here would start a second memory, and not find the first."""
+    """Warn if only the main checkout has memory, since `use` here would start a second one."""
     main = None if snapshot.is_set_up else _main_checkout(snapshot)
     if main is None or not (main / SETTINGS).is_file():
         return []
@@ -89,12 +93,12 @@ def _of_subfolder(snapshot: Snapshot, provider: Provider) -> Iterator[str]:
     advice = f"Started in this subfolder, {provider.title} runs no hook of ours. Start it in {snapshot.root}"
     if provider.name != "claude" or snapshot.paths.folder != ".":
         yield f"{advice}."
-    elif provider.hook_command("start") not in decode(SettingsFiles(snapshot).content(CLAUDE_LOCAL_FILE) or b""):
+    elif provider.hook_command(START) not in decode(SettingsFiles(snapshot).content(CLAUDE_LOCAL_FILE) or b""):
         yield f"{advice}, or run `{PROGRAM} use --provider claude --local`."
 
 
 def _main_checkout(snapshot: Snapshot) -> Path | None:
-    """The project's folder there, if this is another worktree."""
+    """The project's folder in the main checkout, if this is another worktree."""
     others = project_folders(snapshot.root)[1:] if snapshot.paths.checkout != "main" else []
     return next(iter(others), None)
 

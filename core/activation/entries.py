@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from compound_memory.core.activation.moments import END, MOMENTS, START
 from compound_memory.core.activation.providers import LATE_START_VARIABLE, PLAIN_VARIABLE, PROGRAM, Provider
 from compound_memory.core.text.decoding import JsonObject
 
@@ -30,14 +31,7 @@ _HOOK_KEYS: dict[str, JsonObject] = {
     "copilot": {"type": "command", "timeoutSec": 5},
 }
 # `gemini -p` puts a start hook's text before the person's prompt, and `--resume` then drops both.
-_VARIABLES = {("gemini", "start"): {LATE_START_VARIABLE: "1"}}
-_MATCHERS = {
-    ("claude", "tool"): "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
-    ("codex", "tool"): "Bash|apply_patch",
-    ("gemini", "tool"): "^(read_file|write_file|replace|run_shell_command)$",
-    ("gemini", "compact"): "manual",  # It sends `auto` before every request, whether it compresses or not.
-    ("copilot", "tool"): "view|create|edit|apply_patch|bash|powershell",
-}
+_VARIABLES = {("gemini", START): {LATE_START_VARIABLE: "1"}}
 
 _SERVER: JsonObject = {"command": PROGRAM, "args": ["mcp"]}
 _PLAIN = {PLAIN_VARIABLE: "1"}
@@ -87,16 +81,16 @@ class HookEntry(NamedTuple):
 
 
 def hook_entries(provider: Provider) -> Iterator[HookEntry]:
-    events = list(provider.events.items())
+    events = [(moment, moment.events[provider.name]) for moment in MOMENTS.values() if provider.name in moment.events]
     if provider.name == "codex":
-        events.append(("end", "Stop"))  # Its daemon can put `SessionEnd` off for days.
-    for event, agents_event in events:
-        bare = provider.hook_command(event)
+        events.append((END, "Stop"))  # Its daemon can put `SessionEnd` off for days.
+    for moment, agents_event in events:
+        bare = provider.hook_command(moment)
         commands = {key: form.format(bare) for key, form in _COMMANDS[provider.name].items()}
         keys = _HOOK_KEYS[provider.name]
-        if variables := _VARIABLES.get((provider.name, event)):
+        if variables := _VARIABLES.get((provider.name, moment)):
             keys = keys | {"env": variables}
-        yield HookEntry(agents_event, bare, commands, keys, _MATCHERS.get((provider.name, event)))
+        yield HookEntry(agents_event, bare, commands, keys, moment.matchers.get(provider.name))
 
 
 def is_our_server(provider: Provider, entry: object) -> bool:

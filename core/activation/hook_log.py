@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from compound_memory.core.activation.providers import EVENTS
+from compound_memory.core.activation.moments import MOMENTS
 from compound_memory.core.store.digests import timestamp
 from compound_memory.core.store.paths import Paths
 from compound_memory.core.store.portable import rename
@@ -40,7 +40,7 @@ def skipped_hooks(paths: Paths) -> list[dict[str, str]]:
 
 
 def record_skip(paths: Paths, job: Job, event: str, provider: str, reason: str, at: datetime) -> None:
-    """Does nothing where nothing can be written."""
+    """Note why a hook skipped a job, unless nothing can be written."""
     skip = {"event": event, "provider": provider, "reason": reason, "at": timestamp(at)}
     with suppress(OSError):
         put_private(paths, _folder(paths) / f"{job}-{event}-{provider}.json", skip)
@@ -53,7 +53,7 @@ def clear_skips(paths: Paths, job: Job, event: str = "*") -> None:
 
 
 def note_run(paths: Paths, provider: str, event: str) -> None:
-    """The file's time is all that it holds."""
+    """Note that a hook ran now, as the time of an empty file."""
     with suppress(OSError):
         paths.make_private()
         _runs(paths).mkdir(exist_ok=True)
@@ -64,7 +64,7 @@ def last_runs(paths: Paths, provider: str) -> dict[str, str]:
     """When each of an agent's hooks last ran in this checkout."""
     with suppress(OSError):
         times = {file.suffix[1:]: file.stat().st_mtime for file in _runs(paths).glob(f"{provider}.*")}
-        return {event: timestamp(datetime.fromtimestamp(times[event], UTC)) for event in EVENTS if event in times}
+        return {event: timestamp(datetime.fromtimestamp(times[event], UTC)) for event in MOMENTS if event in times}
     return {}
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
+from compound_memory.core.activation.moments import Moment
+
 # Copilot CLI gives a subagent a session id of its own, but not yet at its start.
 _SESSION_KEYS = ("parentAgentId", "session_id", "sessionId", "conversation_id")
 _FILE_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
@@ -31,15 +33,15 @@ def subagent_id(payload: Mapping[str, object]) -> str:
     return _first_text(payload, ("agent_id", "agentId"))
 
 
-def subagent_of(payload: Mapping[str, object], event: str) -> str | None:
+def subagent_of(payload: Mapping[str, object], moment: Moment) -> str | None:
     """The kind of subagent that this is about, such as "Explore"; empty if it is not named. None for a session."""
-    if event == "subagent" or subagent_id(payload):
+    if moment.opens_subagent or subagent_id(payload):
         return _first_text(payload, ("agent_type",))
     return None
 
 
 def ends_only_a_turn(payload: Mapping[str, object]) -> bool:
-    """Codex and OpenCode may never report a session's end, so they run that hook after each answer."""
+    """Whether the end hook runs after a mere answer, as in Codex and OpenCode, which may never report an end."""
     return payload.get("hook_event_name") == "Stop"
 
 
@@ -62,7 +64,7 @@ def tool_call(payload: Mapping[str, object]) -> tuple[list[str], str]:
 
 
 def _arguments(given: object) -> Mapping[str, object]:
-    """Copilot CLI may send them as JSON in a string, and a patch as bare text."""
+    """A tool call's arguments. Copilot CLI may send them as JSON in a string, and a patch as bare text."""
     if isinstance(given, str):
         try:
             given = json.loads(given)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from compound_memory.core.activation.providers import PROVIDERS
 from compound_memory.core.store.paths import SETTINGS, find_root
 
 
@@ -20,13 +21,19 @@ def first_project(folders: Iterable[object]) -> Path | None:
     return None
 
 
+def project_of_server(root: Path) -> Path:
+    """The project for an MCP server. An agent may start it elsewhere, and name the project in a variable."""
+    told = [os.environ.get(provider.project_variable or "") for provider in PROVIDERS.values()]
+    return root if was_named(root) else first_project([root, *told]) or root
+
+
 def was_named(root: Path) -> bool:
     """Whether `--root` chose this project, rather than the current folder."""
     return root != find_root(Path.cwd())
 
 
 def _is_submodule(folder: Path) -> bool:
-    """A repository that merely lies in another's folder is a project of its own."""
+    """Whether the repository around `folder` lists it. One that merely lies in another's folder stands alone."""
     top = next((parent for parent in folder.parents if os.path.lexists(parent / ".git")), None)
     if top is None or not os.path.isfile(top / ".gitmodules"):
         return False
@@ -35,5 +42,5 @@ def _is_submodule(folder: Path) -> bool:
 
 
 def _native(folder: str) -> str:
-    """On Windows, Cursor writes a drive as `/c:/`."""
+    """The folder as this system spells it. On Windows, Cursor writes a drive as `/c:/`."""
     return folder[1:] if os.name == "nt" and folder[:1] == "/" and folder[2:3] == ":" else folder

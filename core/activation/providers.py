@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
+from compound_memory.core.activation.moments import Moment
+
 PROGRAM = "compound-memory"
-EVENTS = ("start", "prompt", "tool", "subagent", "compact", "end")
 # Set in the server's entry, where an older release ignores it and would refuse a flag.
 PLAIN_VARIABLE = "COMPOUND_MEMORY_MCP_PLAIN"
 # Set in the entry of Gemini's start hook: the start pack is to come with the first prompt.
@@ -16,7 +17,7 @@ SCRIPTED_ENTRYPOINTS = ("sdk-cli", "sdk-py")  # Claude Code's names for `claude 
 
 
 class Provider:
-    """The defaults are Claude Code's, which most of the others copy."""
+    """An agent's files and forms of reply. The defaults are Claude Code's, which most of the others copy."""
 
     name: str
     title: str
@@ -24,14 +25,6 @@ class Provider:
     # The agent reads the first of these that exists.
     servers_files: tuple[str, ...]
     hooks_file: str
-    # The agent's names for those of our events that it has.
-    events: Mapping[str, str] = {
-        "start": "SessionStart",
-        "prompt": "UserPromptSubmit",
-        "tool": "PostToolUse",
-        "subagent": "SubagentStart",
-        "end": "SessionEnd",
-    }
     # The variable in which the agent names the folder that it was started in.
     project_variable: str | None = None
     first_run: str
@@ -46,11 +39,11 @@ class Provider:
     # The encoding and the bytes of the longest context that the agent takes whole.
     context_limit = ("utf-16-le", 20_000)
 
-    def hook_command(self, event: str) -> str:
-        return f"{PROGRAM} hook {event} --provider {self.name}"
+    def hook_command(self, moment: Moment) -> str:
+        return f"{PROGRAM} hook {moment.name} --provider {self.name}"
 
     def has_hooks_in(self, root: os.PathLike[str]) -> bool:
-        """By a look at the text, which a hook can afford."""
+        """Whether its hooks file in `root` runs us. The text is searched and not parsed, which a hook can afford."""
         file = os.path.join(root, self.hooks_file)
         if not os.path.isfile(file):
             return False
@@ -58,7 +51,7 @@ class Provider:
             text = stream.read().replace(b"\0", b"")  # It may be UTF-16.
         return PROGRAM.encode() in text and (file.endswith(".js") or f"--provider {self.name}".encode() in text)
 
-    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
+    def hears(self, moment: Moment, payload: Mapping[str, object]) -> bool:
         """Whether it is known to read the context in the reply to this hook."""
         return True
 
@@ -67,13 +60,14 @@ class Provider:
         encoding, limit = self.context_limit
         return len(context.encode(encoding, "replace")) / limit
 
-    def reply(self, event: str, context: str, notice: str = "") -> dict[str, object]:
-        """`context` is for the model, and `notice` for the person."""
-        reply = self._added(event, context) if context else {}
+    def reply(self, moment: Moment, context: str, notice: str = "") -> dict[str, object]:
+        """What the hook prints: `context` for the model, and `notice` for the person."""
+        reply = self._added(moment, context) if context else {}
         return reply | ({"systemMessage": notice} if notice else {})
 
-    def _added(self, event: str, context: str) -> dict[str, object]:
-        return {"hookSpecificOutput": {"hookEventName": self.events.get(event, event), "additionalContext": context}}
+    def _added(self, moment: Moment, context: str) -> dict[str, object]:
+        event = moment.events.get(self.name, moment.name)
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
 
 
 class Claude(Provider):
@@ -98,24 +92,17 @@ class Gemini(Provider):
     name, title = "gemini", "Gemini CLI"
     servers_files = (".gemini/settings.json",)
     hooks_file = ".gemini/settings.json"
-    events: Mapping[str, str] = {
-        "start": "SessionStart",
-        "prompt": "BeforeAgent",
-        "tool": "AfterTool",
-        "compact": "PreCompress",
-        "end": "SessionEnd",
-    }
     project_variable = "GEMINI_PROJECT_DIR"
     first_run = "Gemini CLI loads the server and the hooks once you trust this folder."
     resumes_whole = False
     searches_upwards = False
 
-    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
+    def hears(self, moment: Moment, payload: Mapping[str, object]) -> bool:
         response = payload.get("tool_response")
         return not (isinstance(response, dict) and response.get("error"))
 
-    def _added(self, event: str, context: str) -> dict[str, object]:
-        """It escapes angle brackets, so the pack's frame and quote marks do without them."""
+    def _added(self, moment: Moment, context: str) -> dict[str, object]:
+        """Rewrite the pack's frame and quote marks without angle brackets, which Gemini escapes."""
         lines = []
         for line in context.split("\n"):
             if line.startswith((f"<{PACK_TAG}", f"</{PACK_TAG}")):
@@ -123,72 +110,58 @@ class Gemini(Provider):
             elif line.startswith((">", "[trusted]")):  # The notice names the quote mark.
                 line = line.replace(">", "|", 1)
             lines.append(line)
-        return super()._added(event, "\n".join(lines))
+        return super()._added(moment, "\n".join(lines))
 
 
 class Cursor(Provider):
     name, title = "cursor", "Cursor"
     servers_files = (".cursor/mcp.json",)
     hooks_file = ".cursor/hooks.json"
-    events: Mapping[str, str] = {
-        "start": "sessionStart",
-        "prompt": "beforeSubmitPrompt",
-        "tool": "postToolUse",
-        "compact": "preCompact",
-        "end": "sessionEnd",
-    }
     project_variable = "CURSOR_PROJECT_DIR"
     first_run = "Cursor runs the hooks in a trusted workspace, and the server once you enable it in its settings."
     flat = True
     searches_upwards = False
     shows_notices = False
 
-    def hears(self, event: str, payload: Mapping[str, object]) -> bool:
-        return event != "prompt"
+    def hears(self, moment: Moment, payload: Mapping[str, object]) -> bool:
+        return not moment.submits_prompt
 
-    def _added(self, event: str, context: str) -> dict[str, object]:
-        return {"additional_context": context, **({"continue": True} if event == "prompt" else {})}
+    def _added(self, moment: Moment, context: str) -> dict[str, object]:
+        if moment.submits_prompt:
+            return {"additional_context": context, "continue": True}
+        return {"additional_context": context}
 
 
 class Copilot(Provider):
     name, title = "copilot", "Copilot CLI"
     servers_files = (".mcp.json", ".github/mcp.json")
     hooks_file = f".github/hooks/{PROGRAM}.json"
-    events: Mapping[str, str] = {
-        "start": "sessionStart",
-        "prompt": "userPromptSubmitted",
-        "tool": "postToolUse",
-        "subagent": "subagentStart",
-        "compact": "preCompact",
-        "end": "sessionEnd",
-    }
     project_variable = "COPILOT_PROJECT_DIR"
     first_run = "Copilot CLI loads the server and the hooks once you trust this folder for future sessions."
     resumes_whole = False
     flat = True
     shows_notices = False
 
-    def _added(self, event: str, context: str) -> dict[str, object]:
-        """VS Code runs these hooks too, and reads Claude Code's form, with that agent's names for the events."""
-        for_vs_code = {"hookEventName": Provider.events.get(event, event), "additionalContext": context}
+    def _added(self, moment: Moment, context: str) -> dict[str, object]:
+        """Give the context in Copilot's form and in Claude Code's, which VS Code reads when it runs these hooks."""
+        for_vs_code = {"hookEventName": moment.events.get(Claude.name, moment.name), "additionalContext": context}
         return {"additionalContext": context, "hookSpecificOutput": for_vs_code}
 
 
 class OpenCode(Provider):
-    """It has no hook commands: a plugin of ours runs them."""
+    """OpenCode 1, which has no hook commands: a plugin of ours runs them."""
 
     name, title = "opencode", "OpenCode"
     servers_files = ("opencode.json",)
     hooks_file = f".opencode/plugins/{PROGRAM}.js"
-    events: Mapping[str, str] = {event: event for event in EVENTS}
     first_run = "OpenCode loads the plugin when it next starts here. That start needs the network, or waits a minute."
 
-    def _added(self, event: str, context: str) -> dict[str, object]:
+    def _added(self, moment: Moment, context: str) -> dict[str, object]:
         return {"additionalContext": context}
 
 
 class OpenCode2(OpenCode):
-    """It is wired as the first version is. Our plugin says which of them runs it."""
+    """OpenCode 2, which is wired as OpenCode 1 is. Our plugin says which of them runs it."""
 
     shows_notices = False
 

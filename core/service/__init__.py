@@ -57,6 +57,12 @@ class Service:
         """Refuses a root that cannot hold memory."""
         return locate(self.root)
 
+    def project_of_server(self) -> Path:
+        """The project that an agent means its MCP server to serve."""
+        from compound_memory.core.activation.project import project_of_server
+
+        return project_of_server(self.root)
+
     @cached_property
     def recall(self) -> Recall:
         from compound_memory.core.service.recall import Recall

@@ -81,10 +81,10 @@ def extractor_status(snapshot: Snapshot) -> ExtractorStatus:
     }
 
 
-def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -> None:
+def distil_in_background(workspace: Workspace, ended: Mapping[str, bool]) -> None:
     """Read the sessions that have ended or gone idle. A failure is for `status`, and pauses this for some hours.
 
-    `last_events` has, by transcript, the event of the hook that just named it.
+    `ended` says, for each transcript that a hook just named, whether that hook reported the session's end.
     """
     with closing(workspace.snapshot()) as snapshot:
         now = workspace.clock()
@@ -98,8 +98,8 @@ def distil_in_background(workspace: Workspace, last_events: Mapping[str, str]) -
         asker = require_model(snapshot)
         origins = sources.origins(snapshot)
         has_ended = {
-            session_id: event == "end"
-            for path, event in last_events.items()
+            session_id: is_over
+            for path, is_over in ended.items()
             if (origin := origins.get(os.path.realpath(path)) or origins.get(path))
             for session_id in sources.sessions_in(snapshot, [origin["raw"]])
         }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from compound_memory.core.activation.catch_up_requests import Request
+from compound_memory.core.activation.moments import END
 from compound_memory.core.activation.providers import PROVIDERS
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.survey import DATABASES
@@ -27,7 +28,7 @@ class Intake(NamedTuple):
 
 def is_on(workspace: Workspace) -> bool:
     is_wired = any(provider.has_hooks_in(workspace.root) for provider in PROVIDERS.values())
-    return is_wired and HookSettings(workspace.root, workspace.home).enabled["end"]
+    return is_wired and HookSettings(workspace.root, workspace.home).enabled[END.name]
 
 
 def take_in(workspace: Workspace, sync: Callable[[list[Path]], Operation], taken: Sequence[Request] = ()) -> Intake:
@@ -37,7 +38,7 @@ def take_in(workspace: Workspace, sync: Callable[[list[Path]], Operation], taken
     named = {Path(path): request for request in taken if (path := request.transcript) and _has_content(path)}
     found = discover(project_folders(workspace.root), login_home(environ), environ)
     files = list(dict.fromkeys([*(path for path in named if path.suffix not in DATABASES), *found]))
-    ended = {str(path): request for path, request in named.items() if request.event == "end"}
+    ended = {str(path): request for path, request in named.items() if request.ends_session}
     if not files:
         return Intake(False, [])
     operation = sync(files)

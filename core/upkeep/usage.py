@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from compound_memory.core.activation.moments import MOMENTS
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.line.facts import Fact, load_facts
 from compound_memory.core.results import FactUsage, Usage
@@ -56,7 +57,8 @@ def _was_served(fact: Fact, log: ServedLog, remark: Remark) -> bool | None:
         if fact.locator not in serving["locators"]:
             continue
         lead = datetime.fromisoformat(remark.at) - datetime.fromisoformat(serving["at"]) if remark.at else timedelta.max
-        if lead <= (OWN_HOOK if serving["event"] == "prompt" else timedelta()):
+        moment = MOMENTS.get(serving["event"] or "")
+        if lead <= (OWN_HOOK if moment and moment.submits_prompt else timedelta()):
             continue
         if serving["session"]:
             if session_id_of(remark.format, serving["session"]) == remark.session_id:

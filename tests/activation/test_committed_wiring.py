@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from compound_memory.core.activation.entries import hook_entries
+from compound_memory.core.activation.moments import END, PROMPT, START
 from compound_memory.core.activation.providers import PROVIDERS
 
 SHELLS = {"sh": ["-c"], "bash": ["-c"], "zsh": ["-c"], "pwsh": ["-NoProfile", "-NonInteractive", "-Command"]}
@@ -25,8 +26,8 @@ def released_wiring(project, name):
     provider, server = PROVIDERS[name], {"command": "compound-memory", "args": ["mcp"]}
     keys = {"type": "command", "timeout": {"claude": 5, "codex": 3, "gemini": 5000}[name]}
     hooks = {
-        provider.events[event]: [{"hooks": [{"command": f"compound-memory hook {event} --provider {name}", **keys}]}]
-        for event in ("start", "prompt", "end")
+        moment.events[name]: [{"hooks": [{"command": f"compound-memory hook {moment.name} --provider {name}", **keys}]}]
+        for moment in (START, PROMPT, END)
     }
     settings = {"hooks": hooks}
     if name == "claude":

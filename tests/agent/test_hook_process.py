@@ -55,6 +55,27 @@ def test_a_warm_hook_imports_only_the_standard_library(project):
     assert FACT in reply and imported == "{'compound_memory'}"
 
 
+def test_a_new_row_of_moments_is_wired_answered_and_has_its_setting(project):
+    project.add(FACT)
+    script = (
+        "import sys; from compound_memory.core.activation.moments import MOMENTS, Moment\n"
+        "MOMENTS['retry'] = Moment('retry', events={'claude': 'Retry'}, budget=2000, submits_prompt=True)\n"
+        "from compound_memory.app.cli.main import main; main(sys.argv[1:])"
+    )
+
+    def run(*words):
+        command, sent = [sys.executable, "-c", script, *words], '{"prompt": "uploads retry"}'
+        return subprocess.run(command, cwd=project.root, input=sent, capture_output=True, text=True).stdout
+
+    assert "hook retry --provider claude" in run("use", "--provider", "claude")
+    warm(project)
+    with project.workspace.locked():
+        reply = json.loads(run("hook", "retry", "--provider", "claude"))["hookSpecificOutput"]
+        assert reply["hookEventName"] == "Retry" and FACT in reply["additionalContext"]
+        project.write(".aiwg/compound-memory-hooks.json", '{"retry": {"enabled": false}}')
+        assert run("hook", "retry", "--provider", "claude") == ""
+
+
 @pytest.mark.skipif(os.name == "nt", reason="writes a shell script")
 def test_the_registered_command_runs_in_a_shell_and_its_catch_up_is_detached(project, tmp_path):
     project.apply("use", "--provider", "claude")

@@ -11,9 +11,9 @@ from support import Project, claude_lines
 
 from compound_memory.app.agent import hooks
 from compound_memory.core.activation.catch_up_requests import Requests
+from compound_memory.core.recall.unasked.answering import Hook
 from compound_memory.core.recall.unasked.offers import MORE
 from compound_memory.core.service import catch_up
-from compound_memory.core.service.hooks import Hook
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.served import served_packs
 
@@ -145,7 +145,7 @@ def test_an_unreadable_transcript_is_reported(project, hook):
 def test_a_held_lock_is_reported_at_once_and_made_good_later(project, hook, started, monkeypatch):
     project.add(FACT)
     sent = {"cwd": project.root, "transcript_path": project.write("s.jsonl", claude_lines([DECISION]))}
-    monkeypatch.setattr(catch_up, "LOCK_SECONDS", 0.01)
+    monkeypatch.setattr("compound_memory.core.upkeep.catch_up.LOCK_SECONDS", 0.01)
     with project.workspace.locked():
         for _ in range(3):
             assert FACT in added(hook("prompt", prompt="uploads retry, wombat", **sent))

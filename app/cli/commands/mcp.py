@@ -8,7 +8,6 @@ from compound_memory.app.agent.opening import answer_opening
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.core.activation.providers import PLAIN_VARIABLE
 from compound_memory.core.service import Service
-from compound_memory.core.service.hooks import project_of_server
 
 
 def register(commands: Commands) -> None:
@@ -22,6 +21,6 @@ def run(service: Service, args: argparse.Namespace) -> int:
             from compound_memory.app.agent.server import build_server, take_over
 
             plain = args.plain or os.environ.get(PLAIN_VARIABLE) == "1"
-            server = build_server(project_of_server(service.root), os.environ, plain=plain)
+            server = build_server(service.project_of_server(), os.environ, plain=plain)
             take_over(server, first_lines, incoming, sys.stdout)
     return 0

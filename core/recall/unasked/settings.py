@@ -1,7 +1,6 @@
 """Each hook's budget, and whether it is on.
 
-They have a file of their own, since the first release refuses new keys. It is JSON, which the standard library reads
-however it was saved.
+They have a file of their own. It is JSON, which the standard library reads however it was saved.
 """
 
 from __future__ import annotations
@@ -9,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 
+from compound_memory.core.activation.moments import MOMENTS
 from compound_memory.core.recall.budget import PARTS
 
 TYPE_CHECKING = False
@@ -18,14 +18,13 @@ if TYPE_CHECKING:
 PROJECT_FILE = ".aiwg/compound-memory-hooks.json"
 USER_FILE = "hooks.json"
 FORMAT = 1
-# Characters. What is added to every turn gets less room than what a session starts with.
-BUDGETS = {"start": 8000, "prompt": 3000, "tool": 2000, "subagent": 4000}
-HOOKS = (*BUDGETS, "end")
+BUDGETS = {name: moment.budget for name, moment in MOMENTS.items() if moment.budget}
+HOOKS = [name for name, moment in MOMENTS.items() if moment.can_be_turned_off]
 LEAST_BUDGET, MOST_BUDGET = PARTS["totalCharacters"][2:]
 
 
 class HookSettings:
-    """The project's file, then the user's, which wins. A file with a fault is ignored, and `problems` says so."""
+    """Reads the project's file, then the user's, which wins. One with a fault is ignored, and `problems` says so."""
 
     def __init__(self, root: Path, home: Path) -> None:
         self.budgets = dict(BUDGETS)
@@ -47,8 +46,9 @@ class HookSettings:
         for hook, table in tables.items():
             if hook not in HOOKS or not isinstance(table, dict):
                 raise ValueError(f"it takes an object for each of {', '.join(HOOKS)}")
-            if table.keys() - {"enabled", *["budget"] * (hook in BUDGETS)}:
-                raise ValueError(f"{hook} takes only enabled{' and budget' * (hook in BUDGETS)}")
+            keys = ("enabled", "budget") if hook in BUDGETS else ("enabled",)
+            if table.keys() - keys:
+                raise ValueError(f"{hook} takes only {' and '.join(keys)}")
             if not isinstance(table.get("enabled", True), bool):
                 raise ValueError(f"{hook}.enabled must be true or false")
             budget = table.get("budget", LEAST_BUDGET)

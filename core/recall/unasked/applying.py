@@ -1,4 +1,4 @@
-"""What applies at each moment of a session: its start, a prompt, a tool call and a subagent's start."""
+"""Finds the claims and excerpts that apply to a session's start, a task or a tool call."""
 
 from __future__ import annotations
 
@@ -36,8 +36,8 @@ SHARE_OF_BEST = 0.5
 INHERITED = 10
 
 
-class Moment:
-    """Fills `addition`. What applies and is not for this agent goes to its `left_out`."""
+class Gatherer:
+    """Fills `addition` with what applies. What is not for this agent goes to its `left_out`."""
 
     def __init__(
         self, paths: Paths, home: Path, now: datetime, addition: Addition, rules: LoadedRules | None, *, hurries: bool
@@ -63,7 +63,7 @@ class Moment:
         owed: Sequence[str] = (),
         by_meaning: bool = False,
     ) -> None:
-        """`call` is a tool call's folder, files and command.
+        """Add the guidance and the claims that apply. `call` is a tool call's folder, files and command.
 
         `inherited` is what a subagent's parent was told, and `owed` the facts of replies that never arrived.
         """
@@ -87,7 +87,7 @@ class Moment:
         self._add(offers)
 
     def find_excerpts(self, task: Task) -> list[Offer]:
-        """After `add_claims`. Adding them is a step apart, since a hook may have to answer before pages are ready."""
+        """The pages' best passages. Call it after `add_claims`, which a hook may have to answer with alone."""
         assert self._pages
         if self._pages.are_none():
             return []
@@ -146,7 +146,7 @@ class Moment:
         return cued + [offer for offer in offers if all(offer.keys != other.keys for other in cued)]
 
     def _nearness(self, index: Tables, task: Task) -> dict[int, float] | None:
-        """None where matching has to be lexical."""
+        """How near each claim is to the task in meaning; None where matching has to be lexical."""
         from compound_memory.core.recall.unasked.meaning import Meaning
 
         if meaning := Meaning.of(self._paths, self._home, index):
@@ -186,7 +186,7 @@ class Moment:
 
 
 def make_ready(paths: Paths, home: Path, now: datetime) -> None:
-    """Whatever a hook would not wait for. Claims come first, and are served while pages are still being indexed."""
+    """Build what a hook would not wait for. Claims come first, and are served while pages are being indexed."""
     from compound_memory.core.recall.unasked.gone_code import search_for_displaced
 
     if is_on(home):

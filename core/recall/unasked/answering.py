@@ -6,8 +6,9 @@ import os
 from datetime import UTC, datetime
 from pathlib import Path
 
-from compound_memory.core.activation.catch_up_requests import STORE_BUSY, Request, Requests, is_held
+from compound_memory.core.activation.catch_up_requests import STORE_BUSY, TURN, Request, Requests, is_held
 from compound_memory.core.activation.hook_log import clear_skips, note_run, record_skip
+from compound_memory.core.activation.moments import MOMENTS, PROMPT, START, SUBAGENT, Moment
 from compound_memory.core.activation.payloads import (
     ends_only_a_turn,
     prompt_of,
@@ -18,7 +19,6 @@ from compound_memory.core.activation.payloads import (
 )
 from compound_memory.core.activation.project import first_project, was_named
 from compound_memory.core.activation.providers import (
-    EVENTS,
     LATE_START_VARIABLE,
     PROVIDERS,
     SCRIPTED_ENTRYPOINTS,
@@ -27,8 +27,8 @@ from compound_memory.core.activation.providers import (
 )
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.loaded_rules import LoadedRules
+from compound_memory.core.recall.unasked.applying import Gatherer
 from compound_memory.core.recall.unasked.last_words import last_words
-from compound_memory.core.recall.unasked.moments import Moment
 from compound_memory.core.recall.unasked.offers import Addition, Offer
 from compound_memory.core.recall.unasked.scoped import project_paths
 from compound_memory.core.recall.unasked.settings import HookSettings
@@ -50,41 +50,36 @@ EMPTIED = ("clear", "compact")
 
 
 def open_hook(event: str, provider: str, payload: JsonObject, root: str | None) -> Hook | None:
-    """None where the agent works in no project that has memory."""
-    if event not in EVENTS or provider not in PROVIDERS:
+    """The hook that answers this input; None where the agent works in no project that has memory."""
+    if event not in MOMENTS or provider not in PROVIDERS:
         raise CompoundMemoryError("USAGE", "There is no such event or provider. See `compound-memory hook --help`.")
     paths = _find_project(PROVIDERS[provider], payload, Path(root).resolve() if root else find_root(Path.cwd()))
     agent = _running_agent(PROVIDERS[provider], payload)
     if paths is None or (agent.name != provider and agent.has_hooks_in(paths.root)):
         return None
     # Cursor translates the replies of the hooks that it borrows. Copilot CLI drops them.
-    hook = Hook(event, PROVIDERS[provider] if agent.name == "cursor" else agent, payload, paths)
+    hook = Hook(MOMENTS[event], PROVIDERS[provider] if agent.name == "cursor" else agent, payload, paths)
     hook.forget_if_emptied()
     return hook
 
 
-def project_of_server(root: Path) -> Path:
-    """An agent may start its servers outside the project, and name the project in a variable."""
-    told = [os.environ.get(provider.project_variable or "") for provider in PROVIDERS.values()]
-    return root if was_named(root) else first_project([root, *told]) or root
-
-
 class Hook:
-    """`gather` may be cut short from another thread. `reply` then gives what was ready."""
+    """One run of a hook. `gather` may be cut short from another thread. `reply` then gives what was ready."""
 
-    def __init__(self, event: str, provider: Provider, payload: JsonObject, paths: Paths) -> None:
-        self.event = event
+    def __init__(self, moment: Moment, provider: Provider, payload: JsonObject, paths: Paths) -> None:
+        self.moment = moment
         self.provider = provider
         self.payload = payload
         self.paths = paths
         self.now = datetime.now(UTC)
         self._agent = _running_agent(provider, payload)
         # The next hook finds that the session lacks its start pack. Without an id it could not.
-        self._leaves_start = event == "start" and LATE_START_VARIABLE in os.environ and bool(session_of(payload))
+        self._leaves_start = moment.opens_session and LATE_START_VARIABLE in os.environ and bool(session_of(payload))
         self._home = user_home(os.environ)
         self._settings = HookSettings(paths.root, self._home)
-        self._told = told_in(str(paths.private), payload, is_subagent=event == "subagent")
-        self._moment: Moment | None = None
+        self._is_enabled = self._settings.enabled.get(moment.name, True)
+        self._told = told_in(str(paths.private), payload, is_subagent=moment.opens_subagent)
+        self._gathered: Gatherer | None = None
         self._excerpts: list[Offer] = []
         # What is settled once this hook has answered, besides the items of its pack.
         self._settles: list[str] = []
@@ -94,49 +89,49 @@ class Hook:
 
     def forget_if_emptied(self) -> None:
         emptied = EMPTIED if self.provider.resumes_whole or self._leaves_start else (*EMPTIED, "resume")
-        if self.event == "compact" or (self.event == "start" and self.payload.get("source") in emptied):
+        if self.moment.empties_context or (self.moment.opens_session and self.payload.get("source") in emptied):
             self._told.forget()
 
     def gather(self) -> None:
         """Find what applies. A failure is noted for `status`."""
         try:
-            if self.event == "prompt" and prompt_of(self.payload) is None:
+            if self.moment.submits_prompt and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
-            elif self.event in self._settings.budgets and self._settings.enabled[self.event] and not self._leaves_start:
+            elif self.moment.budget and self._is_enabled and not self._leaves_start:
                 self._gather()
         except Exception as error:
             code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
             if code == "NEWER_FORMAT":
                 raise  # Such a store is not ours to write in.
             self._has_failed = True
-            lost = "No page" if self._moment else "No pack"
+            lost = "No page" if self._gathered else "No pack"
             self._skip("pack", f"{lost} was added ({code}). Run `compound-memory context test` to see why.")
         self._is_pending = False
 
     def reply(self) -> JsonObject | None:
         """What to print, if anything. It counts as told, unless `note_reply` takes that back."""
-        note_run(self.paths, self.provider.name, self.event)
-        return self.provider.reply(self.event, self._context(), self._notice()) or None
+        note_run(self.paths, self.provider.name, self.moment.name)
+        return self.provider.reply(self.moment, self._context(), self._notice()) or None
 
     def _context(self) -> str:
         self._is_behind |= self._is_pending
-        if not (moment := self._moment):
+        if not (gathered := self._gathered):
             if self._is_pending:
                 self._skip("pack", "No pack was added, because the index was not ready. It is built in the background.")
             return ""
-        moment.add_excerpts(self._excerpts)
-        addition = moment.addition
-        addition.drop(self._told.claim([*addition.keys(), *moment.known_anyway, *self._settles]))
+        gathered.add_excerpts(self._excerpts)
+        addition = gathered.addition
+        addition.drop(self._told.claim([*addition.keys(), *gathered.known_anyway, *self._settles]))
         pack_id, text = addition.rendered()
         self._served = (pack_id, addition.items())
         if not self._has_failed:
-            clear_skips(self.paths, "pack", self.event)
+            clear_skips(self.paths, "pack", self.moment.name)
         return text
 
     def _notice(self) -> str:
-        """Nobody would see it in a scripted run."""
+        """The line for the person at a session's start, unless the run is scripted and nobody would see it."""
         is_seen = self.provider.shows_notices and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in SCRIPTED_ENTRYPOINTS
-        if self.event != "start" or not is_seen or not self._settings.enabled["start"]:
+        if not (self.moment.opens_session and is_seen and self._is_enabled):
             return ""
         from compound_memory.core.activation.notice import take_notice
 
@@ -145,19 +140,19 @@ class Hook:
     def note_reply(self, *, was_sent: bool) -> None:
         """Log the pack. One that cannot have arrived is left to a later hook."""
         pack_id, served = self._served
-        if not was_sent or not self._agent.hears(self.event, self.payload):
+        if not was_sent or not self._agent.hears(self.moment, self.payload):
             self._told.take_back(item["locator"] for item in served if item["kind"] == "fact")
         elif items := {item["locator"]: item for item in served}:
             session = session_of(self.payload) or None
-            keep_pack(self.paths, pack_id, items.values(), timestamp(self.now), session=session, event=self.event)
+            keep_pack(self.paths, pack_id, items.values(), timestamp(self.now), session=session, event=self.moment.name)
 
     def ask_for_catch_up(self) -> None:
         """Have transcripts read, and whatever was not ready indexed, in the background."""
         requests = Requests(self.paths)
-        reads = self.event in ("start", "end") or (self.event == "prompt" and requests.are_due())
-        if not (self._is_behind or (reads and self._settings.enabled[self.event])):
+        reads = self.moment.always_catches_up or (self.moment.submits_prompt and requests.are_due())
+        if not (self._is_behind or (reads and self._is_enabled)):
             return
-        event = "turn" if ends_only_a_turn(self.payload) else self.event
+        event = TURN if ends_only_a_turn(self.payload) else self.moment.name
         requests.add(Request(event, self.provider.name, self._transcript()))
         if is_held(requests.lock):
             return  # The running catch-up looks for new requests before it ends.
@@ -169,38 +164,39 @@ class Hook:
 
     def _gather(self) -> None:
         told, budgets = self._told.keys(), self._settings.budgets
-        budget, task = budgets[self.event], self._task()
-        starts = self.event in ("start", "subagent")
+        budget, task = budgets[self.moment.name], self._task()
+        starts = self.moment.gives_start_pack
         if starts or self._told.lacks_start(told):
             self._settles.append(START_GIVEN)
-            if not starts and self._settings.enabled["subagent" if subagent_id(self.payload) else "start"]:
+            missed = SUBAGENT if subagent_id(self.payload) else START
+            if not starts and self._settings.enabled[missed.name]:
                 starts = True
-                budget += budgets["start"]
-        owed = owed_facts(told) if self._agent.hears(self.event, self.payload) else []
+                budget += budgets[START.name]
+        owed = owed_facts(told) if self._agent.hears(self.moment, self.payload) else []
         if owed:
             self._settles += [SETTLED + locator for locator in owed]
-            budget += budgets["prompt"]
-        call = self._call() if self.event == "tool" else None
+            budget += budgets[PROMPT.name]
+        call = self._call() if self.moment.reports_call else None
         rules = self._loaded_rules(call)
 
-        def find(*, by_meaning: bool) -> Moment:
+        def find(*, by_meaning: bool) -> Gatherer:
             addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
-            moment = Moment(self.paths, self._home, self.now, addition, rules, hurries=True)
+            gatherer = Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True)
             if starts or task or call or owed:
                 parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
-                inherited = list(parent.keys()) if self.event == "subagent" else []
-                moment.add_claims(
+                inherited = list(parent.keys()) if self.moment.opens_subagent else []
+                gatherer.add_claims(
                     standing=starts, task=task, call=call, inherited=inherited, owed=owed, by_meaning=by_meaning
                 )
-            return moment
+            return gatherer
 
         # The quickest first, so that a busy machine loses the encoder's help or the pages, and not the pack.
-        self._moment = lexical = find(by_meaning=False)
+        self._gathered = lexical = find(by_meaning=False)
         if task:
             self._excerpts = lexical.find_excerpts(task)
             if is_on(self._home):
-                self._moment = find(by_meaning=True)
-        self._is_behind |= lexical.is_behind or self._moment.is_behind
+                self._gathered = find(by_meaning=True)
+        self._is_behind |= lexical.is_behind or self._gathered.is_behind
 
     def _call(self) -> tuple[str, list[str], str]:
         cwd = self.payload.get("cwd")
@@ -212,13 +208,13 @@ class Hook:
             root,
             self._agent.name,
             os.environ,
-            subagent=subagent_of(self.payload, self.event),
+            subagent=subagent_of(self.payload, self.moment),
             just_read=project_paths(root, *call[:2]) if call and self.payload.get("tool_name") == "Read" else (),
             falls_back=not isinstance(self._agent, OpenCode2),
         )
 
     def _task(self) -> Task | None:
-        prompt = prompt_of(self.payload) if self.event in ("prompt", "subagent") else None
+        prompt = prompt_of(self.payload) if self.moment.has_task else None
         if not (typed := typed_part(prompt or "")):
             return None
         transcript = self.payload.get("transcript_path")
@@ -237,7 +233,7 @@ class Hook:
         )
 
     def _skip(self, job: Job, reason: str) -> None:
-        record_skip(self.paths, job, self.event, self.provider.name, reason, self.now)
+        record_skip(self.paths, job, self.moment.name, self.provider.name, reason, self.now)
 
 
 def _find_project(provider: Provider, payload: JsonObject, root: Path) -> Paths | None:
@@ -250,7 +246,7 @@ def _find_project(provider: Provider, payload: JsonObject, root: Path) -> Paths 
 
 
 def _running_agent(provider: Provider, payload: JsonObject) -> Provider:
-    """Cursor and Copilot CLI run Claude Code's hooks, beside their own."""
+    """The agent that really runs the hook: Cursor and Copilot CLI run Claude Code's, beside their own."""
     if "cursor_version" in payload:
         return PROVIDERS["cursor"]
     if payload.get("opencode_version") == 2:
