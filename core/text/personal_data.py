@@ -84,7 +84,7 @@ def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]
             is_table = width > 1 and (width * len(run) >= 6 or (values > 0 and width * len(run) > 2))
         else:
             is_table = values > 0 and (len(run) > 1 or separator == "|")
-            is_table |= separator != "|" and _are_records([cells[line] for line in run])
+            is_table |= not any("|" in line[0] for line in run) and _are_records([cells[line] for line in run])
         if is_table:
             yield from run
 

@@ -55,6 +55,7 @@ def test_values_and_rows_are_masked(text, masked):
         "we use pnpm, not npm, here\nand ruff, not black, there",
         "We lint, format, test, build.\nThen we tag, push, wait, announce.",
         "We support Go, Rust, Java,\nPython, Ruby, Perl,\nand Lua, Zig, Nim, C",
+        "| r | queue, list, page, form | rejects |\n| d | queue, list, page, form | defers |",
         "- build with --features a,b,c\n- test with --features a,b,d",
         "| tool | use |\n|---|---|\n| ruff | lint |",
     ],
