@@ -73,7 +73,7 @@ def _consequences(claim: DecidedClaim) -> Iterator[Paragraph]:
 
 
 def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
-    """Whose words it rests on is always said."""
+    """The tags after a claim, which always say whose words it rests on."""
     tags = [
         (row.said_by, MUTED),
         (counted(row.sources, "source") if row.sources > 1 else "", MUTED),

@@ -19,7 +19,7 @@ class LineField(Input):
 
 
 class PhraseField(Input):
-    """Takes typed characters only."""
+    """A field that takes typed characters only, and refuses a paste."""
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id, select_on_focus=False, compact=True)
@@ -38,11 +38,11 @@ class PhraseField(Input):
 
 
 class SwitchField(Checkbox):
-    """Space turns it on and off."""
+    """A check box, which Space turns on and off."""
 
     def __init__(self, label: Content, is_on: bool) -> None:
         super().__init__(label, is_on, compact=True)
 
     def render(self) -> Content:
-        """Textual's own box says it by colour alone."""
+        """Draw `[x]` or `[ ]`. Textual's own box says it by colour alone."""
         return literal(("[x] " if self.value else "[ ] ", "bold reverse" if self.has_focus else "bold"), self.label)

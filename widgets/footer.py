@@ -13,7 +13,7 @@ SPACING = 3
 
 
 class FittedFooter(Footer):
-    """It leaves out whole keys that do not fit, and is rebuilt only when what it shows has changed."""
+    """A footer that leaves out whole keys that do not fit, and is rebuilt only when they change."""
 
     def __init__(self, *, keyboard_only: str = "") -> None:
         """A click does not run the action named by `keyboard_only`."""

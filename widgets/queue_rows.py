@@ -81,7 +81,7 @@ def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool)
 
 
 def short_row(row: Row, mark: Mark | None) -> Content:
-    """For the list beside an open candidate."""
+    """A narrow row, for the list beside an open candidate."""
     style = MUTED if mark else RELATION_STYLES.get(row.relation, "")
     return literal(mark_sign(mark), (f"{brief(row.candidate_id, 6)} ", MUTED), (row.type, style))
 

@@ -66,7 +66,7 @@ class RowList(Lines, Generic[T]):
         self.go_to(self.cursor + lines, -1 if lines < 0 else 1)
 
     def go_to(self, index: int, direction: int = 1, *, ahead: int = 0) -> None:
-        """`ahead` more rows stay in view below the cursor."""
+        """Move the cursor to a row. `ahead` more rows stay in view below it."""
         index = max(0, min(index, len(self.rows) - 1))
         onward = range(index, len(self.rows) if direction > 0 else -1, direction) if self.rows else ()
         back = range(index, -1 if direction > 0 else len(self.rows), -direction) if self.rows else ()

@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 class TallList(RowList[T]):
-    """It scrolls by rows, and turns a whole page when the cursor passes the end, so that text stands still."""
+    """A list of rows of several lines. It turns a whole page at a time, so that text stands still."""
 
     _wrapped: dict[int, list[Content]]
     _page_at: tuple[int, Size] | None = None
@@ -47,7 +47,7 @@ class TallList(RowList[T]):
         self._measure()
 
     def move_pages(self, pages: int) -> None:
-        """A page down starts with the first row that was not whole."""
+        """Turn a page. A page down starts with the first row that was not whole."""
         top = self.scroll_offset.y
         if pages < 0:
             self.go_to(self._top_ending_with(top - 1) if top and self.rows else 0)

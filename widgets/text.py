@@ -23,7 +23,7 @@ _AGES = (("y", 365 * 86400), ("w", 7 * 86400), ("d", 86400), ("h", 3600), ("m", 
 
 
 def literal(*parts: Part) -> Content:
-    """The only way in which the console makes content."""
+    """Content from text that is never read as markup. The console makes content in no other way."""
     return Content.assemble(
         *(
             part if isinstance(part, Content) else _shown(part) if isinstance(part, str) else (_shown(part[0]), part[1])

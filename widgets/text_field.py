@@ -14,7 +14,7 @@ class TextField(TextArea):
 
     @property
     def value(self) -> str:
-        """A line that was left alone comes back as it was given, not as its escapes."""
+        """The field's text. A line that was left alone comes back as it was given, not as its escapes."""
         return "\n".join(self._as_given.get(line, line) for line in self.text.split("\n"))
 
     def on_paste(self, event: events.Paste) -> None:

@@ -29,7 +29,7 @@ PACK_THREAD = "pack"
 
 
 def answer(event: str, provider: str, root: str | None = None) -> int:
-    """Answer a hook and return 0, since an agent may take any other exit code as an order to block the prompt."""
+    """Answer a hook. The exit code is always 0, since an agent may take any other as an order to block."""
     try:
         _answer(event, provider, root)
     except Exception as error:
@@ -83,7 +83,7 @@ def _open(event: str, provider: str, payload: dict[str, object], root: str | Non
 
 
 def _send(line: str) -> bool:
-    """Print the reply. False if the agent no longer listens."""
+    """Print a line for the agent. False if it no longer listens."""
     if sys.stdout is None:
         return False
     try:
@@ -112,7 +112,7 @@ def _read_input() -> dict[str, object]:
 
 
 def _abandon_pack() -> None:
-    """Exit at once if the pack's thread is busy: a shutdown around it is slow, and can abort in native code."""
+    """Exit at once if a pack is still being built: a shutdown around a busy thread is slow, and can abort."""
     if any(thread.name == PACK_THREAD for thread in threading.enumerate()):
         os._exit(0)
 

@@ -24,7 +24,7 @@ _KINDS = {"string": str, "integer": int, "array": list[str]}
 
 
 def build_server(root: Path, environ: Mapping[str, str], *, plain: bool = False) -> Server[object]:
-    """With `plain`, results are text alone: some agents show the model a structured result in its place."""
+    """The MCP server. With `plain`, results are text alone: some agents show only a structured result."""
 
     def call(name: str, given: Mapping[str, object]) -> CallToolResult:
         if name not in TOOLS:

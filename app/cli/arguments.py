@@ -12,7 +12,7 @@ ROWS_FOR_PEOPLE = 50
 
 
 def path_of(service: Service, text: str) -> Path:
-    """Relative to the current folder or, failing that, to the project. Links are left for the core to judge."""
+    """A path from the current folder or, failing that, from the project. Links are left for the core to judge."""
     in_project = service.root / text
     return Path(os.path.abspath(in_project if not os.path.lexists(text) and os.path.lexists(in_project) else text))
 
@@ -24,7 +24,7 @@ def name_of(service: Service, text: str) -> str:
 
 
 def source_ref_of(service: Service, given: str | None) -> str | None:
-    """A file of the project that is named from a subfolder is cited from the project's top."""
+    """A source as it is cited: a file of the project that is named from a subfolder, from the project's top."""
     if given and not os.path.isabs(given) and Path.cwd().resolve() != service.root and os.path.isfile(given):
         real = Path(given).resolve()
         return real.relative_to(service.root).as_posix() if real.is_relative_to(service.root) else given
@@ -54,7 +54,7 @@ def limit_of(args: argparse.Namespace) -> int | None:
 
 
 def add_queue_flags(parser: argparse.ArgumentParser, limit: int = DEFAULT_QUEUE_LIMIT) -> None:
-    """Those that AIWG gives `status`, `review` and `maintain`."""
+    """Add the flags that AIWG gives `status`, `review` and `maintain`."""
     bound = f"bound the queue (1 to {MAX_QUEUE_LIMIT}; default: {limit})"
     parser.add_argument("--limit", type=int, default=limit, metavar="N", help=bound)
     for flag in ("--workspace-id", "--db"):

@@ -67,7 +67,7 @@ def _run_or_report(words: list[str]) -> int:
 
 
 def _explain(error: Exception) -> CompoundMemoryError:
-    """An error that the core did not name. A traceback is for developers: it can show memory's text."""
+    """Name an error that the core did not. A traceback is for developers: it can show memory's text."""
     if named := named_error(error):
         return named
     if os.environ.get("COMPOUND_MEMORY_DEBUG"):

@@ -10,7 +10,7 @@ SPAN_CHARACTERS = 3000
 
 
 def literal(text: str) -> str:
-    """As code spans: escapes would not do, because GitHub finds mentions and issue numbers in the rendered text."""
+    """Text as code spans. Escapes would not do: GitHub finds mentions and issue numbers in the rendered text."""
     line = visible(" ".join(text.split()))
     return " ".join(_span(line[at : at + SPAN_CHARACTERS]) for at in range(0, len(line), SPAN_CHARACTERS))
 

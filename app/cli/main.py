@@ -16,7 +16,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _hook(event: str, provider: str, *, owns_process: bool) -> int:
-    """Collecting garbage and shutting the interpreter down would be a tenth of a hook's time. It flushes its reply."""
+    """Answer a hook without collecting garbage or shutting Python down, which would be a tenth of its time."""
     if owns_process:
         gc.disable()
     from compound_memory.app.agent.hooks import answer

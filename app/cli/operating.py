@@ -96,7 +96,7 @@ class ProgressLine:
 
 
 def _ask(question: str) -> str:
-    """Not `input`, which would ask on stderr even where that is no terminal."""
+    """Ask on stdout and read a line. `input` would ask on stderr even where that is no terminal."""
     sys.stdout.write(question)
     sys.stdout.flush()
     return sys.stdin.readline().strip()

@@ -8,7 +8,7 @@ from compound_memory.core.text.visible import visible
 
 
 def use_utf8() -> None:
-    """A stream that the caller closed is None, and what is written to it is dropped."""
+    """Make stdout and stderr write UTF-8. What is written to one that the caller closed is dropped."""
     sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -16,7 +16,7 @@ def use_utf8() -> None:
 
 
 def print_json(value: object) -> None:
-    """ASCII only, so that controls and bidi overrides are escapes here too."""
+    """Print JSON in ASCII only, so that controls and bidi overrides are escapes here too."""
     sys.stdout.write(json.dumps(value, indent=2) + "\n")
 
 

@@ -23,7 +23,7 @@ HELP_WIDTH = 80
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
-    """A fixed width spares every command the import that measures the terminal."""
+    """A help formatter of fixed width, which spares every command the import that measures the terminal."""
     return argparse.RawDescriptionHelpFormatter(prog, width=HELP_WIDTH)
 
 
@@ -37,7 +37,7 @@ class Parser(argparse.ArgumentParser):
         raise CompoundMemoryError("USAGE", f"{message}. See `{self.prog} --help`.")
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """Free text may stand on both sides of a flag. argparse's way to allow that cannot honour `--`."""
+        """Parse, allowing free text on both sides of a flag. argparse's own way cannot honour `--`."""
         if not self.intermixes:
             return super().parse_known_args(args, namespace)
         self.intermixes = False  # Both ways call back here.
@@ -54,7 +54,7 @@ class Commands:
         self._branches = {"": self.top.add_subparsers(prog=PROGRAM, required=True)}
 
     def add(self, name: str, run: Run, summary: str, example: str = "") -> Parser:
-        """`name` has one word or two, and `example` is what could follow it."""
+        """Add a command. `name` has one word or two, and `example` is what could follow it."""
         group, _, word = name.rpartition(" ")
         if group not in self._branches:
             self._branches[group] = (
@@ -84,7 +84,7 @@ class Commands:
 
 
 def load_commands(first_word: str = "") -> Commands:
-    """Those that start with this word, since agents start us on every prompt. All of them, if none does."""
+    """Load the commands that start with this word, or all if none does. Agents start us on every prompt."""
     commands, (folder,) = Commands(), command_modules.__path__
     modules = sorted(name[:-3] for name in os.listdir(folder) if name.endswith(".py") and name[0] != "_")
     for module in [name for name in modules if name.replace("_", "-") == first_word] or modules:

@@ -64,7 +64,7 @@ def _would_share_private(row: Row, to: Destination | None) -> bool:
 
 
 def _fit_for_bulk(app: StoreApp, rows: Sequence[Row], to: Destination | None) -> list[Row]:
-    """Less those that need a choice of their own, which are counted aloud."""
+    """The rows that can be accepted together. A notification counts those that need a choice of their own."""
     if private := sum(_would_share_private(row, to) for row in rows):
         advice = "a on one alone offers to share it."
         app.notify(f"Not accepted: {counted(private, 'claim')} from a private file. {advice}", severity="warning")

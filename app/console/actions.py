@@ -131,7 +131,7 @@ def actions_at(place: str) -> list[Action]:
 
 
 def bindings(place: str, *, is_field: bool = False) -> list[BindingType]:
-    """They have priority over a focused widget's own keys. In a text field, characters stay text."""
+    """A place's key bindings, which go before a focused widget's own. In a text field, characters stay text."""
     return [
         Binding(key, action.name, action.label, show=action.footer, key_display=name, priority=True)
         for action in actions_at(place)
@@ -141,5 +141,5 @@ def bindings(place: str, *, is_field: bool = False) -> list[BindingType]:
 
 
 def key_of(character: str) -> str:
-    """Terminals differ in what they call a shifted key, and agree on the character that it types."""
+    """The key's name for a character. Terminals differ in what they call a shifted key, not in what it types."""
     return _KEYS_BY_CHARACTER.get(character, character)

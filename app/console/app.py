@@ -97,7 +97,7 @@ class Console(StoreApp):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Always literal, whoever asks. A notification never holds a claim."""
+        """Show a notification, always as literal text. It never holds a claim."""
         self._has_toasts = True
         timeout = timeout or TOAST_SECONDS[severity]
         super().notify(visible(message), title=visible(title), severity=severity, timeout=timeout, markup=False)

@@ -65,7 +65,7 @@ class CandidateScreen(Page):
         self._queue.has_open_candidate = False
 
     def _show_frame(self) -> None:
-        """The words on screen never change under a key that is on its way: only the frame around them does."""
+        """Redraw the frame around the claim. Its words never change under a key that is on its way."""
         app, queue, row = self.app, self._queue, self._row
         name = f"{brief(row.candidate_id)}@{row.version}"
         self._claim.label("Candidate ", (name, PRIMARY), (f" · {queue.cursor + 1:,} of {len(queue.rows):,}", MUTED))

@@ -47,11 +47,11 @@ class CandidateList(RowList[Row], Place):
         raise NotImplementedError
 
     def follow_store(self) -> None:
-        """Rows keep their places while a reviewer goes through them, so that none slips behind the cursor."""
+        """Show the store's changes. Rows keep their places during a review, so none slips behind the cursor."""
         self.rearrange(steady=self.has_open_candidate)
 
     def rearrange(self, *, keep: bool = True, steady: bool = False, holding: bool = False) -> None:
-        """With `steady`, rows stay where they are and new ones come last. `holding` leaves outdated ones too."""
+        """Filter and order the rows. With `steady` they stay put and new ones come last; `holding` keeps old ones."""
         query, views = self.filter.value.strip(), self._views()
         found = {name: self.matching(rows, query) if query else rows for name, rows in views.items()}
         rows = self.in_order(found[self.view])
@@ -98,7 +98,7 @@ class CandidateList(RowList[Row], Place):
         return next(found, None)
 
     def next_unmarked(self, is_wanted: Callable[[Row], object]) -> int | None:
-        """From the cursor on, and then round from the top, so that nothing is skipped."""
+        """The next wanted row with no mark: from the cursor on, then from the top, so that none is skipped."""
         rows, mark_of = self.rows, self.app.mark_of
         around = chain(range(self.cursor, len(rows)), range(min(self.cursor, len(rows))))
         return next((at for at in around if is_wanted(rows[at]) and not mark_of(rows[at])), None)
@@ -128,7 +128,7 @@ class CandidateList(RowList[Row], Place):
         return list(self.rows[self.cursor : self.cursor + 1])
 
     def to_mark(self) -> list[Row]:
-        """A key on a selection never changes a mark."""
+        """The chosen rows that a key will mark. In a selection, those that have a mark keep it."""
         rows = self.chosen()
         free = [row for row in rows if not (self.selected and self.app.mark_of(row))]
         if len(free) < len(rows):

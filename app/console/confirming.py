@@ -43,7 +43,7 @@ _COUNTS: dict[Literal["files", "messages", "candidates", "badLines"], str] = {
 
 
 class Confirm(Dialog[bool]):
-    """It stays open until the operation is applied, or left."""
+    """The dialog that previews an operation. It stays open until that is applied, or left."""
 
     PLACE = "confirm"
     BINDINGS = bindings(PLACE)
@@ -75,7 +75,7 @@ class Confirm(Dialog[bool]):
         self.show(self._preview)
 
     def on_resize(self) -> None:
-        """The diff gets all the room that the phrase can spare."""
+        """Give the diff all the room that the phrase can spare."""
         height = self.app.size.height
         spare = height - OTHER_LINES - self._remark_lines
         if self._intro:
@@ -93,7 +93,7 @@ class Confirm(Dialog[bool]):
         self._remark.update(literal(("Nothing has changed yet. ", MUTED), undo))
 
     def _show_changes(self) -> None:
-        """Decisions are shown as their claims, and anything else as a diff."""
+        """Show decisions as their claims, and anything else as a diff."""
         steps, claims = self._preview["steps"], self._preview.get("claims")
         notes = [
             Paragraph(literal((_for_console(note), CAUTION)), literal(("! ", CAUTION)))
@@ -118,7 +118,7 @@ class Confirm(Dialog[bool]):
         self.on_resize()
 
     def progress(self, done: int, total: int, label: str) -> None:
-        """Safe to call from a worker's thread."""
+        """Report progress. Safe to call from a worker's thread."""
         self.post_message(Progressed(done, total, label))
 
     def on_progressed(self, message: Progressed) -> None:

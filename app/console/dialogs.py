@@ -73,7 +73,7 @@ class Menu(Dialog[str]):
 
 
 class Form(Dialog[bool]):
-    """It stays open, with its text, until `save` returns True. What the core refuses appears under the fields."""
+    """A dialog of fields, which stays open until `save` returns True. What the core refuses appears under them."""
 
     PLACE = "form"
     BINDINGS = bindings(PLACE)

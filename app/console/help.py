@@ -44,7 +44,7 @@ class Help(Dialog[None]):
 
 
 class Palette(Dialog[str]):
-    """Textual's own palette searches in the background, so an Enter that is typed ahead would find nothing to run."""
+    """The command palette. Textual's own searches in the background, so a typed-ahead Enter would run nothing."""
 
     PLACE = "palette"
     BINDINGS = bindings(PLACE)
@@ -84,6 +84,6 @@ class Palette(Dialog[str]):
 
 
 def _score(wanted: str, action: Action) -> float:
-    """A match with the label comes before one with the explanation."""
+    """How well an action matches. A match with the label comes before one with the explanation."""
     by_label = 100 if action.label.startswith(wanted) else fuzz.ratio(wanted, action.label)
     return by_label + 100 if by_label >= FUZZY_CUTOFF else fuzz.partial_ratio(wanted, action.help.lower())

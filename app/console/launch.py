@@ -20,7 +20,7 @@ def run_console(service: Service) -> int:
 
 @contextmanager
 def fewer_collections() -> Iterator[None]:
-    """Drawing and a long queue make many small objects, and each collection would walk every module again."""
+    """Collect garbage less often: drawing makes many small objects, and each collection walks every module."""
     gc.freeze()
     thresholds = gc.get_threshold()
     gc.set_threshold(YOUNG_OBJECTS)

@@ -29,7 +29,7 @@ _WHY = "Your own model can read the sessions and write down what is worth keepin
 
 
 class Working(Dialog[T | CompoundMemoryError], Generic[T]):
-    """It stays open until the job ends, which Esc asks it to do."""
+    """A dialog that shows a job's progress until it ends, which Esc asks it to do."""
 
     PLACE = "working"
     BINDINGS = bindings(PLACE)

@@ -118,7 +118,7 @@ def _build(task: str, service: Service) -> tuple[Pack, str]:
 
 
 def _preview(event: str, typed: str, service: Service) -> tuple[HookPreview, dict[str, str]]:
-    """What the hook would add, and the words of the facts that it leaves out, by locator."""
+    """What a hook would add, and by locator the words of the facts that it leaves out."""
     files = [typed] if len(typed.split()) == 1 else []
     added = service.recall.preview_hook(typed, event=event, files=files, command="" if files else typed)
     locators = [entry["locator"] for entry in added["excluded"][:LEFT_OUT]]

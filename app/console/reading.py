@@ -52,7 +52,7 @@ class ReadingPane(CandidateList, TallList[Row]):
         self.watch(self.app, "marks", self.redraw, init=False)
 
     def follow_store(self) -> None:
-        """Another process never puts other words under a key that is on its way."""
+        """Show the store's changes, but never put other words under a key that is on its way."""
         self.rearrange(steady=True, holding=not self.has_open_candidate)
 
     async def reload(self) -> None:
@@ -173,7 +173,7 @@ class ReadingPane(CandidateList, TallList[Row]):
             await self.reload()
 
     def action_select_page(self) -> None:
-        """A page that is fully marked is selected whole, so that the next key turns it and reaches no other row."""
+        """Select the page's unmarked rows, or all if it has none, so that the next key reaches no other page."""
         rows = self.rows_in_view()
         unmarked = [row for row in rows if not self.app.mark_of(row)]
         self.set_selection(self.selected | {row.candidate_id for row in unmarked or rows})
@@ -275,7 +275,7 @@ class ReadingList(Page):
 
 
 def _related_together(rows: Sequence[Row]) -> list[Row]:
-    """Each claim is followed by those that it resembles or contradicts, which are decided or merged with it."""
+    """Order the rows so that each claim is followed by those that it resembles or contradicts."""
     waiting = {row.candidate_id: row for row in rows}
     ordered = []
     for row in rows:

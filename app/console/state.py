@@ -45,7 +45,7 @@ class StoreApp(TypeaheadApp):
         return self.queue is not None and self.queue.is_set_up
 
     def mark_of(self, row: Row) -> Mark | None:
-        """A group's mark can be on a repeat that led the group when it was marked."""
+        """A row's mark, which can be on a repeat that led the group when it was marked."""
         marks = self.marks
         return next((marks[one.candidate_id] for one in (row, *row.repeats) if one.candidate_id in marks), None)
 

@@ -23,7 +23,7 @@ from compound_memory.core.wiki.pages import load_pages
 
 
 def plan_adoption(draft: Draft) -> None:
-    """With nothing to adopt, nothing is staged. Only `repair` moves a corrupt view, or rewrites one left behind."""
+    """Adopt what AIWG wrote, if anything. Only `repair` moves a corrupt view, or rewrites one left behind."""
     repairing = draft.intent.operation == "repair"
     pairs, problems = find_pairs(draft)
     draft.report.notes += problems

@@ -69,7 +69,7 @@ class Baseline(Model):
 
 
 def load_baseline(snapshot: Snapshot) -> Baseline:
-    """Empty if it is lost, unreadable or another workspace's: the receipts then decide alone."""
+    """The views as last seen. Empty if lost, unreadable or another workspace's: the receipts then decide alone."""
     workspace_id = parse_settings(snapshot.read(SETTINGS)).workspace_id  # `use` may have just staged it.
     try:
         if isinstance(snapshot, Draft):

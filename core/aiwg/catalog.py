@@ -74,7 +74,7 @@ def read_catalog(path: Path) -> tuple[list[Found], int]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """Even a reader of a write-ahead log writes to the index beside it, so such a catalog is read from a copy."""
+    """Open AIWG's catalog. One with a write-ahead log is read from a copy, since even a reader writes beside it."""
     with ExitStack() as stack:
         log = Path(f"{path}-wal")
         if log.is_file() and log.stat().st_size:
@@ -86,7 +86,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _quote(connection: sqlite3.Connection, tables: set[str], evidence: Evidence) -> Quote | None:
-    """Verified when the event still holds the words that the candidate's digest names."""
+    """A candidate's quote, verified when the event still holds the words that the candidate's digest names."""
     query = "SELECT session_id, data FROM session_events WHERE event_id = ?"
     row = connection.execute(query, [evidence.event_id]).fetchone() if "session_events" in tables else None
     event = _table(row[1]) if row else {}

@@ -41,7 +41,7 @@ def adopt_entries(draft: Draft, inspection: ContextInspection) -> None:
 
 
 def _guarded(draft: Draft, entry: BundledEntry) -> BundledEntry:
-    """An entry that `update` would refuse is kept, and not served."""
+    """The entry, revoked if `update` would refuse it, so that it is kept and not served."""
     try:
         if entry.status == "active":
             check_statement(entry, f"The entry {short(entry.entry_id, 12)}")

@@ -37,7 +37,7 @@ def signature(status: str, review_at: str | None, expires_at: str | None) -> str
 
 
 def inspect_context(snapshot: Snapshot, baseline: Baseline) -> ContextInspection:
-    """The file's workspace id is not checked: AIWG makes it from the folder's name, which may have changed."""
+    """The edits made to the context view. Its workspace id is not checked: AIWG makes it from a folder's name."""
     seen = baseline.of(CONTEXT_VIEW)
     try:
         data = snapshot.read(CONTEXT_VIEW)

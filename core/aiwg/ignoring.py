@@ -15,7 +15,7 @@ def is_ignored(snapshot: Snapshot, locator: str) -> bool:
 
 
 def keep_out_of_git(draft: Draft, locator: str, reason: str) -> None:
-    """The rule also covers longer names, such as SQLite's `-wal` file."""
+    """Have git ignore a file. The rule also covers longer names, such as SQLite's `-wal` file."""
     if not is_ignored(draft, locator):
         draft.write(GITIGNORE, "\n".join([*_rules(draft), _rule(locator), ""]).encode())
         draft.report.show("ignore in git", locator, note=reason)

@@ -22,7 +22,7 @@ _UNCLEANABLE = (CATALOG, ".aiwg/.index", LOG_VIEW, f"{WIKI}/log.md")
 
 
 def erase_leftovers(draft: Draft, before: Snapshot) -> None:
-    """`before` is the store as it was, with no fate staged."""
+    """Erase the purged words from AIWG's own files. `before` is the store as it was, with no fate staged."""
     erased = {fact.handle: clean(fact.value) for fact in load_facts(before) if load_fact(draft, fact.handle) is None}
     kept = [locator for locator in _UNCLEANABLE if os.path.lexists(draft.root / locator)] + draft.walk(JOURNALS)
     with suppress(CompoundMemoryError):  # A log that cannot be read is not ours.
@@ -39,7 +39,7 @@ def erase_leftovers(draft: Draft, before: Snapshot) -> None:
 
 
 def _erase_configured_facts(draft: Draft, pair: Pair, erased: dict[str, str]) -> list[str]:
-    """Only the erased lines and entries go: these files are not ours to rewrite. Returns those that are corrupt."""
+    """Remove only the erased lines from AIWG's configured files. Returns those that are corrupt."""
     if (pair.text, pair.sidecar) == (LINE_VIEW, LINE_SIDECAR):
         return []
     text, sidecar, values = draft.read(pair.text), draft.read(pair.sidecar), set(erased.values())
@@ -66,7 +66,7 @@ def _erase_registrations(draft: Draft, before: Snapshot) -> None:
 
 
 def _erase_raw_copies(draft: Draft) -> None:
-    """AIWG's copy of a source that we keep privately. A private copy's name begins with its digest."""
+    """Erase AIWG's copies of the private sources that go. A private copy's name begins with its digest."""
     deleted = [path for (area, path), write in draft.writes.items() if area == "private" and write.content is None]
     doomed = {path.rpartition("/")[2].partition("-")[0] for path in deleted}
     for locator in draft.walk(RAW) if doomed else ():

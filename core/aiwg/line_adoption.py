@@ -64,7 +64,7 @@ def _stage(
     anchors: list[dict[str, str]],
     former: Fact | None,
 ) -> None:
-    """`former` is the fact that this one rewords. Its quotes and sources stay with the new words."""
+    """Stage an adopted fact. `former` is the one that it rewords, whose quotes and sources it keeps."""
     known, refs = load_fact(draft, edit.handle), edit.entry.refs if edit.entry else ()
     meta = _meta(edit.entry, state, is_new=known is None) if edit.entry else {}
     if known and known.state == state:
@@ -139,7 +139,7 @@ def _rewordings(edits: Sequence[FactEdit], served: Sequence[FactEdit]) -> dict[s
 
 
 def _settle_twins(draft: Draft, edit: FactEdit, twin: Fact) -> tuple[State, str | None]:
-    """The same words under two handles: the one that can say where it came from stays active."""
+    """Of two handles with the same words, keep active the one that can say where it came from."""
     if twin.sources or twin.evidence:
         return "superseded", twin.handle
     draft.restate(twin.handle, "superseded", replaced_by=edit.handle)

@@ -38,7 +38,7 @@ class LineInspection:
 
 
 def inspect_lines(snapshot: Snapshot, baseline: Baseline, pair: Pair) -> LineInspection:
-    """Files that are as we left them cost two digests, and no record is read."""
+    """The edits made to a pair of line files. If they are as we left them, no record is read."""
     files = {}
     for locator in (pair.text, pair.sidecar):
         try:
@@ -72,7 +72,7 @@ def inspect_lines(snapshot: Snapshot, baseline: Baseline, pair: Pair) -> LineIns
 
 
 def _made_afresh(memory: LineMemory, written: set[str], seen_sidecar: Seen) -> bool:
-    """Both views were missing and someone began new ones, so the lines that they lack were not deleted."""
+    """Whether both views were missing and someone began new ones, so the lines they lack were not deleted."""
     shares_a_line = not written.isdisjoint(map(mark, memory.lines or ()))
     return bool(seen_sidecar.items) and not shares_a_line and seen_sidecar.items.keys().isdisjoint(memory.entries)
 
@@ -126,7 +126,7 @@ class _Comparison:
                 self._add(FactEdit(handle, value, "archived"))
 
     def in_order(self) -> list[FactEdit]:
-        """As in the text, which is AIWG's order of recency."""
+        """The edits in the order of the text, which is AIWG's order of recency."""
         places = {line: number for number, line in enumerate(self.memory.lines or ())}
         return sorted(self.edits.values(), key=lambda edit: places.get(edit.value, -1))
 
@@ -141,7 +141,7 @@ class _Comparison:
             self._add(FactEdit(fact.handle, entry.value, state, entry))
 
     def _state_of_new(self, entry: SidecarEntry) -> State:
-        """AIWG serves the text, so an active entry whose line was deleted is no longer a fact."""
+        """A new entry's state. AIWG serves the text, so an active one whose line was deleted is removed."""
         unlisted = self.memory.lines is not None and entry.value not in self.memory.lines
         return "removed" if entry.status == "active" and unlisted else entry.status
 

@@ -104,7 +104,7 @@ class LineMemory:
         self.lines = dict.fromkeys(filter(None, map(self._clean, lines)))
 
     def read_sidecar(self, data: bytes, name: str) -> None:
-        """An entry that cannot be read does not cost the others their handles."""
+        """Load the sidecar's entries. One that cannot be read does not cost the others their handles."""
         try:
             entries = entries_of(data, name, SIDECAR_SCHEMA)["entries"]
         except CompoundMemoryError as error:
@@ -121,7 +121,7 @@ class LineMemory:
 
 
 def collapse(value: str) -> str:
-    """Composed, so that an editor that decomposes accents edits nothing."""
+    """A value with its white space collapsed and accents composed, so that an editor's decomposing is no edit."""
     return unicodedata.normalize("NFC", " ".join(value.replace("\0", " ").split()))
 
 
@@ -134,7 +134,7 @@ def is_handle(name: str) -> bool:
 
 
 def signature(status: str, value: str, refs: tuple[str, ...]) -> str:
-    """Recency is no part of it: AIWG changes that on every read."""
+    """What an entry is compared by. Recency is no part of it: AIWG changes that on every read."""
     words = "\n".join((value, *refs))
     return f"{status} {mark(words)}"
 
@@ -196,7 +196,7 @@ def _read_journal(snapshot: Snapshot, locator: str) -> Journal:
 
 
 def _locator(snapshot: Snapshot, configured: str) -> str:
-    """A clone brings the configuration with it, so it may name only an ordinary file of the project."""
+    """A configured path as a locator. A clone brings the configuration, so only a plain project file will do."""
     plain = posixpath.normpath(configured.replace("\\", "/"))
     locator = None if "\0" in plain else locator_of(snapshot.root, snapshot.root / plain)
     if not locator or locator == "." or is_protected(locator):

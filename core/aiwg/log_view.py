@@ -26,7 +26,7 @@ class Written(Model):
 def refresh_log(
     snapshot: Snapshot, latest: LoggedOperation, file_name: str, history: Callable[[], Sequence[LoggedOperation]]
 ) -> None:
-    """For the holder of the lock. `history`, oldest first, is read only if more is new than `latest`."""
+    """Update the log view, under the lock. `history`, oldest first, is read only if more is new than `latest`."""
     if ignore_line(LOG_VIEW).encode() not in (snapshot.read(GITIGNORE) or b"").splitlines():  # As git reads it.
         return
     state_file, written = _state_file(snapshot), _written(snapshot)
@@ -46,7 +46,7 @@ def refresh_log(
 
 
 def is_our_log(snapshot: Snapshot) -> bool:
-    """Ours is made of receipts, and so holds no claim."""
+    """Whether we wrote the log view. Ours is made of receipts, and so holds no claim."""
     return mark(snapshot.read(LOG_VIEW)) in _written(snapshot).versions
 
 

@@ -24,7 +24,7 @@ class Registration:
 
 
 def ref_of(locator: str) -> str:
-    """AIWG names each of a registration's files by its id."""
+    """The ref of the registration that a file belongs to. AIWG names each of its files by its id."""
     return REF_PREFIX + locator.rpartition("/")[2].removeprefix("sha256_")[:24]
 
 

@@ -21,7 +21,7 @@ _redact = lru_cache(maxsize=1024)(redact)
 
 
 def render_lines(snapshot: Snapshot, seen: Seen | None = None) -> dict[str, Contents]:
-    """The text, then the sidecar: the order in which they are written. `seen` spares reading unchanged facts."""
+    """The line views in the order of writing: text, then sidecar. `seen` spares reading unchanged facts."""
     entries, unchanged = {}, _unchanged_entries(snapshot, seen) if seen else {}
     for standing in snapshot.ledger.of_kind("fact"):
         if standing.ref in unchanged:
@@ -146,7 +146,7 @@ def _sources(snapshot: Snapshot, fact: Fact) -> list[JsonObject]:
 
 
 def _table(value: object) -> JsonObject:
-    """A receipt's `meta` is free-form, and a merge can bring any receipt."""
+    """The value if it is an object, else an empty one: a receipt's `meta` is free-form."""
     return value if isinstance(value, dict) else {}
 
 

@@ -52,7 +52,7 @@ def unadopted_intakes(snapshot: Snapshot) -> tuple[list[Intake], list[str]]:
 
 
 def adopt_sources(draft: Draft, *, unreceipted: bool) -> None:
-    """With `unreceipted`, also the files that a person put into `raw/`."""
+    """Adopt AIWG's raw copies and, with `unreceipted`, the files that a person put into `raw/`."""
     intakes, problems = unadopted_intakes(draft)
     draft.report.notes += problems
     if unreceipted:

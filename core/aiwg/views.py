@@ -28,7 +28,7 @@ class Health:
 
 
 def view_health(snapshot: Snapshot) -> Health:
-    """A view that is missing or behind is no fault."""
+    """Whether the views are sound and hold nothing unadopted. One that is missing or behind is no fault."""
     try:
         found = _troubles(snapshot)
         waiting = len(unadopted_outputs(snapshot)[0]) + len(unadopted_intakes(snapshot)[0])
@@ -42,7 +42,7 @@ def view_health(snapshot: Snapshot) -> Health:
 
 
 def refresh_views(snapshot: Snapshot, *, afresh: bool = False) -> list[str]:
-    """For the holder of the lock, after a receipt. Returns notes for the user."""
+    """Rewrite the views after a receipt, under the lock. Returns notes for the user."""
     baseline = load_baseline(snapshot)
     views, notes = writable_views(snapshot, baseline, afresh=afresh)
     if (after := baseline.having_seen(views)) != baseline:
@@ -89,12 +89,12 @@ def plan_erasure(draft: Draft) -> None:
 
 
 def _unless_needless(snapshot: Snapshot, views: dict[str, Contents]) -> dict[str, Contents]:
-    """No file is created only to be empty."""
+    """The views, or none if their files would be created only to be empty."""
     return views if any(view.items or snapshot.read(name) is not None for name, view in views.items()) else {}
 
 
 def _troubles(snapshot: Snapshot) -> list[Health]:
-    """The worst first."""
+    """What is wrong with the views, the worst first."""
     baseline = load_baseline(snapshot)
     lines = [health for pair in find_pairs(snapshot)[0] for health in _line_troubles(snapshot, baseline, pair)]
     return sorted(lines + _context_troubles(snapshot, baseline), key=lambda health: health.integrity != "invalid")

@@ -152,13 +152,13 @@ def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None, repl
 
 
 def _own_ids(snapshot: Snapshot) -> list[str]:
-    """AIWG's id only hashes a folder's name, so it counts only where `use` found AIWG's memory to adopt."""
+    """This workspace's ids. AIWG's only hashes a folder's name, so it counts only where `use` adopted memory."""
     adopted = any(receipt.operation == "use" and receipt.changes for receipt in snapshot.ledger.receipts.values())
     return [workspace_digest(snapshot), aiwg_workspace_id(snapshot)] if adopted else [workspace_digest(snapshot)]
 
 
 def _is_news(draft: Draft, incoming: BundledEntry) -> bool:
-    """An unknown entry, or the later retirement of a known one. An import never revives what was retired here."""
+    """Whether an entry is unknown, or retires a known one later. An import never revives what was retired here."""
     if incoming.entry_id not in draft.ledger.standings:
         return True
     ours = load_entry(draft, incoming.entry_id)

@@ -112,7 +112,7 @@ class Entry:
 
     @property
     def expires_at(self) -> str | None:
-        """Comparable, as text, with any other timestamp of ours."""
+        """The expiry as a timestamp that compares, as text, with any other of ours."""
         return self.terms.expires_at and moment_of(self.terms.expires_at)
 
     def is_expired(self, now: str) -> bool:
@@ -141,7 +141,7 @@ def load_entries(snapshot: Snapshot) -> list[Entry]:
 
 
 def active_by_field(snapshot: Snapshot) -> dict[str, list[Entry]]:
-    """More than one entry under a field is a conflict, brought by a merge or an import."""
+    """The active entries by field. More than one under a field is a conflict, from a merge or an import."""
     fields: dict[str, list[Entry]] = {}
     for entry in load_entries(snapshot):
         if entry.state == "active":

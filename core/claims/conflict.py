@@ -54,7 +54,7 @@ def _difference(a: Statement, b: Statement) -> _Dispute | bool:
 
 
 def _rejection(a: Statement, b: Statement) -> _Dispute | bool:
-    """`b` picks the Y of `a`'s "X instead of Y"."""
+    """The dispute, if `b` picks the Y of `a`'s "X instead of Y"."""
     if not a.rejected or a.force not in ASSERTING or b.force != "yes":
         return False
     words = {term.word for term in a.rejected} - {term.word for term in a.terms}
@@ -95,7 +95,7 @@ def _opposites(a: Statement, b: Statement, x: Term, y: Term) -> _Dispute | bool:
 
 
 def _is_predicate(statement: Statement, term: Term) -> bool:
-    """In "use absolute imports" a side is picked; in "delete unused files" it only says which files."""
+    """Whether a term picks a side, as in "use absolute imports", and not as in "delete unused files"."""
     if statement.ends_phrase(term) or statement.terms[-1].word == "first" or term.token.text.endswith("cluding"):
         return True
     if statement.force == "may" or any(other.word == "accept" for other in statement.terms):
@@ -111,7 +111,7 @@ def _differ_in_values(a: Statement, b: Statement) -> bool:
 
 
 def _denial(denial: Statement, claim: Statement) -> _Dispute | bool:
-    """A denial covers the narrower claims under it, while a narrower denial is only an exception."""
+    """The dispute, if a denial covers the claim. A narrower denial is only an exception."""
     if "guess" in denial.marks or denial.topics.isdisjoint(claim.topics) or _swaps_roles(denial, claim):
         return False
     rest = leftovers(denial, claim, [])

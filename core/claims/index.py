@@ -145,7 +145,7 @@ def related_pairs(claims: Mapping[str, str]) -> list[tuple[str, str, Relation]]:
 
 
 def _takes_a_side(claim: Claim) -> bool:
-    """Of two claims in conflict, at least one has a value, a denial or an opposite, and it will find the other."""
+    """Whether it has a value, a denial or an opposite. Of two claims in conflict, at least one has."""
     first = claim.statements[0]
     if first.slots or first.negatives or first.rejected or first.force != "yes" or "only" in first.marks:
         return True
@@ -154,7 +154,7 @@ def _takes_a_side(claim: Claim) -> bool:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Parsed claims hold no cycles, and scanning them again and again would make the time grow faster than they do."""
+    """Pause garbage collection: parsed claims hold no cycles, and rescanning them would take ever longer."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -145,7 +145,7 @@ class _Reader:
         return statement
 
     def _place_late_bound(self, token: Token) -> None:
-        """A bound with no value after it belongs to the one before ("5 MB max"), or is an ordinary word."""
+        """Give a bound with no value after it to the one before ("5 MB max"), or read it as an ordinary word."""
         values = [term for term in self.statement.terms if term.token.kind == "value" and not term.bound]
         if values:
             values[-1].bound = self.bound

@@ -43,7 +43,7 @@ def points(first: list[Statement], second: list[Statement]) -> Iterator[Point]:
 
 
 def _other_owner(owned: Statement, claim: list[Statement]) -> Iterator[Point]:
-    """The claim speaks of ownership too, and names the owner only as a former one, if at all."""
+    """The point at odds, if the claim speaks of ownership too and names the owner only as a former one, or not."""
     terms = [term for statement in claim for term in statement.terms]
     if owned.force != "yes" or claim[0].force != "yes":
         return
@@ -96,7 +96,7 @@ def _rival_amounts(a: Statement, b: Statement) -> Iterator[Point]:
 
 
 def _less_articles(amounts: list[Term]) -> list[Term]:
-    """In "one booking covers five rooms" only the five is claimed."""
+    """The amounts less a "one" that is an article: "one booking covers five rooms" claims only the five."""
     return [term for term in amounts if term.token.text not in ("one", "a single")] or amounts
 
 
@@ -133,7 +133,7 @@ def _tools(statement: Statement, other: Statement) -> list[Term]:
 
 
 def _is_proper(statement: Statement, term: Term) -> bool:
-    """A capital proves nothing at the start of a sentence, where a name is a singular that acts alone."""
+    """Whether a capitalised term is a name. At the start of a sentence, only a singular that acts alone is."""
     if term is not statement.terms[0]:
         return not term.subject and (bool(term.role) or term.previous in ("use", "be"))
     alone = term.subject and statement.ends_phrase(term) and not term.token.text.endswith(("s", "ing"))
@@ -141,7 +141,7 @@ def _is_proper(statement: Statement, term: Term) -> bool:
 
 
 def _denies(denial: Statement, claim: Statement) -> Iterator[Point]:
-    """The claim asserts most of what is denied, and of the same subject."""
+    """The point at odds, if the claim asserts most of what is denied, and of the same subject."""
     missing = [term for term in denial.terms if term.topic not in claim.topics]
     if len(denial.terms) < max(2, 2 * len(missing)):
         return

@@ -86,7 +86,7 @@ def _is_about(statement: Statement, topics: set[str], point: Point) -> bool:
 
 
 def _compounds(statement: Statement) -> set[tuple[str, str]]:
-    """Two plain words side by side may name one thing, as "start date" does."""
+    """The pairs of plain words side by side, which may name one thing, as "start date" does."""
     return {(x.topic, y.topic) for x, y in pairwise(statement.terms) if x.phrase == y.phrase}
 
 

@@ -32,7 +32,7 @@ def rival_values(a: Statement, b: Statement) -> Rivals:
 
 
 def _is_means(term: Term) -> bool:
-    """Mail may be sent to many places, but is sent through one provider."""
+    """Whether a term is the one means of doing something, as the provider through which mail is sent."""
     return term.slot in SINGLE_PURPOSE and term.role == "with"
 
 
@@ -56,12 +56,12 @@ def _unlike_rivals(a: Statement, b: Statement) -> Rivals:
 
 
 def _set_aside(statement: Statement, pick: Term) -> frozenset[str]:
-    """Light verbs, and the rest of a name of several words."""
+    """The topics to ignore beside a pick: light verbs, and the rest of a name of several words."""
     return LIGHT_VERBS | {term.topic for term in statement.terms if term.phrase == pick.phrase and term.token.name}
 
 
 def _fills_role(statement: Statement, term: Term) -> bool:
-    """As in "uses X as its broker" and "the broker is X"."""
+    """Whether a term is given a role, as in "uses X as its broker" and "the broker is X"."""
     if term.previous == "be" or "is the" in statement.marks:
         return any(other.word in ROLES for other in statement.terms)
     return any(other.role == "as" and other is not term for other in statement.terms)
@@ -76,7 +76,7 @@ def _is_amount(term: Term) -> bool:
 
 
 def is_quantity(term: Term) -> bool:
-    """Quantities are everywhere, so two that differ say less than two dates or two ports do."""
+    """Whether a term is a mere amount. Two that differ say less than two dates or two ports do."""
     return _is_amount(term) and term.slot not in ("weekday", "date", "time", "port")
 
 

@@ -86,7 +86,7 @@ def _denial_cancels(a: Statement, b: Statement, x: Term, y: Term) -> bool:
 
 
 def _same_order(a: Statement, b: Statement) -> bool:
-    """Allow a phrase to move, but not two things to trade places."""
+    """Whether two statements have the same order. A phrase may move, but two things may not trade places."""
     left, right = [term.topic for term in a.terms], [term.topic for term in b.terms]
     if left == right:
         return True

@@ -223,7 +223,7 @@ def _is_named(statement: Statement, position: int, words: set[str]) -> bool:
 
 
 def _is_lower_case_tool(statement: Statement, position: int) -> bool:
-    """As in "we run foo as the proxy": a word that may be a name, and is given a job."""
+    """Whether a word may be a name and is given a job, as in "we run foo as the proxy"."""
     term, later = statement.terms[position], statement.terms[position + 1 :]
     if not later or term.subject or term.clause or term.role or not may_be_name(statement, term):
         return False
@@ -233,7 +233,7 @@ def _is_lower_case_tool(statement: Statement, position: int) -> bool:
 
 
 def may_be_name(statement: Statement, term: Term) -> bool:
-    """A lone singular with no article, that is no word we know."""
+    """Whether a term is a lone singular with no article, and no word that we know."""
     if term.word in VERBS or term.word in TOPICS or term.word in OPPOSITES or term.word in SCOPE_WORDS:
         return False
     if term.topic in VAGUE or term.token.kind != "word" or term.token.text.endswith((*_ADJECTIVE_ENDINGS, "s", "tion")):

@@ -80,7 +80,7 @@ def same_subject(a: Statement, b: Statement, rest: Leftovers, sign: Sign, spread
 
 
 def _is_rewording(left: list[Term], right: list[Term], shared: frozenset[str], sign: Sign, spread: Spread) -> bool:
-    """With words left over on both sides, what they share must be telling, and not be lost among the rest."""
+    """Whether two sides that each have words left over share enough telling ones to be about one thing."""
     telling = [topic for topic in shared - GENERIC if "=" not in topic or topic.startswith("choice:")]
     weight = len(shared - VAGUE) + sign
     if not telling or weight < 3 or min(len(left), len(right)) > weight or len(left) + len(right) > 2 * weight + 1:
@@ -89,7 +89,7 @@ def _is_rewording(left: list[Term], right: list[Term], shared: frozenset[str], s
 
 
 def _have_own_nouns(a: Statement, b: Statement) -> bool:
-    """Built the same way, and each opens with a word that the other lacks: "arrow keys", "shifted arrows"."""
+    """Whether they are built alike and each opens with a word the other lacks: "arrow keys", "shifted arrows"."""
     if _build(a) != _build(b):
         return False
     openings = [
@@ -101,21 +101,21 @@ def _have_own_nouns(a: Statement, b: Statement) -> bool:
 
 
 def _renames_subject(a: Statement, b: Statement) -> bool:
-    """In two claims worded alike, "client" for "user" is a choice and not a rewording."""
+    """Whether claims worded alike name another subject: "client" for "user" is a choice, not a rewording."""
     words = {term.topic: term.word for term in a.terms if term.sign > 0}
     renamed = [term for term in b.terms if term.sign > 0 and words.get(term.topic, term.word) != term.word]
     return any(term.subject or (term.role and term.token.kind == "word") for term in renamed)
 
 
 def _adds_nothing(term: Term) -> bool:
-    """A light verb, or a further value."""
+    """Whether a term is only a light verb, or a further value."""
     if term.topic in LIGHT_VERBS or term.token.text in ("go out", "goes out"):
         return True
     return bool(term.slot) and term.token.kind == "value" and not term.subject
 
 
 def _limits_scope(term: Term) -> bool:
-    """An environment, an exception or an identifier on one side makes it a special case."""
+    """Whether a term makes its claim a special case: an environment, an exception or an identifier."""
     if term.word in SCOPE_WORDS or term.clause in ("unless", "until"):
         return True
     return not term.slot and (term.token.code or term.token.kind == "value")

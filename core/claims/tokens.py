@@ -101,7 +101,7 @@ def _split_compound(written: str) -> list[Token]:
 
 
 def _literal(written: str) -> Token:
-    """Code is taken as it is spelt: `not` negates nothing, and `user` is not `users`."""
+    """The token for code, taken as it is spelt: `not` negates nothing, and `user` is not `users`."""
     token = _classify(written)
     if token.kind in ("value", "choice"):
         return token._replace(name=True, code=True)
@@ -180,7 +180,7 @@ _COMPLETING = frozenset((*UNITS, *MONTHS, "am", "pm"))
 
 
 def _as_product(token: Token) -> Token:
-    """Before a number, "rails" is Rails."""
+    """Read a word before a number as a product if it can be one: there, "rails" is Rails."""
     return _classify(token.text.title()) if token.text.title() in CHOICES else token
 
 

@@ -14,7 +14,7 @@ PLAIN_SUFFIXES = (".md", ".markdown", ".mdc", ".txt")
 
 
 class UnreadableError(Exception):
-    """Its message goes on from the document's name, and ends with what to do."""
+    """A document that cannot be converted. The message goes on from its name, and ends with what to do."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ _FROM_THE_BUILD = re.compile(r"\s*+\.\. ++(?:include|literalinclude|only|ifconfi
 
 
 def format_of(name: str) -> Format | None:
-    """None for Markdown, plain text and whatever else is read as it is."""
+    """The format to convert a file from. None for Markdown, plain text and whatever else is read as it is."""
     return _FORMATS.get(splitext(name)[1].lower())
 
 
@@ -71,7 +71,7 @@ def reading_notes(name: str, content: bytes) -> list[str]:
 
 
 def _left_out(name: str, content: bytes) -> list[str]:
-    """A reader of the built page may see more than the file says."""
+    """A note on the includes and conditional text that a reader of the built page sees, and we do not."""
     if format_of(name) not in (_RST, _ASCIIDOC):
         return []
     lines = [at for at, line in enumerate(decode(content).split("\n"), 1) if _FROM_THE_BUILD.match(line)]

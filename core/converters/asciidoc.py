@@ -96,7 +96,7 @@ class _Page:
         return at
 
     def _delimit(self, line: str, style: str, title: str) -> str:
-        """An admonition, or a block with a title, becomes a box."""
+        """The line that opens or closes a block. An admonition, or a block with a title, becomes a box."""
         if self._open and self._open[-1][0] == line:
             return ":::" if self._open.pop()[1] else ""
         kind = _ADMONITION.match(style)
@@ -104,7 +104,7 @@ class _Page:
         return f":::{kind[0] if kind else 'admonition'} {title}".strip() if kind or title else ""
 
     def _decide(self, word: str, names: str, text: str) -> str:
-        """Conditions are judged by the file's own attributes. Returns the text of a one-line condition that holds."""
+        """Judge a condition by the file's own attributes. Returns the text of a one-line condition that holds."""
         defined = (all if "+" in names else any)(name in self._attributes for name in re.split("[,+]", names.lower()))
         holds = word != "ifeval" and defined == (word == "ifdef")
         if word == "endif":
@@ -134,7 +134,7 @@ class _Page:
             return len(self._lines)
 
     def _table(self, start: int, end: int) -> int:
-        """A row may have a line for each cell. It is written on its first line."""
+        """Rewrite a table, each row on its first line, since a row may have a line for each cell."""
         rows: list[tuple[int, list[str]]] = []
         width = 0
         for at in range(start + 1, end):

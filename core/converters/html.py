@@ -52,7 +52,7 @@ def convert(content: bytes) -> str:
 
 
 def _mark_boxes(soup: BeautifulSoup) -> None:
-    """Folded sections, and the admonitions of Sphinx and MkDocs, as Markdown writes them."""
+    """Rewrite folded sections, and the admonitions of Sphinx and MkDocs, as Markdown's boxes."""
     for title in soup.select("details > summary:first-of-type, .admonition > .admonition-title:first-child"):
         if title.parent:
             title.parent.append(soup.new_tag("p", string=":::"))
@@ -70,7 +70,7 @@ def _unseen(soup: BeautifulSoup) -> list[Tag]:
 
 
 def _hiding_selectors(css: str) -> list[str]:
-    """Rules within `@media` and the like hold only sometimes, so they hide nothing."""
+    """The selectors that hide text. Rules within `@media` and the like hold only sometimes, and do not count."""
     selectors, open_rules = [], []
     for words, brace in _CSS_TOKEN.findall(re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", css)):
         if brace == "{":

@@ -31,7 +31,7 @@ def convert(content: bytes) -> str:
 
 
 def _shown(token: re.Match[str]) -> str:
-    """A component that is an admonition or a tab keeps its title."""
+    """What is left of a token: code stays, and a component that is an admonition or a tab keeps its title."""
     if token["code"] or _FOLD.match(token[0]):
         return token[0]
     line_ends = "\n" * token[0].count("\n")

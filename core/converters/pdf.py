@@ -45,7 +45,7 @@ def _text_of(page: pdfium.PdfPage) -> str:
 
 
 def _lines(words: pdfium.PdfTextPage) -> Iterator[str]:
-    """A PDF has only lines. A gap, or type of another size, starts a paragraph."""
+    """A page's lines. A gap, or type of another size, starts a paragraph."""
     last_bottom = last_height = 0.0
     for line in re.finditer(r"\S[^\r\n]*", words.get_text_range(errors="replace")):
         first = raw.FPDFText_GetCharIndexFromTextIndex(words, line.start())

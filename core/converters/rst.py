@@ -34,7 +34,7 @@ _UNSEEN = (nodes.Invisible, nodes.system_message, nodes.raw, nodes.image, nodes.
 
 
 class _AnyDirective(Directive):
-    """Sphinx and its extensions bring directives without end. Each is shown as its name and its body."""
+    """Shows any directive as its name and its body, since Sphinx and its extensions bring them without end."""
 
     has_content = True
 
@@ -69,7 +69,7 @@ class _AnyDirective(Directive):
 def _any_role(
     name: str, source: str, text: str, line: int, inliner: Inliner, /, *options: object
 ) -> tuple[list[nodes.Node], list[nodes.system_message]]:
-    """A cross-reference shows its label, or else its target."""
+    """Show any role as its label, or else its target."""
     label = nodes.unescape(text).rpartition(" <")[0] if text.endswith(">") else ""
     return [nodes.Text(label) if label else nodes.literal(source, nodes.unescape(text).lstrip("~!"))], []
 

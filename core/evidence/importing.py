@@ -85,7 +85,7 @@ def import_source(snapshot: Snapshot, connection: Connection, raw: str, imported
 
 
 def sessions_held(snapshot: Snapshot, source: sqlite3.Row) -> set[str]:
-    """Of a copy that was not imported: its own sessions, and those whose messages it repeats, as far as it reads."""
+    """The sessions in a copy that was not imported, and those whose messages it repeats, as far as it reads."""
     held: set[str] = set()
     if source["format"]:
         with suppress(CompoundMemoryError):

@@ -70,7 +70,7 @@ class Intake:
 
 
 def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
-    """These files and what the rules files among them import; with none, all of the project's rules files."""
+    """Preserve these files and what their rules import; with none, all of the project's rules files."""
     draft.intent.operation = "ingest"
     named = [path for path, folder in files_under(draft.root, paths) if _is_wanted(draft, path, folder)]
     named = named if paths else readable(draft, find_rules_files(draft))
@@ -128,7 +128,7 @@ def readable(draft: Draft, found: Sequence[Path]) -> list[Path]:
 def preserve_document(
     draft: Draft, file: Path, content: bytes, *, exactly: bool = True, private: bool = False, origin: str | None = None
 ) -> Intake:
-    """Unless `exactly`, a copy that differs only in its line ends will do. Some files are always `private`."""
+    """Stage a copy of a document. Unless `exactly`, an existing one that differs only in line ends will do."""
     origin, spellings = origin or origin_of(draft, file), line_end_digests(content)
     private = private or has_private_name(origin) or is_private_file(draft, locator_of(draft.root, file) or "")
     for spelling in spellings:
@@ -187,7 +187,7 @@ def _origin_as_written(snapshot: Snapshot, path: Path) -> str:
 
 
 def _is_wanted(draft: Draft, path: Path, folder: Path | None) -> bool:
-    """Of a folder, only the rules files are. From outside the project, only those and Markdown are allowed."""
+    """Whether to ingest a file: of a folder, only rules files. From outside, only those and Markdown may come."""
     is_rules = bool(place_of(_origin_as_written(draft, path)))
     if is_rules or not folder:
         checked_file(draft.root, path, outside=is_rules or path.suffix.lower() == ".md")
@@ -195,7 +195,7 @@ def _is_wanted(draft: Draft, path: Path, folder: Path | None) -> bool:
 
 
 def _add_origin(draft: Draft, ref: str, origin: str) -> bool:
-    """The same rules in another place have another scope. False if that place is known."""
+    """Record another place of the same rules, where they have another scope. False if it is known."""
     standing = draft.ledger.standings.get(ref)
     others = (standing and standing.last_meta("otherOrigins")) or []
     if standing is None or origin in (standing.last_meta("origin"), *others):
@@ -232,7 +232,7 @@ def _kind(file: Path) -> str:
 
 
 def _describe(draft: Draft, intakes: Sequence[Intake]) -> None:
-    """AIWG's keys, which describe one file; `sources` has them for each."""
+    """Report the intake under AIWG's keys, which describe one file; `sources` has them for each."""
 
     def keys(intake: Intake) -> PreservedSource:
         raw = draft.paths.private / intake.ref.removeprefix(PRIVATE_PREFIX)

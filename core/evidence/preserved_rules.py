@@ -27,7 +27,7 @@ class PreservedDocument:
 
 
 def preserved_documents(snapshot: Snapshot, sources: Iterable[Source]) -> Iterator[PreservedDocument]:
-    """These, and what they import. Of a document preserved several times, the newest copy counts."""
+    """The documents of these sources and those that they import. Of several copies, the newest counts."""
     everything = snapshot.memo("documents by origin", lambda: _by_origin(load_sources(snapshot)))
     rules, imports = snapshot.memo("preserved rules", lambda: _rules_files(snapshot, everything))
     chosen = _by_origin(sources)

@@ -67,7 +67,7 @@ def _imports_of(snapshot: Snapshot, file: Path, notes: list[str]) -> Iterator[Pa
 
 
 def _is_rules_file(locator: str) -> bool:
-    """Below the top, `memory.md` and `agents.md` in small letters are more often pages about those things."""
+    """Whether it is a rules file. Below the top, a lower-case `memory.md` or `agents.md` is taken for a page."""
     name = locator.rpartition("/")[2]
     could_be = name.startswith(".") or name.lower().endswith(_IMPORTED_SUFFIXES)
     if not could_be or (place := rules_files.place_of(locator)) is None:
@@ -76,7 +76,7 @@ def _is_rules_file(locator: str) -> bool:
 
 
 def _is_searched(folder: str, ignored: set[str]) -> bool:
-    """People have git ignore their agents' folders, whose rules still count."""
+    """Whether to look for rules in a folder. An agent's own is searched even if git ignores it."""
     if folder.rpartition("/")[2] in _NOT_OURS:
         return False
     inside = ("CLAUDE.md", "a.md", "rules/a.md", "steering/a.md")

@@ -17,7 +17,7 @@ def session_id_of(format_name: str, native_id: str) -> str:
 
 
 def list_sessions(snapshot: Snapshot) -> list[ListedSession]:
-    """Newest first. Metadata only."""
+    """The sessions' metadata, newest first."""
     rows = sessions.newest_first(snapshot)
     snapshot.require_catalog()
     return [

@@ -93,7 +93,7 @@ def _files(
 
 
 def _discovered_before(origins: dict[Path, sqlite3.Row]) -> set[Path]:
-    """A file that a person once named may belong to another project, so only discovery's own finds count."""
+    """The files that discovery found earlier. One that a person named may belong to another project."""
     return {path for path, row in origins.items() if row["stamp"].endswith(DISCOVERED)}
 
 
@@ -138,7 +138,7 @@ def _stamp(size: int, changed_at: int, beside: str) -> str:
 
 
 def _wal_stamp(path: Path) -> str:
-    """A SQLite store keeps its newest rows in a sibling file."""
+    """A stamp of a SQLite store's write-ahead log, which holds its newest rows."""
     try:
         status = os.lstat(f"{path}-wal")
     except OSError:

@@ -55,7 +55,7 @@ def plan_sync(
     former: Path | None = None,
     first: Callable[[Draft, Path | None], None] | None = None,
 ) -> None:
-    """`former` is a folder that the project was in. `first` stages what must precede any import."""
+    """Preserve and import transcripts. `former` is an earlier folder; `first` stages what must precede that."""
     if former and (not all(path.suffix in DATABASES for path in paths) or draft.root.is_relative_to(former)):
         raise CompoundMemoryError(
             "USAGE",
@@ -96,7 +96,7 @@ def stage_import(draft: Draft, raw: str, derive: Derive) -> None:
 
 
 def _digest_of(file: Changed, length: int) -> str | None:
-    """None for a database, which is never kept whole: it holds other projects' sessions, and credentials."""
+    """A transcript's digest. None for a database, never kept whole: it has others' sessions, and credentials."""
     return None if is_database(file.path) else file.digest(length)
 
 
@@ -163,7 +163,7 @@ def _stage_copy(draft: Draft, job: _Job, file: Changed, length: int, content_dig
 
 
 def _stage_waiting(draft: Draft, job: _Job) -> None:
-    """Transcripts that `ingest` preserved, and copies left by a lost catalog."""
+    """Stage the import of transcripts that `ingest` preserved, and of copies left by a lost catalog."""
     for row in sources.listed(draft, "preserved"):
         if row["format"] and row["raw"] not in job.raws and not is_dropped(draft, row["raw"]):
             job.raws.append(row["raw"])
@@ -184,7 +184,7 @@ def _stage_unclaimed(draft: Draft, job: _Job) -> None:
 
 
 def _as_preserved(copy: Path, is_transcript: bool) -> tuple[int, str]:
-    """Its length and digest."""
+    """The length and digest of the bytes that a copy was made from."""
     if is_transcript and (found := packing.original_digest(copy)):
         return packing.original_length(copy), found
     return copy.stat().st_size, digest_file(copy)
@@ -203,7 +203,7 @@ def _finish(draft: Draft, job: _Job, found: Survey, derive: Derive) -> None:
 
 
 def _drop_outgrown_copies(draft: Draft) -> None:
-    """Or a file that is rewritten as it grows would leave a whole copy behind at every sync."""
+    """Drop the copies that a later one contains, or a rewritten file would leave one at every sync."""
     for row in sources.listed(draft, "outgrown"):
         if is_dropped(draft, row["raw"]):
             continue

@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 @dataclass
 class Asker:
-    """Either a preset, by `name`, or the user's own `command`, which no daily cap binds."""
+    """Puts questions to a model: a preset, by `name`, or the user's own `command`, which no daily cap binds."""
 
     workspace: Workspace
     name: str
@@ -59,13 +59,13 @@ class Asker:
 
     @property
     def calls_left(self) -> int | None:
-        """None where there is no limit."""
+        """How many more calls may be made; None where there is no limit."""
         if self.max_calls is not None:
             return max(0, self.max_calls - self.calls)
         return None if self.command is not None else max(0, self.daily_calls - self._log().calls)
 
     def cost(self, planned: Sequence[int] | None = None) -> ModelCost:
-        """Of the calls made or, given the characters of each planned one, of those that the limit would allow."""
+        """The cost of the calls made or, given the characters of each planned one, of those that the limit allows."""
         allowed = None if planned is None else planned[: self.calls_left]
         return {
             "model": self.name or None,
@@ -79,7 +79,7 @@ class Asker:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """One process asks at a time, so that two never put the same question, or pass the cap between them."""
+        """Wait for the turn to ask, so that two processes never put the same question or pass the cap together."""
         self.workspace.paths.make_private()
         while not self._try_lock():
             if self.stop.is_set():
@@ -91,7 +91,7 @@ class Asker:
 
     @contextmanager
     def stoppable(self, stop: Event | None) -> Iterator[None]:
-        """For a single question, of which a stop leaves nothing to keep."""
+        """Turn a stop into an error, for a single question, of which a stop leaves nothing to keep."""
         self.stop = stop or self.stop
         try:
             yield
@@ -228,7 +228,7 @@ def choose_model(
 
 
 def no_model(snapshot: Snapshot) -> Asker:
-    """For counting what waits, and what it would cost, while none is on. It refuses to ask."""
+    """An asker that refuses to ask, for counting what waits and what it would cost while no model is on."""
     return Asker(snapshot.workspace, "")
 
 

@@ -35,7 +35,7 @@ class CallLog(Model):
 
 
 def load_call_log(paths: Paths, now: datetime) -> CallLog:
-    """Days are UTC's, since a shell and an agent's hooks may differ in their time zones."""
+    """The log, with today's count of calls. Days are UTC's, since a shell and a hook may differ in time zone."""
     file, today = paths.model_calls, now.astimezone(UTC).date().isoformat()
     try:
         log = CallLog.parse(load_json(file.read_bytes(), file.name), file.name)

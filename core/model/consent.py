@@ -72,7 +72,7 @@ def stage_consent(
 
 
 def _file_name(snapshot: Snapshot) -> str:
-    """Consent that was given before `git init` keeps the name of the place from which the store has since moved."""
+    """The name of the consent's file. One given before `git init` keeps the name of the store's old place."""
     early = _name_for(snapshot.root / LOCAL_PRIVATE)
     usual = _name_for(snapshot.paths.private)
     home = snapshot.workspace.home
@@ -84,5 +84,5 @@ def _name_for(store: Path) -> str:
 
 
 def _is_inside_project(snapshot: Snapshot) -> bool:
-    """An agent's committed settings can set variables for its hooks, and so point the user's folder into a clone."""
+    """Whether the user's folder lies in the project, where an agent's committed settings could point it."""
     return snapshot.workspace.home.resolve().is_relative_to(snapshot.root)

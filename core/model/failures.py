@@ -23,7 +23,7 @@ _MESSAGE_CHARS = 400
 
 
 def without_its_words(message: str) -> str:
-    """For `status`, since a program's words may quote a session."""
+    """A failure's message less the program's own words, which may quote a session, for `status`."""
     ours, quoted, _ = message.partition(_IT_SAID)
     return f"{ours} `compound-memory candidates extract` shows what it said." if quoted else ours
 

@@ -17,7 +17,7 @@ _CONTEXT_STEP = 8192  # The server loads the model again for each new size.
 
 
 def server_url(environ: Mapping[str, str]) -> str:
-    """OLLAMA_HOST, whose scheme, host and port are each optional."""
+    """The server's address from OLLAMA_HOST, whose scheme, host and port are each optional."""
     named = environ.get("OLLAMA_HOST", "").strip(" \"'").rstrip("/")
     if "://" in named:
         return named

@@ -124,7 +124,7 @@ def preset_named(name: str) -> tuple[Preset, str]:
 
 
 def codex_servers_off(environ: Mapping[str, str]) -> str:
-    """Codex starts the person's MCP servers and offers their tools, unless each is turned off by name."""
+    """The setting that turns off each of the person's MCP servers, whose tools Codex would offer."""
     file = codex_home(environ) / "config.toml"
     try:
         names = list(tomllib.loads(file.read_text("utf-8-sig")).get("mcp_servers", {}))
@@ -151,7 +151,7 @@ def require_program(preset: Preset, root: Path, environ: Mapping[str, str]) -> s
 
 
 def _find(program: str, root: Path, environ: Mapping[str, str]) -> str | None:
-    """Never a program that a clone brought, even where the PATH leads into the project."""
+    """A program's path on the PATH. Never one that a clone brought, even where the PATH leads into the project."""
     for found in on_path(program, environ):
         place = found.parent.resolve() / found.name
         if not place.is_relative_to(root) or ask_git(root, "ls-files", "--", f":(literal){place}") == "":

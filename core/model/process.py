@@ -107,7 +107,7 @@ def run(
 
 
 def _located(program: str, environ: Mapping[str, str]) -> str:
-    """Windows would take a bare name from the current folder, and would miss the `.cmd` shims that npm installs."""
+    """What to run. On Windows, a whole path: a bare name may run from the current folder, or miss npm's shims."""
     if not _ON_WINDOWS:
         return program
     folder, name = os.path.split(program)

@@ -91,7 +91,7 @@ class Agent:
 
     @cached_property
     def _missing_flags(self) -> list[str]:
-        """Help that lists no flag tells nothing. Each of these CLIs also refuses a flag that it does not know."""
+        """The safety flags that the program's help lacks. Help with no flags tells nothing; an unknown one fails."""
         finished = self._run(self.preset.help_arguments)
         offered = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", finished.stdout + finished.stderr))
         return [flag for flag in self.preset.safety_flags if offered and flag not in offered]

@@ -40,7 +40,7 @@ class Question:
 
     @property
     def schema(self) -> str:
-        """In the strict form that Codex needs, where every field is required."""
+        """The answer's JSON schema, in the strict form that Codex needs, where every field is required."""
         return json.dumps(_object({self.key: {"type": "array", "items": _object(self.fields)}}))
 
     def restored(self, items: list[JsonObject]) -> list[JsonObject]:

@@ -183,7 +183,7 @@ _ROUTES: dict[str, Callable[[Environ, Path | None], Route]] = {
 
 
 def _read(file: Path) -> Settings:
-    """Nothing where it cannot be read, as the agent then takes nothing from it either."""
+    """The settings in an agent's file. Nothing where it cannot be read, as the agent then takes nothing either."""
     with suppress(OSError, ValueError, RecursionError):
         text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
         if file.name == ".env":
@@ -215,7 +215,7 @@ def _key_in(name: str) -> str:
 
 
 def _address(url: object) -> str:
-    """Without a password or a query, which may hold a key."""
+    """A URL without its password or query, which may hold a key."""
     return re.sub(r"(^|//)[^/\\]*@", r"\1", re.split("[?#]", _printable(url or ""))[0]).rstrip("/")
 
 

@@ -131,7 +131,7 @@ def _lineage(draft: Draft, capture: Capture) -> tuple[PackLineage, bool]:
 
 
 def _as_carried(ref: str, carried: dict[str, str]) -> str:
-    """A pack's short citation stands for the locator that it cites."""
+    """The locator that a pack's short citation stands for, or else `ref` as it is."""
     name = cited_name(ref).replace("canonical:sha256:", "canonical:")
     cited = [locator for locator in carried if locator.replace("sha256:", "").startswith(name)]
     return cited[0] if len(cited) == 1 and (name == cited[0] or ":" in name) else ref

@@ -33,7 +33,7 @@ class Encoder:
         self._definition = json.loads(kept(home, TOKENIZER).read_bytes()) | {"padding": None}
 
     def __call__(self, texts: Sequence[str]) -> list[Vector]:
-        """One text at a time: the quantised model scales by the batch, so a batch would change each vector."""
+        """A vector for each text, one at a time: the quantised model scales by the batch, which would change them."""
         vectors = []
         for ids in self.tokens(texts):
             tokens = numpy.array([ids], numpy.int64)
@@ -42,7 +42,7 @@ class Encoder:
         return vectors
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        """Compiling the whole vocabulary takes longer than encoding a prompt, so it is cut to the pieces that occur."""
+        """Each text's token ids. The vocabulary is cut to the pieces that occur: compiling it all is too slow."""
         texts = [text.encode("utf-8", "replace").decode() for text in texts]
         model = self._definition["model"]
         # What the tokenizer's normalizer drops or changes, so that every piece that it can use is in `plain`.

@@ -19,7 +19,7 @@ _LOCAL = "Or give a folder with a copy of the model: `compound-memory use --sema
 
 
 def plan_semantic(draft: Draft, copy: str | None, remove: bool) -> None:
-    """`copy` is a folder that holds the model's files, to take them from instead of the hub."""
+    """Turn matching by meaning on or off. `copy` is a folder to take the model from, instead of the hub."""
     home = draft.workspace.home
     if remove:
         if model.is_on(home):
@@ -53,7 +53,7 @@ def plan_semantic(draft: Draft, copy: str | None, remove: bool) -> None:
 
 
 def _find(folder: Path, name: str) -> Path:
-    """The folder may be laid out as on the hub, or hold the files side by side."""
+    """One of the model's files in a folder, which may be laid out as on the hub, or hold them side by side."""
     for file in (folder / name, folder / os.path.basename(name)):
         if file.is_file():
             return _checked(file.resolve(), name, str(file))

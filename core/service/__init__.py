@@ -54,7 +54,7 @@ class Service:
         self._lock_seconds = lock_seconds
 
     def locate(self) -> Paths:
-        """Refuses a root that cannot hold memory."""
+        """The project's paths. It refuses a root that cannot hold memory."""
         return locate(self.root)
 
     def project_of_server(self) -> Path:

@@ -15,7 +15,7 @@ from compound_memory.core.wiki.pages import load_page
 
 class Browsing(Area):
     def items(self, *, retired: bool = False) -> dict[str, list[Item]]:
-        """By kind."""
+        """The facts, pages and entries, by kind."""
         with self._reading() as snapshot:
             facts, pages = list_facts(snapshot, retired), list_pages(snapshot, retired)
             entries = list_entries(snapshot, retired)

@@ -19,7 +19,7 @@ from compound_memory.core.upkeep.intake import plan_history_sync, plan_session_s
 
 class Evidence(Area):
     def sync(self, paths: Sequence[Path] = (), *, former: Path | None = None, reason: str | None = None) -> Operation:
-        """These transcripts or, with none, the project's, and those from its `former` folder."""
+        """Import these transcripts or, with none, the project's, and those from its `former` folder."""
         given = {"former": former} if former else {}
         return self._operation("plan_session_sync", reason, plan_session_sync, list(paths), **given)
 
@@ -37,7 +37,7 @@ class Evidence(Area):
             return False
 
     def sync_git(self, revisions: str = "HEAD", *, reason: str | None = None) -> Operation:
-        """The commit messages of this range that are not here yet."""
+        """Import the commit messages of this range that are not here yet."""
         return self._operation("plan_history_sync", reason, plan_history_sync, revisions)
 
     def sessions(self, limit: int | None = None) -> Listing[ListedSession]:
@@ -49,7 +49,7 @@ class Evidence(Area):
             return show_session(snapshot, wanted, limit)
 
     def ingest(self, paths: Sequence[Path] = (), *, reason: str | None = None) -> Operation:
-        """These files or, with none, the project's rules files."""
+        """Preserve these files or, with none, the project's rules files."""
         return self._operation("plan_ingest", reason, plan_ingest, list(paths))
 
     def capture_output(self, capture: Capture, *, reason: str | None = None) -> Operation:

@@ -65,7 +65,7 @@ class Health(Area):
         progress: Progress = lambda done, total, label: None,
         stop: Event | None = None,
     ) -> Audit:
-        """`using` names a preset, and is consent for this run."""
+        """Have a model compare the claims. `using` names a preset, and is consent for this run."""
         from compound_memory.core.model.asking import choose_model, no_model, require_model
         from compound_memory.core.upkeep.audit import audit, audit_cost
 

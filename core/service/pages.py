@@ -41,7 +41,7 @@ class Pages(Area):
         stop: Event | None = None,
         reason: str | None = None,
     ) -> Operation:
-        """Asks the model now, unless it has answered this before or not `ask`. Previewing and confirming never ask."""
+        """Draft a topic page. It asks the model now, if `ask` and no answer is kept; preview and confirm never do."""
         from compound_memory.core.model.asking import require_model
         from compound_memory.core.store.purged import purge_mark
         from compound_memory.core.upkeep.drafting.brief import brief_for
@@ -60,7 +60,7 @@ class Pages(Area):
         return self._operation("plan_new_page", None, plan_new_page, title, body)
 
     def open_to_edit(self, locator: str) -> tuple[str, str]:
-        """Its text, and the digest to give to `edit`."""
+        """A page's text, and the digest to give to `edit`."""
         with self._reading() as snapshot:
             page = load_page(snapshot, locator)
         if page is None:

@@ -78,7 +78,7 @@ class Recall:
         return render_pack(pack)
 
     def _left_out(self) -> list[str]:
-        """Memory that is not checked out must not pass for memory that has no answer."""
+        """A warning if a sparse checkout hides memory, which must not pass for memory that has no answer."""
         if self._paths.settings.exists():
             return []
         from compound_memory.core.store.sharing import sparse_warning

@@ -25,7 +25,7 @@ class Records(Area):
             return why(snapshot, ref)
 
     def log(self, limit: int | None = None) -> Listing[LoggedOperation]:
-        """Newest first."""
+        """The operations, newest first."""
         with self._reading() as snapshot:
             return log(snapshot, limit)
 
@@ -62,5 +62,5 @@ class Records(Area):
         return self._operation("plan_discard", reason, plan_discard, locator)
 
     def purge(self, wanted: str, fate: str | None, fates: Mapping[str, str], *, reason: str | None = None) -> Operation:
-        """`fates` is for single dependents, and `fate` for the rest."""
+        """Erase what `wanted` names. `fates` is for single dependents, and `fate` for the rest."""
         return self._operation("plan_purge", reason, plan_purge, wanted, fate, dict(fates))

@@ -45,7 +45,7 @@ class Setup(Area):
         return self._operation(SETTING_UP, reason, plan_use, addon, list(providers), remove, **given)
 
     def start_repository(self) -> None:
-        """For the demo's new folder. Memory works without git too, so this cannot fail."""
+        """Run `git init` in the demo's new folder. Memory works without git too, so this cannot fail."""
         ask_git(self._workspace.root, "init", "--quiet")
 
     def documents(self) -> dict[str, list[Path]]:

@@ -66,7 +66,7 @@ def unclosed(tokens: list["Token"]) -> set[int]:
 
 
 def callout_title(quote: str) -> str:
-    """Of a quote that opens as `> [!WARNING] Title`. One that disputes its section is no box."""
+    """The title of a quote that opens as `> [!WARNING] Title`. One that disputes its section is no box."""
     found = _CALLOUT.match(quote[:_MAX_LINE])
     return _title(found) if found and found["name"].lower() != "contradiction" else ""
 

@@ -6,7 +6,7 @@ from compound_memory.core.text.saved_text import SavedText
 
 
 def with_bullet(content: bytes, text: str, marker: str, name: str) -> bytes:
-    """The marker is written as a block id (`^marker`), which Obsidian hides and can link to."""
+    """Append a bullet. Its marker is written as a block id (`^marker`), which Obsidian hides and can link to."""
     saved = SavedText(content, name)
     if re.search(_line_of(marker), saved.text):
         return content

@@ -37,7 +37,7 @@ _NAMES_A_RECORD = re.compile(r"\badr[- ]?\d", re.IGNORECASE)
 
 
 class Status:
-    """`path` is the document's own, from the project's root."""
+    """The status that a document states. `path` is the document's own, from the project's root."""
 
     def __init__(self, path: str, document: Document) -> None:
         *folders, name = path.lower().split("/")
@@ -72,7 +72,7 @@ class Status:
         return "active" if word in STANDS and not is_qualified else "unclear"
 
     def _is_record(self) -> bool:
-        """Other pages have a status too: a note's `published`, or a README's badges."""
+        """Whether it is a decision record. Other pages have a status too, such as a note's `published`."""
         if self._is_index:
             return False
         if self._is_filed_as_record or _NUMBERED_TITLE.match(self._document.title or ""):
@@ -107,7 +107,7 @@ def status_word(lines: list[str]) -> str | None:
 
 
 def _in_table(document: Document) -> tuple[int, str]:
-    """The cell beside the label, or under it in a table of one row. A longer table lists other things."""
+    """The status in a table: beside the label, or under it if there is one row. Longer tables list other things."""
     tables: list[list[Block]] = []
     for block in document.outline.blocks:
         if block.kind == "row" and tables and block.line <= tables[-1][-1].line + 1 + (len(tables[-1]) == 1):
@@ -130,7 +130,7 @@ def _in_table(document: Document) -> tuple[int, str]:
 
 
 def _opening_label(document: Document) -> list[str]:
-    """In any language, a record's first section is its status if that is a few words and no sentence."""
+    """A record's first section as its status, in any language, if that is a few words and no sentence."""
     sections: dict[str, list[str]] = {}
     for block in document.outline.blocks:
         if block.kind != "heading" and block.headings and plain(block.headings[-1]) != document.title:

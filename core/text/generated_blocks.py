@@ -30,7 +30,7 @@ class GeneratedBlock(NamedTuple):
 
 
 def generated_blocks(text: str) -> list[GeneratedBlock]:
-    """In order, and without those inside another. One that is never closed is no block, as its end is unknown."""
+    """The outermost blocks that tools generated, in order. One that is never closed is no block."""
     opened: dict[str, tuple[str, int]] = {}
     blocks: list[GeneratedBlock] = []
     for marker in _markers(text):
@@ -51,7 +51,7 @@ def generated_blocks(text: str) -> list[GeneratedBlock]:
 
 
 def _markers(text: str) -> Iterator[re.Match[str]]:
-    """Those outside code, where they would be examples."""
+    """The markers outside code, where they would only be examples."""
     fence = None
     for marker in _MARKER.finditer(text):
         if marker["fence"] and fence in (None, marker["fence"]):

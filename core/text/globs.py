@@ -19,7 +19,7 @@ _VARIABLE = re.compile(r"[*?]|\[.*\]")
 
 
 def matches(glob: str, path: str) -> bool:
-    """A malformed glob matches nothing."""
+    """Whether a glob matches a path. A malformed one matches nothing."""
     names = path.split("/")
     return any(_covers(parts, names) for parts in _compiled(glob))
 
@@ -87,7 +87,7 @@ def _parts(choice: str) -> tuple[str, ...]:
 
 
 def _covers(parts: tuple[str, ...], names: list[str]) -> bool:
-    """Follows every place in `names` that the parts so far can reach, so no glob makes it backtrack."""
+    """Whether a glob's parts match these names. It tracks every place reached, so no glob makes it backtrack."""
     reached = [0]
     for part in parts:
         if part == "**":
@@ -100,7 +100,7 @@ def _covers(parts: tuple[str, ...], names: list[str]) -> bool:
 
 
 def _is_named(name: str, part: str) -> bool:
-    """Web frameworks put brackets in names, as in `app/[id]/page.tsx`, so a part also matches itself."""
+    """Whether a part matches a name. It also matches itself, for names with brackets: `app/[id]/page.tsx`."""
     return name == part or (not _WILDCARDS.isdisjoint(part) and fnmatchcase(name, part))
 
 

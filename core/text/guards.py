@@ -84,6 +84,6 @@ def _fold_character(char: str, invisible: str) -> str:
 
 
 def _mixes_scripts(word: str) -> bool:
-    """A word in disguise has Latin letters and, from another script, only their twins: not `μs` or `APIшка`."""
+    """Whether a word mixes Latin letters with only their twins from another script: not `μs` or `APIшка`."""
     foreign = [char for char in word if not char.isascii()]
     return 0 < len(foreign) < len(word) and all(char in _LATIN_TWINS for char in foreign)

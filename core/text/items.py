@@ -44,7 +44,7 @@ class Item:
 
     @property
     def is_label(self) -> bool:
-        """A line in bold, or an opening tag, which people write for a heading."""
+        """Whether it is a line in bold, or an opening tag, which people write for a heading."""
         return bool(_LABEL.fullmatch(self.words)) and not self.ends_sentence
 
     @property
@@ -63,14 +63,14 @@ class Item:
 
     @cached_property
     def as_lead(self) -> str:
-        """All of its words, since any sentence may be the one that governs."""
+        """The item as a lead-in: all of its words, since any sentence may be the one that governs."""
         if tag := _TAG.fullmatch(self.words):
             return tag[1]
         return plain(self.words) if len(self.words) <= _MAX_LEAD_CHARS else f"{self.words[:_MAX_LEAD_CHARS]}…"
 
 
 def items_of(text: str, blocks: list[Block], *, by_line: bool = False) -> list[Item]:
-    """`text` has the offsets of `blocks`. With `by_line`, no line of a paragraph continues another."""
+    """The items of these blocks, whose offsets are in `text`. With `by_line`, each line of a paragraph is one."""
     items: list[Item] = []
     last_at: dict[int, Item] = {}
     section = 0
@@ -206,5 +206,5 @@ def _are_peers(lead: Item, other: Item) -> bool:
 
 
 def _run_of(item: Item) -> object:
-    """Equal for the items of a list, the rows of a table, the lines of a paragraph, and code blocks in a row."""
+    """A key that is equal for a list's items, a table's rows, a paragraph's lines, or code blocks in a row."""
     return item.block.start if item.kind == "paragraph" else item.kind

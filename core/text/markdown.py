@@ -39,7 +39,7 @@ class Link:
 
 
 class Document:
-    """Each part is read when first asked for. Line numbers count from 1 at the top of the file."""
+    """A Markdown file, each part parsed when first asked for. Lines count from 1 at the top of the file."""
 
     def __init__(self, text: str) -> None:
         self.front_matter, self.problem, self.body_start = front_matter.read(text)
@@ -59,7 +59,7 @@ class Document:
 
     @cached_property
     def title(self) -> str | None:
-        """None for a page that opens with one of its sections, such as `## Context`."""
+        """The stated title or the first heading; None if the page opens with a section, such as `## Context`."""
         if stated := self.field("title"):
             return stated[0]
         prose = self.outline.prose
@@ -109,7 +109,7 @@ class Document:
 
 
 def parse(text: str) -> Document:
-    """Never raises: broken front matter is reported in `problem`, and the body is still read."""
+    """Read Markdown. Never raises: broken front matter is reported in `problem`, and the body is still read."""
     return Document(text)
 
 

@@ -95,7 +95,7 @@ def _parser(has_underlines: bool, has_bars: bool) -> "MarkdownIt":
     from markdown_it.rules_block import html_block
 
     def comment_block(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
-        """Other HTML stays text, so that a list between `<rules>` tags is still a list."""
+        """Parse an HTML comment as a block. Other HTML stays text, so a list in `<rules>` is still a list."""
         start = state.bMarks[line] + state.tShift[line]
         is_comment = state.src.startswith("<!--", start) and start < state.env["last closer"]
         return is_comment and html_block(state, line, end, silent)

@@ -38,7 +38,7 @@ def mask(text: str) -> str:
 
 
 class Masked:
-    """For a model: each value has a numbered placeholder, so that two stay apart and an answer can be read back."""
+    """A text for a model, with personal values as numbered placeholders, so that an answer can be read back."""
 
     def __init__(self, text: str) -> None:
         names: dict[str, str] = {}
@@ -69,7 +69,7 @@ def data_rows(text: str) -> list[_Span]:
 
 
 def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]:
-    """Prose has a space after a comma, so lines that have one are rows only if they hold personal values or records."""
+    """The lines that are rows of data. Those with a space after a comma count only if they hold personal values."""
     cells = {line: _cells(line[0], separator) for line in lines}
 
     def shape(line: re.Match[str]) -> tuple[bool, int]:
@@ -113,7 +113,7 @@ def _replaced(text: str, name_for: Callable[[str, str], str]) -> str:
 
 
 def _kind(found: re.Match[str]) -> str | None:
-    """None for a number whose check digits are wrong, which is some other number."""
+    """The kind of personal value that was found. None for a number whose check digits are wrong."""
     if found["card"] and not found["gap"]:
         digits = [int(digit) for digit in reversed(found[0])]
         doubled = (sum(divmod(2 * digit, 10)) for digit in digits[1::2])

@@ -7,7 +7,7 @@ _MARK = "\ufeff"
 
 
 class SavedText:
-    """`encode(self.text)` gives the original bytes back. Mixed line ends stay in `text` as they are."""
+    """A file's text, which `encode` turns back into the same bytes. Mixed line ends stay in `text` as they are."""
 
     def __init__(self, content: bytes, name: str) -> None:
         self._name = name

@@ -213,5 +213,5 @@ def _is_secret_word(value: str, strength: Strength, form: Form, ends_line: bool)
 
 
 def _is_dense(value: str) -> bool:
-    """Random, and not a row of short words and numbers such as `us-east-1a-2024-01`."""
+    """Whether it looks random, and is not a row of short words and numbers such as `us-east-1a-2024-01`."""
     return values.looks_random(value) and sum(map(value.count, "-_/")) * 7 < len(value)

@@ -56,14 +56,14 @@ def labelled_secrets(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _other_letters(text: str) -> set[str]:
-    """Those outside ASCII, and the full-width signs that set a value."""
+    """The text's letters outside ASCII, and the full-width signs that set a value."""
     found = () if text.isascii() else set(_NOT_ASCII.findall(text))
     return {letter for letter in found if letter.isalpha() or letter in "：＝"}
 
 
 @cache
 def _pattern(label: str) -> re.Pattern[str]:
-    """A long word may end a compound, as in `Datenbankpasswort`. A short one would be found inside others."""
+    """The pattern for a label. A long one may end a compound, as in `Datenbankpasswort`; a short one may not."""
     is_short = label.isascii() and len(label) < 7 and label not in _BORROWED
     return re.compile(re.escape(label) + (rf"(?<![a-z].{{{len(label)}}})" if is_short else ""), re.IGNORECASE)
 
@@ -102,6 +102,6 @@ def _is_random(value: str) -> bool:
 
 
 def _could_only_be_a_password(value: str) -> bool:
-    """Ids have one case, or a prefix such as `price_`."""
+    """Whether it is random and of mixed case. Ids have one case, or a prefix such as `price_`."""
     has_every_class = all(re.search(letters, value) for letters in ("[a-z]", "[A-Z]", "[0-9]"))
     return 12 <= len(value) <= 40 and has_every_class and not re.search("[-_./:=]", value) and _is_random(value)

@@ -51,7 +51,7 @@ def _is_credential(value: str, match: re.Match[str]) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Unlike words and numbers that are joined by signs, as in `ubuntu-22.04` or `auth:2024.11.3-rc1`."""
+    """Whether it looks random, unlike words and numbers joined by signs, as in `ubuntu-22.04`."""
     longest = max(re.split(r"[-_./:=]", value), key=len)
     is_mixed = values.looks_random(value) or len(re.findall(r"\d+", longest)) > 1
     return len(longest) >= 8 and is_mixed and ":" not in value and bool(_UNLIKE_A_WORD.search(value))

@@ -41,7 +41,7 @@ def holds_secret(text: str) -> bool:
 
 
 def holds_issued_secret(text: str) -> bool:
-    """A provider's token or a private key. Its shape leaves no doubt, so no reviewer can overrule it."""
+    """Whether it holds a provider's token or a private key. No reviewer can overrule these: the shape is sure."""
     return next(_issued(text), None) is not None
 
 

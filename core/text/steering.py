@@ -39,7 +39,7 @@ def _sentence_steers(sentence: str) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def _worth_trying(words: frozenset[str]) -> list[re.Pattern[str]]:
-    """Nearly every sentence lacks a word that each pattern needs, which spares both the search and the compiling."""
+    """The patterns whose needed words are all here. Most sentences have none, which spares compiling them."""
     meets, needs = _as_bits()
     met = reduce(or_, map(meets.__getitem__, words), 0)
     return [_compiled(pattern) for pattern, need in needs if met & need == need]

@@ -45,7 +45,7 @@ class _Chosen:
 def extract_candidates(
     workspace: Workspace, wanted: Sequence[str], asker: Asker | None, progress: Progress
 ) -> Extraction:
-    """With nothing named: every session and document. The model, if there is one, then reads the sessions."""
+    """Draw candidates from these sessions and documents, or from all. Any model then reads the sessions."""
     cut_down = cut_down_now(workspace) if asker else []
     with workspace.writing_catalog() as (snapshot, connection):
         chosen, imported = _choose(snapshot, wanted), Imported()
@@ -84,7 +84,7 @@ def extract_candidates(
 
 
 def extraction_cost(snapshot: Snapshot, wanted: Sequence[str], asker: Asker | None, *, offline: bool) -> Extraction:
-    """A dry run, which asks nothing and writes nothing. With no model on, it says what turning one on would cost."""
+    """What extraction would cost, or would with a model turned on. It asks nothing and writes nothing."""
     chosen, reader = _choose(snapshot, wanted), asker or no_model(snapshot)
     sessions = [
         *chosen.sessions,

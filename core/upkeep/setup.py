@@ -72,7 +72,7 @@ def plan_repair(draft: Draft) -> None:
 
 
 def _finishes_purge(draft: Draft) -> bool:
-    """Taking the lock does that. So the plan is an empty one, which keeps its id once the purge is finished."""
+    """Whether the repair only finishes an interrupted purge. Taking the lock does that, so the plan is empty."""
     draft.report.count, draft.intent.basis = 1, ["an interrupted purge"]  # Other repairs can be empty too.
     if draft.has_unfinished_purge or (draft.confirming and str(draft.operation_id()).startswith(draft.confirming)):
         draft.report.show("finish", "an interrupted purge")
@@ -82,7 +82,7 @@ def _finishes_purge(draft: Draft) -> bool:
 
 
 def _offers(draft: Draft) -> list[str]:
-    """Documents become memory only on request, so set-up just says what it found."""
+    """Say which documents could become memory, and how. Set-up never takes them in unasked."""
     found = find_documents(draft)
     commands = {"rules files": "ingest`, then `compound-memory candidates extract"} if found.pop("instructions") else {}
     for kind, paths in found.items():

@@ -15,7 +15,7 @@ OWN_HOOK = timedelta(seconds=5)
 
 
 def usage(snapshot: Snapshot, limit: int | None = None) -> Usage:
-    """Those said again come first, then the most served."""
+    """How each active fact has been used: those said again first, then the most served."""
     facts = [fact for fact in load_facts(snapshot) if fact.state == "active"]
     log, remarks = ServedLog(snapshot.paths), remarks_by_fact(snapshot, facts)
     items = [_of_fact(fact, log, remarks[fact.handle]) for fact in facts]
@@ -52,7 +52,7 @@ def _of_fact(fact: Fact, log: ServedLog, remarks: list[Remark]) -> FactUsage:
 
 
 def _was_served(fact: Fact, log: ServedLog, remark: Remark) -> bool | None:
-    """Before the words were typed: the prompt that repeats a fact matches it, and is served it too late."""
+    """Whether a fact was served before a person said it again, not just in answer. None if the log was pruned."""
     for serving in log.recent:
         if fact.locator not in serving["locators"]:
             continue

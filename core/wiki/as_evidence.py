@@ -9,7 +9,7 @@ from compound_memory.core.wiki.pages import load_page
 
 
 def text_in_place(snapshot: Snapshot, source: str) -> str | None:
-    """Its redacted text as it is now; None if `source` names no document in place that can be read."""
+    """The redacted text of a document in place as it is now; None if `source` names none that can be read."""
     if not source.startswith(IN_PLACE_PREFIX):
         return None
     locator = source.removeprefix(IN_PLACE_PREFIX)

@@ -127,7 +127,7 @@ def plan_page_edit(draft: Draft, wanted: str, text: str, opened_digest: str) -> 
 
 
 def write_bullet_file(draft: Draft, file: str, text: str, *, meta: JsonObject) -> None:
-    """Emptied, it stays: git would pair its deletion with another branch's new bullet, as a rename."""
+    """Write a statement's file. Emptied, it stays: git would take its deletion and a new bullet for a rename."""
     draft.write(file, text.encode())
     draft.change(file, "page", "active" if text else "archived", path=file, digest=digest(text), meta=meta)
 

@@ -19,7 +19,7 @@ def cited_as(ref: str) -> str:
 
 
 def cited_refs(snapshot: Snapshot, text: str) -> list[str]:
-    """A citation that names nothing stays as it is written."""
+    """The refs that a text cites. A citation that names nothing stays as it is written."""
 
     def handles() -> dict[str, str]:
         return {cited_as(standing.ref): standing.ref for standing in snapshot.ledger.of_kind("fact")}
@@ -38,7 +38,7 @@ def without_lapsed(snapshot: Snapshot, text: str) -> str:
 
 
 def without_passages(snapshot: Snapshot, text: str, goes: Callable[[str], bool], marked: str | None = None) -> str:
-    """Less each passage that cites a ref which `goes` or is `marked`, and emptied headings. Line numbers stay."""
+    """Blank each passage that cites a ref which `goes`, or is `marked`, and emptied headings. Lines stay put."""
     blocks = parse(text).outline.blocks
     gone = {block.start for block in blocks if any(map(goes, cited_refs(snapshot, text[block.start : block.end])))}
     gone |= {block.start for block in blocks if marked and marked in text[block.start : block.end]}

@@ -11,7 +11,7 @@ MAX_BYTES = 64 << 20
 
 
 def has_drifted(root: Path, locator: str, digests: Sequence[str]) -> bool:
-    """A document that is gone, or lies outside the project, says nothing against its copy."""
+    """Whether a document differs from its copy. One that is gone, or outside the project, does not."""
     try:
         path = inside(root, locator)
         if not path.is_file():

@@ -21,7 +21,7 @@ _PLAIN_NAME = re.compile(r"(?:^|/)[A-Z_]+$")  # Such as README.
 
 
 def may_stay(locator: str) -> bool:
-    """A receipt can come with a pull, so the path in it is checked whenever it is read."""
+    """Whether a file may be served in place. It is checked on every read, since a pull can bring a receipt."""
     is_own = locator.split("/")[0].casefold() != ".aiwg" and not is_protected(locator)
     return is_own and (locator.lower().endswith(DOCUMENT_SUFFIXES) or _PLAIN_NAME.search(locator) is not None)
 
@@ -102,7 +102,7 @@ def _project_files(snapshot: Snapshot) -> list[str]:
 
 
 def _renames_in_git(snapshot: Snapshot, missing: list[str]) -> dict[str, str]:
-    """The work tree is compared with the last commit that had the file, so several renames and edits count as one."""
+    """Where the missing files went, compared with the last commit that had each, so that renames add up."""
     root, renames, waiting, before = snapshot.root, {}, set(missing), "HEAD"
     for _ in range(MAX_COMMITS_TRACED if snapshot.paths.in_git else 0):
         changes = ask_git(root, "diff", "-z", "-M", "--name-status", "--diff-filter=RD", "--relative", before, "--")

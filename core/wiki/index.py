@@ -31,7 +31,7 @@ class IndexState:
 
 
 def index_state(snapshot: Snapshot) -> IndexState:
-    """Judged from the pages' names, and the sizes and times of the first SCAN_LIMIT. No page is read."""
+    """Whether the wiki's index is stale, by the pages' names and the stats of the first SCAN_LIMIT."""
     locators, data = wiki_locators(snapshot), snapshot.read(WIKI_INDEX)
     if data is None:
         return IndexState(present=False, generated=False, stale=bool(locators), pages=len(locators))
@@ -76,7 +76,7 @@ def plan_index(draft: Draft) -> None:
 
 
 def refresh_index(snapshot: Snapshot) -> None:
-    """For the holder of the lock, after pages changed."""
+    """Write the wiki's index again after pages changed, unless it is a person's. The caller holds the lock."""
     state = index_state(snapshot)
     if state.generated or (state.pages and not state.present):
         write_durably(inside(snapshot.root, WIKI_INDEX), render_index(snapshot).encode())

@@ -8,7 +8,7 @@ from compound_memory.core.wiki.topics import TOPICS, statement_ref
 
 
 def allowed_in(snapshot: Snapshot, page: Page) -> list[Allowed]:
-    """All of the text that they read, and on a topic page each such statement. An edit to those words ends it."""
+    """The stretches for which a guard is overruled: the whole page or single statements, until they are edited."""
     allowed = [Allowed(guard, 0, len(page.text)) for guard in overruled(snapshot, page.locator, page.digest)]
     start = 0
     for line in page.text.split("\n") if page.locator.startswith(f"{TOPICS}/") else ():

@@ -95,7 +95,7 @@ class Page:
 
     @property
     def state(self) -> PageState:
-        """A receipt can retire a page, and so can the page itself."""
+        """The page's state: a receipt can retire it, and so can its own text."""
         return self.standing.state if self.standing and self.standing.state != "active" else self.own_state
 
     @cached_property

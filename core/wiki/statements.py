@@ -93,7 +93,7 @@ def _write_bullet(draft: Draft, ref: str, record: StatementRecord, title: str = 
 
 
 def _take_off_own_file(draft: Draft, locator: str, before: bytes, ref: str) -> None:
-    """No other byte changes, and edits that nobody vouched for stay so."""
+    """Remove a bullet from the page's own file. No other byte changes, and unvouched edits stay so."""
     page, after = load_page(draft, locator), without_bullet(before, ref.removeprefix(REF_PREFIX), locator)
     draft.write(locator, after)
     if page and page.standing and page.standing.state == "active" and page.verified:

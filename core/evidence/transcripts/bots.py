@@ -35,7 +35,7 @@ _APPS = frozenset(
 
 
 def is_bot(*names: str) -> bool:
-    """By a login, a name or an email address."""
+    """Whether any of these logins, names or email addresses is a bot's."""
     return any(map(_BOT.search, names))
 
 

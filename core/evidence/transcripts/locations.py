@@ -146,7 +146,7 @@ def opencode_files(project: Project, home: Path, environ: Environment) -> Iterat
 
 
 def files_in_project(project: Project, home: Path, environ: Environment) -> Iterator[Path]:
-    """aider's and SpecStory's. A cloned repository controls these paths, so each must resolve to within it."""
+    """aider's and SpecStory's transcripts. A clone controls these paths, so each must resolve to within it."""
     paths = []
     if chosen := environ.get("AIDER_CHAT_HISTORY_FILE"):
         paths += [

@@ -11,7 +11,7 @@ MAX_OFFERED = 5
 
 
 class _Search(Project):
-    """It owns no transcript, and notes the vanished folders that they name."""
+    """A stand-in project that owns no transcript, and notes the vanished folders that transcripts name."""
 
     def __init__(self, names: Collection[str], known: Container[Path]) -> None:
         super().__init__([], known)

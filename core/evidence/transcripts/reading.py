@@ -110,7 +110,7 @@ class Reading:
         self.resume = json.dumps([_RESUME_VERSION, self._format, *place], separators=(",", ":"))
 
     def _source(self) -> Source:
-        """Placed where the last reading stopped. Starting again is always safe, so a useless token is ignored."""
+        """The file, placed where the last reading stopped. A useless token is ignored: starting again is safe."""
         source = Source(self._path, self._within)
         try:
             saved = json.loads(self._start or "null")

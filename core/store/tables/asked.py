@@ -22,7 +22,7 @@ def has(db: Reader, window: str) -> bool:
 
 
 def bookmark(db: Reader, session_id: str, reader: str | None) -> Bookmark:
-    """With no reader, the furthest that any has come."""
+    """How far this reader has read a session or, with no reader, the furthest that any has."""
     query = "SELECT position, characters FROM bookmarks WHERE session_id = ? AND reader = coalesce(?, reader)"
     return max((Bookmark(*row) for row in db.rows(query, [session_id, reader])), default=Bookmark())
 
@@ -51,5 +51,5 @@ def add_reply(db: Writer, question: str, items: str) -> None:
 
 
 def forget_replies(db: Writer) -> None:
-    """A reply may echo anything that was in its question, so a purge takes them all."""
+    """Delete every kept reply. A purge takes them all, since a reply may echo anything in its question."""
     db.execute("DELETE FROM replies")

@@ -51,7 +51,7 @@ class _Queue:
         self._outbox = outbox
 
     def enqueue(self, message: Message | None) -> None:
-        """`None` holds the place of a notification, which shares the queue."""
+        """Queue a message. `None` holds the place of a notification, which shares the queue."""
         self._remember(message, "waiting")
         if message:
             self._outbox.add(message)
@@ -157,7 +157,7 @@ class _Log:
             self._rewind_to(record, place)
 
     def _rewind_to(self, prompt: JsonObject, place: int) -> None:
-        """A prompt that follows the same record as an earlier one replaces it, and all that came of it."""
+        """Withdraw an earlier prompt that followed the same record as this one, and all that came of it."""
         parent = self._parent(prompt)
         if not (is_uuid(parent) and is_uuid(string(prompt.get("uuid")))):
             return

@@ -80,7 +80,7 @@ def is_subagent(meta: JsonObject) -> bool:
 
 
 def old_directory(record: JsonObject) -> str:
-    """Old files name their directory only in the context given to the model."""
+    """The working directory of an old log, which names it only in the context given to the model."""
     for text in text_parts(record.get("content")):
         if text.startswith("<environment_context>"):
             tagged = text.partition("<cwd>")[2].partition("</cwd>")[0]

@@ -73,7 +73,7 @@ def dumps(path: Path, wanted: Mapping[str, str]) -> Iterator[JsonObject]:
 
 
 def _said(bubble: object) -> JsonObject | None:
-    """None stands for one that cannot be read, so that it is counted."""
+    """The fields of a message that are kept. None stands for one that cannot be read, so that it is counted."""
     return {field: bubble.get(field) for field in _BUBBLE_FIELDS} if isinstance(bubble, dict) else None
 
 

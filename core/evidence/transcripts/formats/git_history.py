@@ -32,7 +32,7 @@ def _read(source: Source) -> Iterator[Message]:
 
 
 def _unwrapped(message: str) -> str:
-    """People wrap these by hand, and a line break would end a sentence."""
+    """A commit message without trailers, and with its hand-wrapped lines joined: a break would end a sentence."""
     subject, gap, body = _TRAILERS.sub("", message.replace("\r\n", "\n")).partition("\n")
     return subject + gap + (body if "```" in body else _WRAP.sub(" ", body))
 

@@ -58,7 +58,7 @@ def exports(path: Path, wanted: Container[str] | None = None) -> Iterator[JsonOb
 
 
 def _generations(database: sqlite3.Connection) -> list[str]:
-    """Only real tables count: a view of the same name could compute for ever."""
+    """The layouts of sessions that the database has. Only real tables count: a view could compute for ever."""
     present = tables(database)
     found = [name for name, others in _GENERATIONS.items() if {name, *others} <= present]
     if not found:
@@ -67,7 +67,7 @@ def _generations(database: sqlite3.Connection) -> list[str]:
 
 
 def _sessions(database: sqlite3.Connection) -> dict[str, JsonObject]:
-    """Sub-agents' sessions are left out. One whose parent is gone is read, with its prompts unverified."""
+    """The sessions by id, less sub-agents'. One whose parent is gone is read, with its prompts unverified."""
     found: dict[str, JsonObject] = {}
     for table in _generations(database):
         cursor = database.execute(_SESSIONS.format(table))
@@ -94,7 +94,7 @@ def _messages_v2(database: sqlite3.Connection, session: str) -> Iterator[JsonObj
 
 
 def _from_v2(message: JsonObject) -> JsonObject:
-    """OpenCode 2 keeps a message in one object, where OpenCode 1 has `info` and `parts`."""
+    """A message of OpenCode 2, which is one object, as OpenCode 1's `info` and `parts`."""
     info = {"id": message.get("id"), "role": message.get("type"), "time": message.get("time")}
     if _UNREADABLE in message:
         return {"info": info, "parts": [{_UNREADABLE: message[_UNREADABLE]}]}
@@ -131,7 +131,7 @@ def _text(part: JsonObject) -> str:
 
 
 def _is_scripted(permissions: object) -> bool:
-    """`opencode run` has nobody to ask, and forbids questions."""
+    """Whether `opencode run` started the session: it has nobody to ask, and forbids questions."""
     return any((rule.get("permission"), rule.get("action")) == ("question", "deny") for rule in objects(permissions))
 
 
