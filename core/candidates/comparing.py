@@ -17,7 +17,7 @@ def refresh_links(snapshot: Snapshot, connection: Connection) -> None:
 
 
 def links_to_new_memory(snapshot: Snapshot, compared: set[str]) -> list[links.Link]:
-    """`compared` names the receipt files that the open candidates have met. The first release lists claims there."""
+    """`compared` names the receipt files that the open candidates have met. Release 1.0 listed claims there."""
     if not candidates.any_in_states(snapshot, OPEN):
         return []
     receipts = filter(None, map(snapshot.ledger.receipt_in, sorted(snapshot.ledger.file_names - compared)))

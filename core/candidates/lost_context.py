@@ -1,4 +1,4 @@
-"""Claims that the first release took from a list without their heading or scope."""
+"""Claims that release 1.0 took from a list without their heading or scope."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ def still_stands(snapshot: Snapshot, event: Event) -> bool:
 
 
 def _is_first_releases(snapshot: Snapshot, standing: Standing) -> bool:
-    """Whether it is active on the first release's approval, and nobody has vouched for it with a later one."""
+    """Whether it is active on release 1.0's approval, and nobody has vouched for it with a later one."""
     if standing.state != "active" or not _by_first_release(standing.history[0]):
         return False
     later = (event for event in standing.history if not _by_first_release(event))

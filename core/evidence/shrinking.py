@@ -61,7 +61,7 @@ def extract_of(
 
 
 def loose_copies(snapshot: Snapshot) -> Iterator[sqlite3.Row]:
-    """Imported copies that the first release made, or that grew in many small steps."""
+    """Imported copies that release 1.0 made, or that grew in many small steps."""
     return (row for row in sources.listed(snapshot, "imported") if could_shrink(snapshot, row))
 
 

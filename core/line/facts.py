@@ -23,7 +23,7 @@ class CodeAnchor(Model):
 
 
 class Declaration(Model):
-    """An anchor of a kind that the first release would refuse among `anchors`."""
+    """An anchor to a value that the code declares."""
 
     kind: str
     name: str = Field(min_length=1)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from compound_memory.core.store.paths import Paths
 from compound_memory.core.store.portable import rename, sqlite_uri
-from compound_memory.core.store.settings import FORMAT, newer_format
+from compound_memory.core.store.settings import newer_format
 from compound_memory.core.store.tables import (
     Connection,
     Reader,
@@ -30,6 +30,7 @@ from compound_memory.core.store.tables import (
     verdicts,
 )
 
+FORMAT = 1
 BUSY_SECONDS = 60
 SET_ASIDE_PATTERN = "catalog.corrupt-*"
 # Readers are shut out once a transaction spills to the file, so a large import keeps this much in memory first.
@@ -37,8 +38,8 @@ WRITE_CACHE_KIB = 64_000
 
 _TABLES = (asked, candidates, lineage, links, marks, page_images, quotes, receipts, sessions, sources)
 SCHEMA = "".join(module.SCHEMA for module in _TABLES)
-# Tables that format 1 lacks. The first release ignores them, so adding one needs no new format: a writer creates it,
-# and until then a reader sees an empty stand-in. To change a table's columns, give it a new name.
+# Tables that an older catalog may lack. A writer creates them, and until then a reader sees empty stand-ins.
+# To change a table's columns, give it a new name.
 _ADDED = asked.ADDED | candidate_scopes.ADDED | repetitions.ADDED | verdicts.ADDED
 _GROWING = ("receipts", "candidates", "quotes", "links")
 
@@ -143,5 +144,5 @@ def _no_other_files(action: int, name: str | None, *_: str | None) -> int:
 def _format_of(connection: Connection) -> int:
     found: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if found > FORMAT:
-        raise newer_format("The private catalog", found)
+        raise newer_format("The private catalog", found, FORMAT)
     return found

@@ -9,9 +9,6 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    ValidationInfo,
-    field_serializer,
-    field_validator,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
@@ -19,7 +16,6 @@ from pydantic.alias_generators import to_camel
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.results import QuoteFields
 from compound_memory.core.store.digests import digest_json, short
-from compound_memory.core.store.paths import WIKI
 from compound_memory.core.text.decoding import JsonObject
 
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
@@ -115,25 +111,15 @@ class Change(Model):
     replaced_by: str | None = None
     meta: Annotated[JsonObject, _shaped_like(_Meta)] = {}
 
-    # The first release refuses a receipt with a kind that it does not know. A dismissal is the one kind that it keeps
-    # and otherwise ignores, so a scope is stored as one, and is known by its ref.
-    @field_validator("kind")
-    @classmethod
-    def _read_kind(cls, kind: Kind, info: ValidationInfo) -> Kind:
-        return "scope" if kind == "dismissal" and info.data.get("ref", "").startswith(SCOPE_PREFIX) else kind
-
-    # So is a page outside the wiki's folder, which that release would report as gone. Its path is its ref.
     @model_validator(mode="before")
     @classmethod
-    def _read_page_in_place(cls, change: object) -> object:
-        if isinstance(change, dict) and change.get("kind") == "dismissal" and change.get("path") == change.get("ref"):
+    def _read_format_1(cls, change: object) -> object:
+        """Format 1 stores a scope, and a page outside the wiki's folder, under the kind `dismissal`."""
+        if not isinstance(change, dict) or change.get("kind") != "dismissal":
+            return change
+        if change.get("path") == change.get("ref"):
             return change | {"kind": "page"}
-        return change
-
-    @field_serializer("kind")
-    def _stored_kind(self, kind: Kind) -> Kind:
-        is_in_place = kind == "page" and self.path == self.ref and not self.ref.startswith(f"{WIKI}/")
-        return "dismissal" if kind == "scope" or is_in_place else kind
+        return change | {"kind": "scope"} if str(change.get("ref")).startswith(SCOPE_PREFIX) else change
 
 
 class Receipt(Model):
@@ -152,12 +138,12 @@ class Receipt(Model):
     details: Annotated[JsonObject, _shaped_like(_Details)] = {}
 
     def stored_json(self) -> JsonObject:
-        """Without empty fields, which every release reads as their defaults."""
+        """Without empty fields."""
         stored = self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         return {"schemaVersion": self.schema_version} | stored
 
     def file_name(self) -> str:
-        """Of a new receipt. The first release stored the empty fields too, so its receipts have other names."""
+        """Of a new receipt. Release 1.0 stored the empty fields too, so its receipts have other names."""
         return receipt_file_name(self.operation_id, digest_json(self.stored_json()))
 
 

@@ -16,7 +16,8 @@ from compound_memory.core.store.files import explain, plain_errors
 from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Receipt, receipt_file_name
 from compound_memory.core.store.overrules import settle_overrules
-from compound_memory.core.store.paths import RECEIPTS
+from compound_memory.core.store.paths import RECEIPTS, SETTINGS
+from compound_memory.core.store.settings import FORMAT, in_current_format
 from compound_memory.core.store.sharing import ANY, ignore_warnings
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import JsonObject
@@ -115,6 +116,7 @@ class Operation:
         draft.intent.allow_flagged = self._allow_flagged
         self._planner(draft)
         settle_overrules(draft)
+        _raise_format(draft)
         return draft
 
     def _settle(self, wanted: str) -> tuple[Draft | None, tuple[str, Receipt, bool] | None]:
@@ -189,6 +191,16 @@ class Operation:
             return [f"The views were not refreshed. {explain(error).message}"]
         except CompoundMemoryError as error:
             return [f"The views were not refreshed. {error.message}"]
+
+
+def _raise_format(draft: Draft) -> None:
+    """A release that knows only the older format would misread the receipt, so it must refuse the store."""
+    if draft.is_shared and draft.settings.format < FORMAT and (settings := draft.read(SETTINGS)):
+        draft.write(SETTINGS, in_current_format(settings))
+        draft.report.note(
+            f"This raises `format` to {FORMAT} in {SETTINGS}; commit that too. Teammates and CI must then upgrade "
+            "compound-memory, because releases up to 1.1 refuse it. Undo does not lower it."
+        )
 
 
 def _unshared(draft: Draft) -> list[str]:

@@ -43,7 +43,7 @@ def is_packed(path: Path) -> bool:
 
 
 def is_worth_packing(start: bytes) -> bool:
-    """The first release extends any copy that is as long as its original, so a packed one must be well short of it."""
+    """Whether a sample of it shrinks enough to pay for unpacking."""
     sample = start[:SAMPLE_BYTES]
     if len(sample) < LEAST_BYTES or sample.startswith(_KEPT_AS_THEY_ARE):
         return False

@@ -89,7 +89,7 @@ def _is_first_heir(top: Path, folder: str, own_id: str) -> bool:
 
 
 def _places_in_history(store: Path, top: Path, own_id: str) -> dict[str, str]:
-    """The first release listed none, but git knows where these settings have been."""
+    """A store of release 1.0 lists none, but git knows where these settings have been."""
     return {folder: own_id for folder in _folders_in_history(top, own_id) if store_name(folder) == store.name}
 
 

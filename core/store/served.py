@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         id: str
         servedAt: str
         items: list[ServedItem]
-        logged: NotRequired[bool]  # The first release kept no servings, so each of its packs stands for one.
+        logged: NotRequired[bool]  # Release 1.0 kept no servings, so each of its packs stands for one.
 
     class Serving(TypedDict):
         at: str

@@ -9,8 +9,10 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.text.decoding import JsonObject, decode
+from compound_memory.core.text.saved_text import SavedText
 
-FORMAT = 1
+FORMAT = 2  # of all that is shared through git
+USER_FORMAT = 1
 USER_SETTINGS = "settings.toml"
 
 TEMPLATE = """\
@@ -66,7 +68,7 @@ class ExtractorSettings(Table):
 
 
 class UserSettings(Table):
-    format: int = 1
+    format: int = USER_FORMAT
     theme: str | None = None
     extractor: ExtractorSettings = Field(default_factory=ExtractorSettings)
 
@@ -75,29 +77,41 @@ def parse_settings(data: bytes | None) -> Settings:
     """The settings in `data`, or the defaults of a folder that is not set up."""
     if data is None:
         return Settings(format=FORMAT, workspace_id="")
-    return Settings.parse(_load_toml(data, SETTINGS), SETTINGS)
+    return Settings.parse(_load_toml(data, SETTINGS, FORMAT), SETTINGS)
 
 
 def load_user_settings(home: Path) -> UserSettings:
     path = home / USER_SETTINGS
-    return UserSettings.parse(_load_toml(path.read_bytes(), str(path)) if path.is_file() else {}, str(path))
+    return UserSettings.parse(
+        _load_toml(path.read_bytes(), str(path), USER_FORMAT) if path.is_file() else {}, str(path)
+    )
 
 
-def newer_format(name: str, found: int) -> CompoundMemoryError:
+def in_current_format(data: bytes) -> bytes:
+    """The project's settings with `format` raised, and every other byte as it was."""
+    import tomlkit
+
+    saved = SavedText(data, SETTINGS)
+    document = tomlkit.parse(saved.text)
+    document["format"] = FORMAT
+    return saved.encode(document.as_string())
+
+
+def newer_format(name: str, found: int, known: int) -> CompoundMemoryError:
     return CompoundMemoryError(
         "NEWER_FORMAT",
-        f"{name} has format {found}, and this release reads format {FORMAT}. "
+        f"{name} has format {found}, and this release reads format {known}. "
         "Nothing was changed. Upgrade compound-memory.",
     )
 
 
-def _load_toml(data: bytes, name: str) -> JsonObject:
+def _load_toml(data: bytes, name: str, known: int) -> JsonObject:
     # Every command reads the settings, and starting chardet takes 0.13 s. Mostly they are the ASCII that `use` wrote.
-    is_as_written = data.startswith(f"format = {FORMAT}\n".encode()) and data.isascii()
+    is_as_written = data.startswith(b"format = ") and data.isascii()
     try:
         table = tomllib.loads(data.decode() if is_as_written else decode(data))
     except (ValueError, RecursionError) as error:
         raise CompoundMemoryError("INVALID_FORMAT", f"{name} is not valid TOML ({error}). Correct it.") from None
-    if isinstance(found := table.get("format"), int) and found > FORMAT:
-        raise newer_format(name, found)
+    if isinstance(found := table.get("format"), int) and found > known:
+        raise newer_format(name, found, known)
     return table

@@ -52,7 +52,7 @@ class StoredLedger(Ledger):
         return oldest_first(dict(filter(None, map(self.receipt_in, [*found, *self._unsearchable]))))
 
     def of_kind(self, kind: Kind) -> Iterator[Standing]:
-        signs = {"scope": [SCOPE_PREFIX], "page": ['"page"', '"dismissal"']}  # See `Change` for how these are stored.
+        signs = {"scope": [SCOPE_PREFIX], "page": ['"page"', '"dismissal"']}  # As format 1 has them too: see `Change`.
         return self._lazy.of_kind(kind, *signs.get(kind, [f'"{kind}"']))
 
     def at_most(self, kind: Kind) -> int:

@@ -1,7 +1,7 @@
 """Topic pages: what was drafted or written on a topic, and then a bullet for each statement.
 
 A statement's bullet is a file of its own in the topic's folder, so that two branches never edit one file. The page is
-those files read as one. Bullets may also stand in the page's own file, where the first release puts them.
+those files read as one. Bullets may also stand in the page's own file, where release 1.0 put them.
 """
 
 import re

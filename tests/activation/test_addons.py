@@ -99,7 +99,7 @@ def test_a_linked_manifest_is_refused(blank, tmp_path):
 
 
 def test_recording_an_addon_keeps_comments_and_line_ends(blank):
-    text = '\ufeff# ours\r\nformat = 1\r\nworkspace_id = "w"\r\naddons = [\r\n  "line-memory", # first\r\n]\r\n'
+    text = '\ufeff# ours\r\nformat = 2\r\nworkspace_id = "w"\r\naddons = [\r\n  "line-memory", # first\r\n]\r\n'
     settings = blank.write(SETTINGS, text + "\r\n[line] # limits\r\nmax_active = 9\r\n")
     blank.apply("use")
     saved = settings.read_bytes().decode()

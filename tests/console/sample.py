@@ -52,7 +52,7 @@ def apply(pending):
 
 def set_up(root):
     (root / ".aiwg").mkdir(parents=True)
-    (root / ".aiwg/compound-memory.toml").write_bytes(b'format = 1\nworkspace_id = "the-sample"\n')
+    (root / ".aiwg/compound-memory.toml").write_bytes(b'format = 2\nworkspace_id = "the-sample"\n')
     apply(service_at(root, 9).setup.use())
 
 

@@ -64,7 +64,7 @@ def test_an_unreadable_journal_stops_writers_and_not_readers(filled):
 
 def newer_settings(project):
     settings = project.workspace.paths.settings
-    settings.write_text(settings.read_text().replace("format = 1", "format = 2\nsomething_new = true"))
+    settings.write_text(settings.read_text().replace("format = 2", "format = 3\nsomething_new = true"))
 
 
 def newer_catalog(project):

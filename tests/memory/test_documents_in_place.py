@@ -34,9 +34,9 @@ def test_it_is_served_and_cited_where_it_is_and_nothing_is_copied(project):
     assert project.json("wiki", "add", "docs")["operationId"] is None and project.findings() == []
 
 
-def test_receipts_have_only_kinds_that_the_first_release_passes_over(project):
+def test_a_document_is_stored_as_a_page(project):
     receipts = [json.loads(path.read_text()) for path in project.workspace.paths.receipts.iterdir()]
-    assert [change["kind"] for receipt in receipts for change in receipt.get("changes", [])] == ["dismissal"]
+    assert [change["kind"] for receipt in receipts for change in receipt.get("changes", [])] == ["page"]
 
 
 def test_an_edit_shows_at_once_as_unreviewed_and_fails_no_check(project):

@@ -94,7 +94,7 @@ def test_drift_is_a_finding_until_the_fact_is_confirmed(project, monkeypatch, is
     assert project.findings() == []
 
 
-def test_new_anchors_are_kept_where_the_first_release_does_not_look(project):
+def test_a_record_keeps_the_value_that_the_code_declared(project):
     project.write("limits.py", "MAX_RETRIES = 5")
     project.add("MAX_RETRIES is 5.")
     (record,) = (json.loads(path.read_text()) for path in project.root.glob(".aiwg/memory/facts/*.json"))

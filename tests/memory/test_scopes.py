@@ -39,9 +39,9 @@ def test_a_scope_is_set_changed_in_parts_cleared_and_undone(project):
     assert not [path for path in project.holding("adding a migration") if "scopes" not in path.parts]
 
 
-def test_receipts_have_only_kinds_that_the_first_release_knows(project):
+def test_a_scope_is_stored_under_its_own_kind(project):
     receipt = project.apply("line", "add", X, "--always")["receipt"]["path"]
-    assert '"kind": "scope"' not in (project.root / receipt).read_text()
+    assert '"kind": "scope"' in (project.root / receipt).read_text()
     assert project.json("log")["items"][0]["summary"] == "1 fact active, 1 scope active"
 
 

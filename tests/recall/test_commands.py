@@ -51,7 +51,7 @@ def test_bad_requests_get_their_exit_codes(project):
 
 def test_a_store_of_a_newer_format_is_refused_untouched(project):
     settings = project.root / ".aiwg/compound-memory.toml"
-    settings.write_text(settings.read_text().replace("format = 1", "format = 99"))
+    settings.write_text(settings.read_text().replace("format = 2", "format = 99"))
     before = project.stored()
     assert project.error("context", "uploads") == project.error("search", "uploads") == "NEWER_FORMAT"
     assert project.stored() == before

@@ -86,10 +86,8 @@ def _checked(draft: Draft, brief: Brief, passages: list[Passage]) -> list[Passag
 
 
 def _rendered(brief: Brief, passages: list[Passage]) -> str:
-    """The front matter has whole handles, by which the first release's `check` notices a retired fact."""
-    refs = sorted({brief.refs[name] for passage in passages for name in passage.cites})
     title = (brief.page and brief.page.document.title) or brief.topic[0].upper() + brief.topic[1:]
-    page = f"---\n{_other_front_matter(brief)}cites: {json.dumps(refs)}\n---\n# {title}\n"
+    page = f"{_front_matter(brief)}# {title}\n"
     for heading in dict.fromkeys(passage.heading for passage in sorted(passages, key=lambda one: bool(one.heading))):
         if heading.casefold() not in ("", title.casefold()):
             page += f"\n## {_inert(heading)}\n"
@@ -104,13 +102,14 @@ def _rendered(brief: Brief, passages: list[Passage]) -> str:
     return page
 
 
-def _other_front_matter(brief: Brief) -> str:
-    """What a person put there, such as aliases and tags."""
+def _front_matter(brief: Brief) -> str:
+    """What a person put there, such as aliases and tags. `cites` is release 1.1's list of the old passages' facts."""
     fields = brief.page.document.front_matter if brief.page else {}
     values = {
         key: json.dumps(value, ensure_ascii=False, default=str) for key, value in fields.items() if key != "cites"
     }
-    return "".join(f"{key if key.isidentifier() else json.dumps(key)}: {value}\n" for key, value in values.items())
+    lines = "".join(f"{key if key.isidentifier() else json.dumps(key)}: {value}\n" for key, value in values.items())
+    return f"---\n{lines}---\n" if lines else ""
 
 
 def _linked(brief: Brief, text: str) -> str:
