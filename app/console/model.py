@@ -93,7 +93,7 @@ async def turn_on(app: StoreApp, *, offered: bool = False) -> bool:
     name = names[0] if len(names) == 1 else await app.push_screen_wait(Menu("Which model?", hint(_WHY), choices))
 
     async def consent(extractor: str) -> bool:
-        intro = _WHY + " Esc skips this." * offered
+        intro = _WHY + (" Esc skips this." if offered else "")
         return await operate(
             app, "Turn your model on", lambda service: service.setup.use(extractor=extractor), intro=intro
         )
@@ -138,9 +138,8 @@ async def distil(app: StoreApp, *, offered: bool = False) -> None:
         lambda service, progress, stop: service.candidates.extract(max_calls=limit, progress=progress, stop=stop),
     )
     if done:
-        left = f" {counted(done['waitingSessions'], 'session')} still to read: M goes on." * bool(
-            done["waitingSessions"]
-        )
+        unread = done["waitingSessions"]
+        left = f" {counted(unread, 'session')} still to read: M goes on." if unread else ""
         for failure in done["failed"][-3:]:
             app.notify(f"{failure['source']}: {failure['message']}", severity="warning")
         app.notify(f"{counted(done['candidates'], 'new lesson')}, from {counted(done['calls'], 'call')}.{left}")
@@ -163,7 +162,7 @@ async def audit(app: StoreApp) -> None:
         lambda service, progress, stop: service.health.audit(max_calls=limit, progress=progress, stop=stop),
     )
     if done:
-        left = f" {counted(done['waitingClaims'], 'claim')} still to check." * bool(done["waitingClaims"])
+        left = f" {counted(done['waitingClaims'], 'claim')} still to check." if done["waitingClaims"] else ""
         app.notify(f"The model has {counted(len(done['findings']), 'open finding')}.{left}")
 
 
@@ -187,11 +186,11 @@ async def _agree_cost(app: StoreApp, title: str, about: str, cost: ModelCost) ->
         )
 
     is_capped = cost["calls"] < cost["callsNeeded"]
-    choices = [
-        *[choice("y", "Up to today's cap" if is_capped else "Start", cost["calls"], cost["characters"])]
-        * bool(cost["calls"]),
-        Choice("n", "Not now", None),
-        *[choice("a", "All, past the cap", cost["callsNeeded"], cost["charactersNeeded"])] * is_capped,
-    ]
+    choices = []
+    if cost["calls"]:
+        choices.append(choice("y", "Up to today's cap" if is_capped else "Start", cost["calls"], cost["characters"]))
+    choices.append(Choice("n", "Not now", None))
+    if is_capped:
+        choices.append(choice("a", "All, past the cap", cost["callsNeeded"], cost["charactersNeeded"]))
     intro = literal(about, (f"\nIt goes to {cost['recipient'] or cost['model']}.", MUTED))
     return int(await app.push_screen_wait(Menu(title, intro, choices)) or 0)

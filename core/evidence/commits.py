@@ -65,7 +65,7 @@ def read_commits(snapshot: Snapshot, revisions: str) -> tuple[list[Commit], int]
             "GIT_FAILED", "This project is in no git repository, so it has no history. Leave out --git."
         )
     options = ("-z", "--reverse", "--no-show-signature", "--encoding=UTF-8", "--format=%H%n%at%n%an%n%ae%n%B")
-    folder = ["."] * bool(prefix.strip())
+    folder = ["."] if prefix.strip() else []
     log = ask_git(snapshot.root, "log", *options, "--end-of-options", *revisions.split(), "--", *folder)
     if log is None:
         advice = "Name a branch that has commits, or a shorter range such as v1.0..HEAD."

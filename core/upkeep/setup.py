@@ -37,7 +37,9 @@ def plan_use(
             return  # The encoder alone was meant, so the agents' wiring stays as it is.
     if not draft.is_set_up:
         draft.report.result["nextActions"] = ["compound-memory sessions sync", "compound-memory console"]
-        draft.report.preview["offers"] = _offers(draft) + _model_offer(draft) * (not extractor)
+        draft.report.preview["offers"] = _offers(draft)
+        if not extractor:
+            draft.report.preview["offers"] += _model_offer(draft)
     if remove:
         draft.require_set_up()
     else:

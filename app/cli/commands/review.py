@@ -33,7 +33,7 @@ def run(service: Service, args: argparse.Namespace) -> int:
             print_rows(report["items"], rows, QUEUE_HEADER, queue_row, empty)
         if report["leads"]:
             say(f"{report['leads']:,} lead(s): weak pieces of chat. In the console, L rejects them all.")
-        folded = f" ({report['folded']:,} folded under a row above)" * bool(report["folded"])
+        folded = f" ({report['folded']:,} folded under a row above)" if report["folded"] else ""
         say(f"\n{report['total']:,} pending{folded}, {report['findingsTotal']:,} finding(s).")
         print_findings(report["findings"], report["findingsTotal"])
     return 0 if report["status"] == "ready" else 1
