@@ -24,7 +24,9 @@ from compound_memory.core.wiki.in_place import standings_in_place, whereabouts
 
 
 @dataclass
-class Doomed:
+class PurgeTargets:
+    """All that a purge erases, before its dependents are given their fates."""
+
     sessions: list[str] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     records: list[str] = field(default_factory=list)  # the memory that was named itself
@@ -34,41 +36,41 @@ class Doomed:
     unwanted: set[str] = field(default_factory=set)
 
 
-def find_doomed(snapshot: Snapshot, wanted: str) -> Doomed:
-    doomed, copies = Doomed(records=_in_place(snapshot, wanted)), all_copies(snapshot)
+def find_targets(snapshot: Snapshot, wanted: str) -> PurgeTargets:
+    targets, copies = PurgeTargets(records=_in_place(snapshot, wanted)), all_copies(snapshot)
     try:
         selection = select_evidence(snapshot, wanted, copies)
     except CompoundMemoryError as error:
         if error.code != "NOT_FOUND" or not wanted or "\0" in wanted:
             raise
-        if not doomed.records:
-            _add_memory(snapshot, doomed, wanted)
-        standings = filter(None, map(snapshot.ledger.standings.get, doomed.records))
+        if not targets.records:
+            _add_memory(snapshot, targets, wanted)
+        standings = filter(None, map(snapshot.ledger.standings.get, targets.records))
         made_from = {event.change.meta.get("source") for standing in standings for event in standing.history}
         selection = Selection([source for source in copies if source.ref in made_from], [])
-    _add_evidence(snapshot, doomed, selection, copies)
-    doomed.names |= {name for ref in doomed.records for name in (ref, IN_PLACE_PREFIX + ref)}
-    doomed.candidates = resting_on(snapshot, doomed.names) | doomed.unwanted
-    return doomed
+    _add_evidence(snapshot, targets, selection, copies)
+    targets.names |= {name for ref in targets.records for name in (ref, IN_PLACE_PREFIX + ref)}
+    targets.candidates = resting_on(snapshot, targets.names) | targets.unwanted
+    return targets
 
 
-def _add_memory(snapshot: Snapshot, doomed: Doomed, wanted: str) -> None:
+def _add_memory(snapshot: Snapshot, targets: PurgeTargets, wanted: str) -> None:
     try:
         ref = resolve_ref(snapshot, wanted.removeprefix("session:"))
     except CompoundMemoryError as error:
         if error.code != "NOT_FOUND":
             raise
-        doomed.unwanted.add(_candidate(snapshot, wanted))
+        targets.unwanted.add(_candidate(snapshot, wanted))
         return
     standing = snapshot.ledger.standings.get(ref)
     if standing and standing.kind in ("dismissal", "scope"):
         raise _not_found(wanted)
     claims = known_claims(snapshot)
-    doomed.records += [ref, *(name for name, claim in claims.items() if claim.locator == ref)]
-    for claim in (claims[name] for name in doomed.records if name in claims):
-        doomed.unwanted |= candidates_behind(event.change for event in claim.standing.history)
+    targets.records += [ref, *(name for name, claim in claims.items() if claim.locator == ref)]
+    for claim in (claims[name] for name in targets.records if name in claims):
+        targets.unwanted |= candidates_behind(event.change for event in claim.standing.history)
         alike = candidates.once_worded(snapshot, digest(claim_key(claim.value)))
-        doomed.unwanted |= {row["candidate_id"] for row in alike}
+        targets.unwanted |= {row["candidate_id"] for row in alike}
 
 
 def _candidate(snapshot: Snapshot, wanted: str) -> str:
@@ -111,7 +113,7 @@ def all_copies(snapshot: Snapshot) -> list[Source]:
     return retired + load_sources(snapshot)
 
 
-def _add_evidence(snapshot: Snapshot, doomed: Doomed, selection: Selection, copies: list[Source]) -> None:
+def _add_evidence(snapshot: Snapshot, targets: PurgeTargets, selection: Selection, copies: list[Source]) -> None:
     origins = {source.origin for source in selection.sources}
     named = [s for s in copies if s in selection.sources or (s.origin in origins and not _is_current(snapshot, s))]
     if not (named or selection.sessions):
@@ -123,13 +125,13 @@ def _add_evidence(snapshot: Snapshot, doomed: Doomed, selection: Selection, copi
     rows = [row for row in source_table.listed(snapshot) if has_transcript and row["status"] in ("preserved", "failed")]
     unread = {row["raw"]: sessions_held(snapshot, row) for row in rows}
     waiting = [session for source in named for session in sorted(unread.get(source.private_path, ()))]
-    doomed.sessions = list(dict.fromkeys([*selection.sessions, *sessions_in(snapshot, named), *waiting]))
-    holders = source_table.holding(snapshot, doomed.sessions)
-    holders |= {raw for raw, held in unread.items() if not held.isdisjoint(doomed.sessions)}
-    doomed.sources = [source for source in copies if source in named or source.private_path in holders]
-    doomed.names |= {name for session in doomed.sessions for name in (session, f"session:{session}")}
-    doomed.names |= {name for source in named for name in (source.ref, source.origin)}
-    doomed.names |= {page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("source") in doomed.names}
+    targets.sessions = list(dict.fromkeys([*selection.sessions, *sessions_in(snapshot, named), *waiting]))
+    holders = source_table.holding(snapshot, targets.sessions)
+    holders |= {raw for raw, held in unread.items() if not held.isdisjoint(targets.sessions)}
+    targets.sources = [source for source in copies if source in named or source.private_path in holders]
+    targets.names |= {name for session in targets.sessions for name in (session, f"session:{session}")}
+    targets.names |= {name for source in named for name in (source.ref, source.origin)}
+    targets.names |= {page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("source") in targets.names}
 
 
 def _is_current(snapshot: Snapshot, source: Source) -> bool:

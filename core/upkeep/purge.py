@@ -27,7 +27,7 @@ from compound_memory.core.text.citations import cited_name
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.upkeep.curation import show_reach
 from compound_memory.core.upkeep.dependents import Dependent, find_dependents
-from compound_memory.core.upkeep.doomed import Doomed, find_doomed
+from compound_memory.core.upkeep.doomed import PurgeTargets, find_targets
 from compound_memory.core.upkeep.erasing import erase_claim, erase_copies, erase_page
 from compound_memory.core.upkeep.leftovers import erase_leftovers, leftover_files
 from compound_memory.core.upkeep.remains import note_commits, note_holders
@@ -54,13 +54,13 @@ _RECORDS: dict[str, tuple[str, type[Model]]] = {
 def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mapping[str, str] | None = None) -> None:
     """Erase what `wanted` names, once each dependent has a fate: its own in `fates`, or else `fate`."""
     draft.intent.operation = "purge"
-    doomed = find_doomed(draft, wanted)
-    dependents = find_dependents(draft, doomed)
+    targets = find_targets(draft, wanted)
+    dependents = find_dependents(draft, targets)
     chosen = _fates_of(dependents, fate, fates or {})
     draft.report.preview["dependents"] = [
         {"ref": item.ref, "kind": item.kind, "locator": item.locator, "action": chosen[item.ref]} for item in dependents
     ]
-    for ref in (*doomed.records, *(dependent.ref for dependent in dependents)):
+    for ref in (*targets.records, *(dependent.ref for dependent in dependents)):
         show_reach(draft, ref)
     if None in chosen.values():
         for item in dependents:
@@ -68,10 +68,10 @@ def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mappin
         draft.report.note(f"Choose with --dependent-action or --dependent REF=ACTION: {', '.join(PURGE_FATES)}.")
         draft.report.preview["status"] = "needs-fates"
         return
-    _erase_evidence(draft, doomed)
+    _erase_evidence(draft, targets)
     for dependent in dependents:
-        _apply_fate(draft, dependent, chosen[dependent.ref] or "", doomed)
-    for ref in doomed.records:
+        _apply_fate(draft, dependent, chosen[dependent.ref] or "", targets)
+    for ref in targets.records:
         _erase_record(draft, ref)
     if not draft.report.steps:
         draft.statements.clear()
@@ -79,8 +79,8 @@ def plan_purge(draft: Draft, wanted: str, fate: str | None = None, fates: Mappin
         return
     erase_copies(draft)
     if not draft.confirming:
-        note_holders(draft, doomed)
-        note_commits(draft, doomed)
+        note_holders(draft, targets)
+        note_commits(draft, targets)
     draft.report.note(
         "This cannot be undone. Git history, other branches and clones, the original file "
         "and registered outputs' own files still hold what they held."
@@ -105,41 +105,41 @@ def _checked(fate: str | None) -> str | None:
     return fate and fate.replace("_", "-")
 
 
-def _erase_evidence(draft: Draft, doomed: Doomed) -> None:
-    buried = [*doomed.sessions]
-    for session_id in doomed.sessions:
+def _erase_evidence(draft: Draft, targets: PurgeTargets) -> None:
+    buried = [*targets.sessions]
+    for session_id in targets.sessions:
         sessions.erase(draft, session_id)
         sources.remove_session(draft, session_id)
         draft.change(session_id, "source", "purged")
         draft.report.show("erase session", session_id)
-    for source in doomed.sources:
-        others = set(sessions_in(draft, [source])) - set(doomed.sessions)
+    for source in targets.sources:
+        others = set(sessions_in(draft, [source])) - set(targets.sessions)
         if not others:
             buried.append(source.digest)
         if source.private_path:
             drop_copy(draft, source.private_path)
         else:
             draft.write(source.ref, None)
-        if not doomed.sessions:
+        if not targets.sessions:
             draft.change(source.digest if source.private_path else source.ref, "source", "purged")
         kept = f"{len(others)} other session(s) in it keep their imported messages" if others else source.origin
         draft.report.show("erase copy", source.ref, note=kept)
-    for name in sorted(doomed.names):
+    for name in sorted(targets.names):
         quotes.remove_source(draft, name)
     for page in draft.ledger.of_kind("page"):  # Also of one that was deleted, or made anew since.
-        if any(event.change.meta.get("source") in doomed.names for event in page.history):
+        if any(event.change.meta.get("source") in targets.names for event in page.history):
             page_images.remove(draft, page.ref)
-    _erase_candidates(draft, doomed)
+    _erase_candidates(draft, targets)
     for name in buried:
         sessions.add_tombstone(draft, name)
     draft.intent.details["tombstones"] = buried
 
 
-def _erase_candidates(draft: Draft, doomed: Doomed) -> None:
-    forget_candidates(draft, doomed.candidates)
-    if others := len(doomed.candidates - doomed.unwanted):
+def _erase_candidates(draft: Draft, targets: PurgeTargets) -> None:
+    forget_candidates(draft, targets.candidates)
+    if others := len(targets.candidates - targets.unwanted):
         draft.report.show("erase candidates", str(others), note="they have no other evidence")
-    for candidate_id in sorted(doomed.unwanted):
+    for candidate_id in sorted(targets.unwanted):
         versions = versions_of(draft, candidate_id)
         names = list(dict.fromkeys([candidate_id, *(id_for(claim_key(one.assertion)) for one in versions)]))
         for name in names:
@@ -176,7 +176,7 @@ def _erase_record(draft: Draft, ref: str) -> None:
             erase_page(draft, now, "purged")
 
 
-def _apply_fate(draft: Draft, dependent: Dependent, fate: str, doomed: Doomed) -> None:
+def _apply_fate(draft: Draft, dependent: Dependent, fate: str, targets: PurgeTargets) -> None:
     claims = known_claims(draft)
     text = "\n".join(claims[ref].value for ref in dependent.parts or [dependent.ref] if ref in claims) or None
     erased = fate not in _KEEPS_WORDS
@@ -190,14 +190,14 @@ def _apply_fate(draft: Draft, dependent: Dependent, fate: str, doomed: Doomed) -
         erased = _page_fate(draft, dependent.ref, fate)
     else:
         for ref in dependent.parts or [dependent.ref]:
-            _claim_fate(draft, ref, fate, doomed)
+            _claim_fate(draft, ref, fate, targets)
     if dependent.kind == "page":
         page_images.remove(draft, dependent.ref)
     note = f"{dependent.kind}: its own words {'are erased' if erased else 'stay'}"
     draft.report.show(fate, dependent.ref, before=text, after=None if erased else text, note=note)
 
 
-def _claim_fate(draft: Draft, ref: str, fate: str, doomed: Doomed) -> None:
+def _claim_fate(draft: Draft, ref: str, fate: str, targets: PurgeTargets) -> None:
     claim, standing = known_claims(draft)[ref], draft.ledger.standings[ref]
     folder, model = _RECORDS[standing.kind]
     record, state = draft.records(standing, model)[0], _state_after(draft, ref, fate)
@@ -206,9 +206,11 @@ def _claim_fate(draft: Draft, ref: str, fate: str, doomed: Doomed) -> None:
         return
     if isinstance(record, StatementRecord):
         show_statement(draft, ref, record, state)
-    kept: dict[str, object] = {"evidence": tuple(quote for quote in claim.evidence if quote.source not in doomed.names)}
+    kept: dict[str, object] = {
+        "evidence": tuple(quote for quote in claim.evidence if quote.source not in targets.names)
+    }
     if isinstance(record, FactRecord):
-        kept["sources"] = tuple(source for source in claim.sources if cited_name(source) not in doomed.names)
+        kept["sources"] = tuple(source for source in claim.sources if cited_name(source) not in targets.names)
     replaced_by = standing.latest.change.replaced_by
     draft.erase_records(ref)
     meta = {FATE_KEY: True}
