@@ -72,12 +72,12 @@ def could_shrink(snapshot: Snapshot, row: sqlite3.Row) -> bool:
 
 
 def shrink(snapshot: Snapshot, row: sqlite3.Row) -> bool:
-    """For the holder of the lock."""
+    """Compress a transcript's copy. The caller holds the lock."""
     return packing.repack(inside(snapshot.paths.private, row["raw"]), row["length"], row["digest"])
 
 
 def damaged_copies(snapshot: Snapshot) -> list[sqlite3.Row]:
-    """Those that do not give back the bytes that were preserved. A database's digest covers its log too."""
+    """The copies that do not give back the bytes that were preserved. A database's digest covers its log too."""
     damaged = []
     for row in sources.listed(snapshot):
         path = inside(snapshot.paths.private, row["raw"])

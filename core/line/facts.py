@@ -46,7 +46,7 @@ class FactRecord(Model):
 
 @dataclass(frozen=True)
 class Fact:
-    """One handle. Approving the same words again, on this branch or another, adds a record to it."""
+    """A fact's standing and records. Approving the same words again, on any branch, adds a record to it."""
 
     standing: Standing
     records: list[FactRecord]

@@ -138,7 +138,7 @@ class Receipt(Model):
     details: Annotated[JsonObject, _shaped_like(_Details)] = {}
 
     def stored_json(self) -> JsonObject:
-        """Without empty fields."""
+        """The receipt as it is written, without empty fields, which readers take as their defaults."""
         stored = self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         return {"schemaVersion": self.schema_version} | stored
 

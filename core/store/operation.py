@@ -184,7 +184,7 @@ class Operation:
             raise CompoundMemoryError("CATALOG_CORRUPT", message) from error
 
     def _run_afterwards(self, receipt: Receipt) -> list[str]:
-        """Views may fall behind; the operation stands either way."""
+        """Refresh the views and return notes. A failure is only a note, since the operation stands."""
         try:
             return self._afterwards(self._workspace, receipt)
         except (OSError, sqlite3.DatabaseError) as error:

@@ -75,7 +75,7 @@ def original_length(path: Path) -> int:
 
 
 def original_digest(path: Path, length: int | None = None) -> str | None:
-    """None if the copy is damaged."""
+    """The digest of the bytes that a copy was made from; None if the copy is damaged."""
     hasher = hashlib.sha256()
     try:
         for chunk in original(path, length):
@@ -111,7 +111,7 @@ def could_shrink(path: Path, length: int) -> bool:
 
 
 def repack(path: Path, length: int, wanted: str) -> bool:
-    """One rename, so a kill leaves the old copy or the new. False, with nothing changed, if it lacks that digest."""
+    """Compress a copy in one atomic rename. False, with nothing changed, if it lacks the `wanted` digest."""
 
     def checked() -> Iterator[bytes]:
         hasher = hashlib.sha256()
@@ -154,7 +154,7 @@ def _frames(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _pieces(stream: IO[bytes]) -> list[_Piece]:
-    """The whole ones."""
+    """Where each compressed piece lies in the file, less a last one that was cut short."""
     pieces, at, reaches, size = [], len(_EMPTY_FRAME), 0, os.fstat(stream.fileno()).st_size
     while (start := at + len(_TAG) + _SIZES.size) <= size:
         stream.seek(at)

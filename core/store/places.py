@@ -16,7 +16,7 @@ _ID = rb"""(?m)^\s*workspace_id\s*=\s*["']([^"'\n]+)"""
 
 
 def find_store(stores: Path, top: Path, folder: str) -> Path:
-    """`folder` is the project's, from the work tree's `top`."""
+    """The private store of the project in `folder`, which is given from the work tree's `top`."""
     usual = stores / store_name(folder)
     places = read_places(usual)
     if usual.exists() and places.keys() <= {folder}:
@@ -37,7 +37,7 @@ def find_store(stores: Path, top: Path, folder: str) -> Path:
 
 
 def note_place(store: Path, root: Path, folder: str) -> None:
-    """For the holder of the lock."""
+    """Record that the project in `folder` uses this store. The caller holds the lock."""
     from compound_memory.core.store.files import write_durably
 
     places = read_places(store)
@@ -73,7 +73,7 @@ def short_digest(text: str) -> str:
 
 
 def _has_moved(store: Path, top: Path, folder: str, own_id: str) -> bool:
-    """A copy of a project has the same id, and gets a store of its own: the first folder is still there."""
+    """Whether the store's project has moved to `folder`. A copy has not: the first folder is still there."""
     places = read_places(store) or _places_in_history(store, top, own_id)
     if places.get(folder) == own_id:
         return True
@@ -83,18 +83,18 @@ def _has_moved(store: Path, top: Path, folder: str, own_id: str) -> bool:
 
 
 def _is_first_heir(top: Path, folder: str, own_id: str) -> bool:
-    """A renamed project may be copied before it first writes. Git knows which of the two came first."""
+    """Whether `folder` had this id before any other that has it now. A renamed project may have been copied."""
     holders = [other for other in _folders_in_history(top, own_id) if workspace_id_in(top / other) == own_id]
     return holders[:1] in ([], [folder])
 
 
 def _places_in_history(store: Path, top: Path, own_id: str) -> dict[str, str]:
-    """A store of release 1.0 lists none, but git knows where these settings have been."""
+    """The places of a store that lists none, from where git has seen the project's settings."""
     return {folder: own_id for folder in _folders_in_history(top, own_id) if store_name(folder) == store.name}
 
 
 def _folders_in_history(top: Path, own_id: str) -> list[str]:
-    """Oldest first, then those that are only staged."""
+    """The folders whose settings have had this id in git: oldest first, then those that are only staged."""
     from compound_memory.core.store.git import ask_git
 
     settings = ("-z", "--no-renames", "--name-only", f"-S{own_id}", "--", f":(glob)**/{SETTINGS}")

@@ -52,7 +52,7 @@ class OutputSettings(Table):
 
 
 class Settings(Table):
-    """Nothing here may name a command: a clone brings this file with it."""
+    """The project's shared settings. Nothing here may name a command: a clone brings this file with it."""
 
     format: int = Field(ge=1)
     workspace_id: str = Field(max_length=128)

@@ -83,12 +83,12 @@ class StoredLedger(Ledger):
 
     @cached_property
     def _unsearchable(self) -> list[str]:
-        """Another tool may have saved a receipt as UTF-16, or with letters escaped."""
+        """The receipts that a search for bytes would miss: those saved as UTF-16, or with letters escaped."""
         return [name for name, data in self._files.items() if b"\0" in data or (b"\\" in data and b"\\u00" in data)]
 
 
 class _Standings(Mapping[str, Standing]):
-    """A standing, once made, is kept: a draft stages its changes on it."""
+    """Standings by ref, made on demand and then kept, since a draft stages its changes on them."""
 
     def __init__(self, ledger: StoredLedger) -> None:
         self._ledger = ledger

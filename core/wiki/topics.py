@@ -55,7 +55,7 @@ def bullet_refs(text: str) -> list[str]:
 
 
 def read_topic(snapshot: Snapshot, locator: str) -> TopicView | None:
-    """None if no file of it says anything."""
+    """A topic page, joined from its own file and its statements' files. None if none says anything."""
     ledger, files, verified = snapshot.ledger, {}, True
 
     def view_of(file: str) -> str:
@@ -86,7 +86,7 @@ def read_topic(snapshot: Snapshot, locator: str) -> TopicView | None:
 
 
 def _bullet_files(snapshot: Snapshot, locator: str) -> list[str]:
-    """Oldest first."""
+    """The files of a topic's statements, oldest first."""
 
     def approved_at(file: str) -> str:
         standing = snapshot.ledger.standings.get(REF_PREFIX + basename(file).removesuffix(".md"))

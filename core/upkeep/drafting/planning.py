@@ -51,7 +51,7 @@ def read_passages(items: list[JsonObject]) -> list[Passage]:
 
 
 def plan_draft(draft: Draft, topic: str, window: int) -> None:
-    """It reads the reply that was kept for exactly this brief, and never asks."""
+    """Stage a topic page from the reply that was kept for exactly this brief. It never asks the model."""
     draft.intent.operation = "wiki-draft"
     brief = brief_for(draft, topic, window)
     if (answer := kept_answer(draft, brief.question)) is None:
@@ -113,7 +113,7 @@ def _front_matter(brief: Brief) -> str:
 
 
 def _linked(brief: Brief, text: str) -> str:
-    """A link to a page that the model was not told of becomes its words."""
+    """The text with each link to a page that the model was not told of reduced to its words."""
 
     def checked(link: re.Match[str]) -> str:
         if link[1] is None or link[1].strip() in brief.links or (brief.page and f"[[{link[1]}" in brief.page.text):
