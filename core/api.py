@@ -83,7 +83,8 @@ class Memory:
         when: str | None = None,
     ) -> Proposal:
         """Make a pending candidate. `paths` and `when` say where it applies."""
-        return self._service().candidates.propose(claim, scope=scope, quote=quote, paths=_listed(paths), when=when)
+        applies = _given(paths=_listed(paths), when=when)
+        return self._service().candidates.propose(claim, scope=scope, quote=quote, applies=applies)
 
     def use(self, *, providers: Iterable[str] = ()) -> Operation:
         """Set the workspace up."""
@@ -117,9 +118,8 @@ class Memory:
         always: bool = False,
     ) -> Operation:
         """Facts that the actor vouches for directly. The last three arguments are their scope."""
-        return self._service().facts.add(
-            texts, source_ref=source_ref, reason=reason, paths=_listed(paths), when=when, always=always
-        )
+        scope = _given(paths=_listed(paths), when=when, always=always)
+        return self._service().facts.add(texts, source_ref=source_ref, reason=reason, scope=scope)
 
     def scope(
         self,
@@ -131,8 +131,8 @@ class Memory:
         reason: str | None = None,
     ) -> Operation:
         """Change when facts apply. A part that is None stays as it is, unless `clear`."""
-        globs = None if paths is None else _listed(paths)
-        return self._service().facts.scope(handles, paths=globs, when=when, always=always, clear=clear, reason=reason)
+        change = _given(paths=_listed(paths), when=when, always=always)
+        return self._service().facts.scope(handles, change, clear=clear, reason=reason)
 
     def add_pages(self, *paths: PathName, reason: str | None = None) -> Operation:
         """Turn documents and folders into wiki pages."""
@@ -151,6 +151,13 @@ class Memory:
         return Service(self.root, actor=self._actor, clock=self._clock, environ=self._environ)
 
 
-def _listed(globs: Iterable[str]) -> list[str]:
-    """One glob is not its letters."""
-    return [globs] if isinstance(globs, str) else list(globs)
+def _given(**keys: object) -> dict[str, object]:
+    """Those of a scope's keys that are not None."""
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def _listed(texts: Iterable[str] | None) -> list[str] | None:
+    """One text is not its letters."""
+    if texts is None:
+        return None
+    return [texts] if isinstance(texts, str) else list(texts)

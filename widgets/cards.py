@@ -1,8 +1,8 @@
 """Claims with their evidence and provenance, as paragraphs for a text pane."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-from compound_memory.core.results import Effect, FactUsage, Mark, OpenedCandidate, Why
+from compound_memory.core.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
 from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, short_ids, word_diff
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, hint, literal, when
@@ -27,7 +27,7 @@ _RELATIONS = {"conflicts": "Conflicts with", "supersedes": "Would supersede"}
 
 def claim(candidate: OpenedCandidate) -> Iterator[Paragraph]:
     yield Paragraph(literal((candidate["assertion"], "bold")))
-    if applies := scope_words(candidate["paths"], candidate["when"], candidate["always"]):
+    if applies := Scope.from_json(candidate).in_words():
         yield Paragraph(literal((applies, PRIMARY)))
     yield from warnings(candidate)
 
@@ -64,15 +64,6 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
             yield Paragraph(
                 literal((said, ACCENT), unverified, (lead, MUTED), quote, (after, MUTED)), literal(("┃ ", ACCENT))
             )
-
-
-def scope_words(paths: Sequence[str], cue: str | None, always: bool) -> str:
-    parts = ["always"] if always else []
-    if paths:
-        parts.append(f"in {', '.join(paths)}")
-    if cue:
-        parts.append(f"when {cue}")
-    return "; ".join(parts)
 
 
 def evidence(candidate: OpenedCandidate) -> Iterator[Paragraph]:
@@ -125,7 +116,7 @@ def provenance(about: Why) -> Iterator[Paragraph]:
     yield field("state", about["state"], ("" if about["verified"] else ", unreviewed", CAUTION))
     named = {
         "key": about.get("field"),
-        "applies": scope_words(about.get("paths", ()), about.get("when"), about.get("always", False)),
+        "applies": Scope.from_json(about).in_words(),
         "said by": about.get("saidBy"),
         "approved": about["approvedBy"] and f"{about['approvedBy']}, {when(about['approvedAt'])}",
         "by agent": about["agent"] and f"{about['agent']} confirmed it in its shell",

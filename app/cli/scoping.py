@@ -1,25 +1,29 @@
-"""The flags that say when a fact applies, and a scope in words."""
+"""The flags that say when a fact applies."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Collection
+
+from compound_memory.core.results import Scope, ScopeChange
+
+# For each key of a scope: its flag, what that takes, and its help.
+_FLAGS = {
+    "paths": ("--path", "GLOB", "files that it applies to, from the project's top; repeatable"),
+    "when": ("--when", "TEXT", "when it applies, such as 'adding a migration'"),
+    "always": ("--always", None, "serve it at the start of every session"),
+}
 
 
-def add_scope_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--path",
-        dest="paths",
-        action="append",
-        metavar="GLOB",
-        help="files that it applies to, from the project's top; repeatable",
-    )
-    parser.add_argument("--when", metavar="TEXT", help="when it applies, such as 'adding a migration'")
-    parser.add_argument("--always", action="store_true", default=None, help="serve it at the start of every session")
+def add_scope_flags(parser: argparse.ArgumentParser, *, without: Collection[str] = ()) -> None:
+    for key, empty in Scope().to_json().items():
+        if key in without:
+            continue
+        flag, metavar, about = _FLAGS[key]
+        if isinstance(empty, bool):
+            parser.add_argument(flag, dest=key, action="store_true", default=None, help=about)
+        else:
+            action = "append" if isinstance(empty, list) else "store"
+            parser.add_argument(flag, dest=key, action=action, metavar=metavar, help=about)
 
 
-def scope_words(paths: Sequence[str], when: str | None, always: bool) -> str:
-    parts = ["always"] if always else []
-    if paths:
-        parts.append(f"in {', '.join(paths)}")
-    if when:
-        parts.append(f"when {when}")
-    return "; ".join(parts)
+def given_scope(args: argparse.Namespace) -> ScopeChange:
+    return {key: value for key in _FLAGS if (value := getattr(args, key, None)) is not None}

@@ -8,7 +8,7 @@ from compound_memory.app.console.dialogs import Field, Form
 from compound_memory.app.console.scope_fields import given_scope, scope_fields
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
-from compound_memory.core.results import TARGETS, EntryFields, GivenScope, Item
+from compound_memory.core.results import TARGETS, EntryFields, Item, Scope
 from compound_memory.core.service import Service
 
 _SOURCE = "a file, a link, or note:anything"
@@ -22,8 +22,8 @@ async def add(app: StoreApp, kind: str, *, title: str | None = None) -> None:
         await _fill(
             app,
             title,
-            [fact, *scope_fields()],
-            lambda values, service: service.facts.add(values[:1], **given_scope(values)),
+            [fact, *scope_fields(Scope())],
+            lambda values, service: service.facts.add(values[:1], scope=given_scope(values)),
         )
     elif kind == "page":
         fields = [Field("Title"), Field("Text", note="Markdown", lines=0)]
@@ -62,12 +62,11 @@ async def edit(app: StoreApp, kind: str, item: Item) -> None:
 
 async def scope(app: StoreApp, item: Item) -> None:
     (about,) = await app.call(lambda service: service.browsing.about(item.ref))
-    now = GivenScope(paths=about.get("paths", []), when=about.get("when") or "", always=about.get("always", False))
     await _fill(
         app,
         "Where and when it applies",
-        scope_fields(now),
-        lambda values, service: service.facts.scope([item.ref], **given_scope(values)),
+        scope_fields(Scope.from_json(about)),
+        lambda values, service: service.facts.scope([item.ref], given_scope(values)),
     )
 
 

@@ -1,32 +1,36 @@
-"""The three fields in which a scope is given."""
+"""The fields of a form in which a scope is given."""
 
 from collections.abc import Sequence
 
 from compound_memory.app.console.dialogs import Field
-from compound_memory.core.results import GivenScope
+from compound_memory.core.results import Scope, ScopeChange
+
+# For each key of a scope: its label and its note.
+_LABELS = {
+    "paths": ("Paths", "served when an agent touches these: src/**/*.py, docs"),
+    "when": ("When", "served at this moment: adding a migration"),
+    "always": ("Always", "served at every session's start; Space turns it"),
+}
 
 
-def scope_fields(scope: GivenScope | None = None) -> list[Field]:
-    scope = scope or {"paths": [], "when": "", "always": False}
-    return [
-        Field(
-            "Paths",
-            ", ".join(scope["paths"]),
-            "served when an agent touches these: src/**/*.py, docs",
-            is_optional=True,
-        ),
-        Field("When", scope["when"], "served at this moment: adding a migration", is_optional=True),
-        Field(
-            "Always",
-            "on" if scope["always"] else "",
-            "served at every session's start; Space turns it",
-            is_optional=True,
-            is_switch=True,
-        ),
-    ]
+def scope_fields(scope: Scope) -> list[Field]:
+    fields = []
+    for key, value in scope.to_json().items():
+        label, note = _LABELS[key]
+        if isinstance(value, bool):
+            fields.append(Field(label, "on" if value else "", note, is_optional=True, is_switch=True))
+        else:
+            text = ", ".join(value) if isinstance(value, list) else str(value or "")
+            fields.append(Field(label, text, note, is_optional=True))
+    return fields
 
 
-def given_scope(values: Sequence[str]) -> GivenScope:
-    """From the last three values of a form."""
-    paths, when, always = values[-3:]
-    return {"paths": [paths] if paths.strip() else [], "when": when.strip(), "always": bool(always)}
+def given_scope(values: Sequence[str]) -> ScopeChange:
+    """From the last values of a form."""
+    given = Scope().to_json()
+    for key, text in zip(given, values[-len(given) :], strict=True):
+        if isinstance(given[key], bool):
+            given[key] = bool(text)
+        elif text.strip():
+            given[key] = [text] if isinstance(given[key], list) else text.strip()
+    return given

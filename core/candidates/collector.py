@@ -20,7 +20,7 @@ from compound_memory.core.candidates.model import (
     versions_of,
 )
 from compound_memory.core.claims import ClaimIndex
-from compound_memory.core.line.scopes import MAX_PATHS, Scope
+from compound_memory.core.line.scopes import MAX_PATHS
 from compound_memory.core.results import IntakeCounts
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.models import Quote
@@ -36,6 +36,7 @@ from compound_memory.core.store.tables import (
 )
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.guards import warnings_for
+from compound_memory.core.text.scope import Scope, joined
 from compound_memory.core.wiki.pages import load_pages
 
 MAX_LINKS = 8
@@ -183,9 +184,8 @@ class Collector:
     def _widen_scope(self, candidate_id: str, more: Scope) -> None:
         if more:
             scope = proposed_scope(self.connection, candidate_id)
-            paths = list(dict.fromkeys((*scope.paths, *more.paths)))[:MAX_PATHS]
-            always = scope.always or more.always
-            candidate_scopes.put(self.connection, candidate_id, paths, scope.when or more.when, always)
+            wider = joined([scope, more]).changed({"when": scope.when or more.when})
+            candidate_scopes.put(self.connection, candidate_id, wider.cut_to(MAX_PATHS))
 
     def _note_said_again(self, ref: str, offer: Offer) -> None:
         for quote in offer.quotes[:1]:  # A second quote is only an approval.

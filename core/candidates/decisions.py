@@ -10,13 +10,13 @@ from compound_memory.core.candidates.promotion import Placement, promote
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import check_bound, find_anchors
 from compound_memory.core.line.facts import MAX_CHARACTERS
-from compound_memory.core.line.scopes import ScopeChange
 from compound_memory.core.results import SHARED_DESTINATIONS, Action, Destination
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates, links, marks
+from compound_memory.core.text.scope import ScopeChange
 
 _LISTS_OF_REFS = ("replaces", "conflicts_with")
 _STATE_AFTER = {
@@ -40,18 +40,11 @@ class Decision(Model):
     topic: str | None = None
     target: str | None = None
     key: str | None = None
-    # The fact's scope. If any of these is given, they replace the one that the candidate proposes.
-    paths: tuple[str, ...] | None = None
-    when: str | None = None
-    always: bool | None = None
+    scope: ScopeChange | None = None  # The fact's whole scope, in place of the one that the candidate proposes.
     # A merge. Each candidate that is closed names the one that it goes `into`, which gets the evidence of the `merged`.
     into: str | None = None
     merged: tuple[str, ...] | None = None
     share_private: bool | None = None  # The reviewer chose to give the team words from a private file.
-
-    @property
-    def scope(self) -> ScopeChange:
-        return ScopeChange(self.paths, self.when, self.always)
 
 
 def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
@@ -61,7 +54,7 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
         placed = (decision.replaces, decision.conflicts_with, decision.topic, decision.target, decision.key)
         if any(placed) and not decision.to:
             raise CompoundMemoryError("USAGE", "Those flags say where to promote, so they need --to.")
-        if decision.scope and decision.to != "line":
+        if decision.scope is not None and decision.to != "line":
             raise CompoundMemoryError("USAGE", "Only a line fact has a scope, so those flags need --to line.")
         candidate = find_candidate(draft, decision.candidate, exact=True)
         if draft.intent.allow_flagged and decision.action == "accept" and "instruction-like" in candidate.warnings:

@@ -13,11 +13,12 @@ from compound_memory.core.candidates.extraction.documents import (
 )
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.preserved_rules import PreservedDocument
-from compound_memory.core.line.scopes import Scope, checked_scope
+from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.results import UnreadSource
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.rule_scopes import rule_fields, rule_scope
+from compound_memory.core.text.scope import Scope
 
 OUTPUT_DISCOUNT = 0.6
 NAMED_DOCUMENTS = 3
@@ -67,10 +68,10 @@ def scope_of_document(snapshot: Snapshot, document: PreservedDocument, notes: li
     """The scope that a rules file gives its rules. `notes` gains what could not be used."""
     if document.folder is None:
         return Scope()
-    given = rule_scope(document.folder, document.inherited | rule_fields(document.text or ""))
-    notes += [f"{document.origin}: {fault}, so it is left out of the scope." for fault in given.unusable]
+    given, unusable = rule_scope(document.folder, document.inherited | rule_fields(document.text or ""))
+    notes += [f"{document.origin}: {fault}, so it is left out of the scope." for fault in unusable]
     try:
-        return checked_scope(snapshot.root, given.paths, given.when, given.always)
+        return checked_scope(snapshot.root, given)
     except CompoundMemoryError as error:
         notes.append(f"The rules of {document.origin} have no scope. {error.message}")
         return Scope()

@@ -42,7 +42,7 @@ def offer_claim(collector: Collector, claim: Claim) -> None:
     said = [(sessions.event(collector.connection, span.turn), span) for span in claim.spans]
     quotes = [quote_of(event, span.start, span.end) for event, span in said if event]
     if quotes:
-        applies = suggested_scope(collector.snapshot.root, claim.paths, claim.when)
+        applies = suggested_scope(collector.snapshot.root, claim.applies)
         offer = Offer(
             redact(claim.assertion),  # A model's wording is free text.
             claim.type,

@@ -11,7 +11,6 @@ from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sources import load_sources
-from compound_memory.core.line.scopes import Scope
 from compound_memory.core.store.intake_paths import checked_file, locator_of, read_whole
 from compound_memory.core.store.ledger import Event, Standing, undone_operations
 from compound_memory.core.store.models import SCOPE_PREFIX, Quote
@@ -20,6 +19,7 @@ from compound_memory.core.text.citations import cited_name
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.fact_lists import ListedFact, listed_facts
+from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.secrets import redact
 
 if TYPE_CHECKING:

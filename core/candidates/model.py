@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.facts import MAX_CHARACTERS
-from compound_memory.core.line.scopes import Scope
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import resolve, undone_operations
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Reader, candidate_scopes, candidates
 from compound_memory.core.store.tables.receipts import operations_mentioning
+from compound_memory.core.text.scope import Scope
 
 OPEN = ("pending", "deferred")
 MODEL_METHODS = ("model", "command")
@@ -125,7 +125,7 @@ def find_candidate(snapshot: Snapshot, wanted: str, *, exact: bool = False) -> C
 
 def proposed_scope(db: Reader, candidate_id: str) -> Scope:
     """Where the candidate's source says that it applies. Promotion makes this the fact's scope."""
-    return Scope(*candidate_scopes.of_candidate(db, candidate_id))
+    return candidate_scopes.of_candidate(db, candidate_id)
 
 
 def promotions(snapshot: Snapshot, only: str | None = None) -> dict[str, dict[str, str]]:

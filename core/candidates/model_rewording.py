@@ -5,7 +5,7 @@ from contextlib import closing
 
 from compound_memory.core.candidates.extraction.model import Turn
 from compound_memory.core.candidates.extraction.prompts import REWORDING
-from compound_memory.core.candidates.extraction.reply import FIELDS, Reported, reported_claims
+from compound_memory.core.candidates.extraction.reply import FIELDS, SCOPE_FIELDS, Reported, reported_claims
 from compound_memory.core.candidates.extraction.windows import passages_of
 from compound_memory.core.candidates.extraction.wording import one_line
 from compound_memory.core.candidates.inspection import context_of
@@ -24,7 +24,7 @@ from compound_memory.core.text.personal_data import mask
 from compound_memory.core.text.secrets import redact
 
 TURN_CHARS = 3_000
-_FIELDS = {name: FIELDS[name] for name in ("assertion", "paths", "when")}
+_FIELDS = {"assertion": FIELDS["assertion"], **SCOPE_FIELDS}
 
 
 def reword_by_model(asker: Asker, wanted: str) -> Candidate:
@@ -42,8 +42,7 @@ def reword_by_model(asker: Asker, wanted: str) -> Candidate:
             "NO_LESSON", f"The model found nothing of lasting use in {old.label}. Reject it, or reword it yourself."
         )
     with closing(asker.workspace.snapshot()) as snapshot:
-        cue = written.when and mask(written.when)
-        suggested = within_project(snapshot, suggested_scope(snapshot.root, written.paths, cue))
+        suggested = within_project(snapshot, suggested_scope(snapshot.root, written.applies))
         scope = proposed_scope(snapshot, old.candidate_id) or suggested
         # A later version is shared as it stands, so it keeps personal values only where the old words would have.
         keeps_values = shared_claim(snapshot, old) != mask(old.assertion)

@@ -10,7 +10,7 @@ from compound_memory.core.canonical.changes import retire_entry, set_entry
 from compound_memory.core.canonical.entries import Statement, Terms
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import NewFact, add_facts, retire_fact
-from compound_memory.core.line.scopes import Scope, ScopeChange
+from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.results import SHARED_DESTINATIONS, Destination
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
@@ -18,6 +18,7 @@ from compound_memory.core.store.models import State
 from compound_memory.core.store.tables import marks
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.text.screening import screen
 from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
 
@@ -104,8 +105,10 @@ def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
     sources = tuple(f"session-candidate:{one.candidate_id}:v{one.version}" for one in (candidate, *placement.merged))
     meta = _meta(candidate, placement)
     if placement.to == "line":
-        given = placement.scope
-        scope = given.applied_to(Scope(), draft.root) if given else proposed_scope(draft, candidate.candidate_id)
+        if placement.scope is None:
+            scope = proposed_scope(draft, candidate.candidate_id)
+        else:
+            scope = checked_scope(draft.root, Scope.from_json(placement.scope))
         history = dict.fromkeys(quote.event_id or "" for quote in evidence if is_history(quote.event_id))
         fact = NewFact(text, candidate.label, (*sources, *history), evidence, acknowledged=True, meta=meta, scope=scope)
         return add_facts(draft, [fact])[0]

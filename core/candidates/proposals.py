@@ -1,7 +1,6 @@
 """Candidates that a person or an agent proposes or rewords. They are private, so nothing is confirmed."""
 
 import re
-from collections.abc import Sequence
 from datetime import timedelta
 
 from compound_memory.core.candidates.collector import Collector, Offer
@@ -9,7 +8,7 @@ from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS
 from compound_memory.core.candidates.model import OPEN, Candidate, assertion_digest, find_candidate
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import quote_of
-from compound_memory.core.line.scopes import Scope, checked_scope
+from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.results import CANDIDATE_SCOPES, CANDIDATE_TYPES, Proposal
 from compound_memory.core.store.digests import digest, timestamp
 from compound_memory.core.store.models import Quote
@@ -17,6 +16,7 @@ from compound_memory.core.store.tables import Connection, candidate_scopes, cand
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.guards import warnings_for
+from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.text.screening import one_line
 from compound_memory.core.text.secrets import redact
 
@@ -41,8 +41,7 @@ def propose(
     scope: str = "workspace",
     quote: str | None = None,
     by_agent: bool = False,
-    paths: Sequence[str] = (),
-    when: str | None = None,
+    applies: ScopeChange | None = None,
 ) -> Proposal:
     """Make a pending candidate. `quote` is the words that support it, which a synced transcript can verify."""
     for value, allowed, name in ((type, CANDIDATE_TYPES, "type"), (scope, CANDIDATE_SCOPES, "scope")):
@@ -53,11 +52,11 @@ def propose(
     assertion, said_by = _assertion(text), "agent" if by_agent or workspace.agent else "human"
     words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote else assertion
     evidence = Quote(source=PROPOSAL, role=said_by, quote=words, end=len(words), verified=False)
-    applies = checked_scope(workspace.root, paths, when)
+    checked = checked_scope(workspace.root, Scope.from_json(applies or {}))
     with workspace.writing_catalog() as (snapshot, connection):
         if by_agent:
             _check_rate(workspace, connection)
-        offer = Offer(assertion, type, CONFIDENCE[said_by], said_by, PROPOSAL, [evidence], scope, applies=applies)
+        offer = Offer(assertion, type, CONFIDENCE[said_by], said_by, PROPOSAL, [evidence], scope, applies=checked)
         outcome = Collector(snapshot, connection).offer(offer)
         candidate = None if outcome.result in ("known", "purged") else find_candidate(snapshot, outcome.ref or "")
         if candidate and quote:
@@ -83,7 +82,7 @@ def reword(
     with workspace.writing_catalog() as (snapshot, connection):
         old = require_rewordable(find_candidate(snapshot, wanted, exact=True))
         if scope is not None:
-            candidate_scopes.put(connection, old.candidate_id, scope.paths, scope.when, scope.always)
+            candidate_scopes.put(connection, old.candidate_id, scope)
         if assertion == old.assertion and not old.invalid:
             return old
         collector = Collector(snapshot, connection)

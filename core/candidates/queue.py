@@ -13,7 +13,7 @@ from compound_memory.core.candidates.model import (
     proposed_scope,
 )
 from compound_memory.core.candidates.privacy import private_source
-from compound_memory.core.results import CandidateSummary, CandidateText, ListedCandidate, Listing, Row
+from compound_memory.core.results import CandidateSummary, CandidateText, ListedCandidate, Listing, Row, scope_keys
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import quotes
@@ -128,9 +128,7 @@ def revealed(snapshot: Snapshot, candidate: Candidate) -> CandidateText:
     scope = proposed_scope(snapshot, candidate.candidate_id)
     return {
         "assertion": candidate.assertion,
-        "paths": list(scope.paths),
-        "when": scope.when,
-        "always": scope.always,
+        **scope_keys(scope),
         "warnings": candidate.warnings,
         "requiresAcknowledgement": bool(candidate.warnings),
         "extractionMethod": candidate.method,

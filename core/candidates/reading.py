@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from compound_memory.core.candidates.model import in_states
 from compound_memory.core.candidates.promotion import topic_of
 from compound_memory.core.evidence.sources import load_sources
-from compound_memory.core.line.scopes import Scope
 from compound_memory.core.results import Wording
 from compound_memory.core.store.purged import IN_PLACE_PREFIX
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidate_scopes, quotes, sessions
 from compound_memory.core.text.globs import fixed_folder
+from compound_memory.core.text.scope import Scope
 
 FOLDER_DEPTH = 2
 SMALLEST_TOPIC = 3
@@ -21,7 +21,7 @@ SMALLEST_TOPIC = 3
 def wordings(snapshot: Snapshot, states: Sequence[str]) -> dict[str, Wording]:
     """Each candidate's words and topic by ID@VERSION. The topic is its document, a shared folder, or its type."""
     found = in_states(snapshot, *states)
-    scopes = {name: Scope(*parts) for name, parts in candidate_scopes.listed(snapshot).items()}
+    scopes = candidate_scopes.listed(snapshot)
     folders = {name: _folder(scope) for name, scope in scopes.items()}
     sizes = Counter(folders.get(candidate.candidate_id) for candidate in found)
     cited = quotes.sources_by_candidate(snapshot)

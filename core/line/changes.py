@@ -16,7 +16,7 @@ from compound_memory.core.line.facts import (
     load_fact,
     resolve_handle,
 )
-from compound_memory.core.line.scopes import Scope, carry_scope, scope_of, stage_scope
+from compound_memory.core.line.scopes import carry_scope, scope_of, stage_scope
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Quote, State
@@ -24,6 +24,7 @@ from compound_memory.core.store.overrules import awaits_overrule
 from compound_memory.core.store.paths import FACTS, SETTINGS
 from compound_memory.core.store.served_totals import ServedLog
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.screening import one_line, screen
 
 SUGGESTED_RETIREMENTS = 3

@@ -1,13 +1,14 @@
-"""When a fact applies: to some files, at some moment, or always.
+"""The scopes of facts: checking, storing and reading them.
 
 A scope is a record of its own, under the ref `scope:HANDLE`, so changing it touches neither the fact nor its approval.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import ConfigDict, model_validator
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.project_files import ProjectFiles
@@ -18,74 +19,47 @@ from compound_memory.core.store.paths import SCOPES
 from compound_memory.core.store.purged import escaped_purge
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import fault_of, split_globs
+from compound_memory.core.text.scope import Scope, ScopeChange, joined
 from compound_memory.core.text.screening import one_line, screen
-from compound_memory.core.text.secrets import redact
 
 MAX_PATHS = 50
 MAX_CUE = 200
 
 
-@dataclass(frozen=True)
-class Scope:
-    """Where and when a fact applies; false when empty. A fact is matched on its words whatever its scope."""
-
-    paths: tuple[str, ...] = ()
-    when: str | None = None
-    always: bool = False
-
-    def __bool__(self) -> bool:
-        return bool(self.paths or self.when or self.always)
-
-    def redacted(self) -> "Scope":
-        """The scope with secrets redacted. A pull can bring words that no guard here has seen."""
-        return Scope(tuple(map(redact, self.paths)), self.when and redact(self.when), self.always)
-
-    def __str__(self) -> str:
-        parts = [
-            "always" if self.always else "",
-            self.paths and f"in {', '.join(self.paths)}",
-            self.when and f"when {self.when}",
-        ]
-        return "; ".join(part for part in parts if part) or "no scope"
-
-
-@dataclass(frozen=True)
-class ScopeChange:
-    """What a reviewer gave, not yet checked. None keeps that part, and an empty one removes it."""
-
-    paths: tuple[str, ...] | None = None
-    when: str | None = None
-    always: bool | None = None
-
-    def __bool__(self) -> bool:
-        return self != ScopeChange()
-
-    def applied_to(self, scope: Scope, root: Path) -> Scope:
-        given = checked_scope(root, self.paths or (), self.when)
-        return Scope(
-            scope.paths if self.paths is None else given.paths,
-            scope.when if self.when is None else given.when,
-            scope.always if self.always is None else self.always,
-        )
-
-
 class ScopeRecord(Model):
+    """Its other keys are the scope's own."""
+
+    model_config = ConfigDict(extra="allow")
+
     schema_version: Literal["compound-memory.scope.v1"] = "compound-memory.scope.v1"
     handle: str
-    paths: tuple[str, ...] = ()
-    when: str | None = None
-    always: bool = False
+
+    def scope(self) -> Scope:
+        return Scope.from_json(self.model_extra or {})
+
+    @model_validator(mode="after")
+    def _holds_a_scope(self) -> Self:
+        try:
+            self.scope()
+        except CompoundMemoryError as error:
+            raise ValueError(error.message) from None
+        return self
 
 
-def checked_scope(root: Path, paths: Iterable[str] = (), when: str | None = None, always: bool = False) -> Scope:
-    """A scope from what a person, a file or a model gave. Each of `paths` may be a list with commas."""
-    globs = dict.fromkeys(_checked_glob(root, glob) for given in paths for glob in split_globs(given) or [""])
+def checked_scope(root: Path, given: Scope) -> Scope:
+    """What a person, a file or a model gave, fit to be stored. Each of its paths may be a list with commas."""
+    globs = dict.fromkeys(_checked_glob(root, glob) for path in given.paths for glob in split_globs(path) or [""])
     if len(globs) > MAX_PATHS:
         raise CompoundMemoryError("TOO_LONG", f"A scope has at most {MAX_PATHS} paths. Name their folders instead.")
-    cue = one_line(when, MAX_CUE, "The cue") if when and when.strip() else None
+    cue = one_line(given.when, MAX_CUE, "The cue") if given.when and given.when.strip() else None
     if cue:
         screen(cue, "The cue")
-    return Scope(tuple(globs), cue, always)
+    return given.changed({"paths": list(globs), "when": cue})
+
+
+def checked_change(root: Path, change: ScopeChange) -> ScopeChange:
+    checked = checked_scope(root, Scope.from_json(change)).to_json()
+    return {key: checked[key] for key in change}
 
 
 def scopes(snapshot: Snapshot) -> dict[str, Scope]:
@@ -118,14 +92,7 @@ def scope_at(snapshot: Snapshot, heads: Iterable[Event]) -> Scope:
     ):
         return Scope()
     records = (snapshot.record(change, ScopeRecord) for change in changes if change.state == "active")
-    return joined(Scope(record.paths, record.when, record.always) for record in records if record)
-
-
-def joined(several: Iterable[Scope]) -> Scope:
-    parts = list(several)
-    paths = dict.fromkeys(path for scope in parts for path in scope.paths)
-    cues = dict.fromkeys(scope.when for scope in parts if scope.when)
-    return Scope(tuple(paths), "; ".join(cues) or None, any(scope.always for scope in parts))
+    return joined(record.scope() for record in records if record)
 
 
 def project_files(snapshot: Snapshot) -> ProjectFiles:
@@ -144,7 +111,7 @@ def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = N
     before = scope_of(draft, handle)
     if scope == before:
         return False
-    record = ScopeRecord(handle=handle, paths=scope.paths, when=scope.when, always=scope.always)
+    record = ScopeRecord.model_validate({"handle": handle, **scope.stored()})
     draft.put_record(SCOPES, SCOPE_PREFIX + handle, "scope", record)
     draft.report.show("set scope", handle, before=str(before) if before else None, after=str(scope), note=note)
     for glob in sorted(unmatched_globs(draft, set(scope.paths) - set(before.paths))):

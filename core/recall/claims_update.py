@@ -14,7 +14,7 @@ from compound_memory.core.canonical.entries import load_entry
 from compound_memory.core.claims import related_pairs
 from compound_memory.core.evidence.rule_origins import rule_origins
 from compound_memory.core.line.facts import Fact, load_fact
-from compound_memory.core.line.scopes import Scope, scope_of
+from compound_memory.core.line.scopes import scope_of
 from compound_memory.core.recall.curated import assume_rivals, entry_document, fact_document, user_document
 from compound_memory.core.recall.document import Document
 from compound_memory.core.recall.doubts import DOUBTS, doubted, judge_claims
@@ -30,6 +30,7 @@ from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.purged import purges
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
 
 # A changed claim is compared with so many that share most of its words.
 NEIGHBOURS = 40
@@ -155,7 +156,7 @@ def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
     named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (snapshot.root / one["path"]).is_dir()]
     document = fact_document(snapshot, fact)
     cue = scope.when if scope.when and not objection(scope.when) else ""
-    return replace(document, paths=scope.paths or tuple(named), cue=cue, keywords=cue, always=scope.always)
+    return replace(document, applies=scope.changed({"paths": scope.paths or named, "when": cue}), keywords=cue)
 
 
 def _guidance(snapshot: Snapshot) -> str:

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from compound_memory.core.line.anchors import Anchor
 from compound_memory.core.recall.results import Origin, Provenance
+from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.screening import Allowed
 
 
@@ -55,10 +56,7 @@ class Document:
     title: str = ""
     # Words that describe the whole document and are matched but not served, such as its file name.
     keywords: str = ""
-    # A fact's scope.
-    paths: tuple[str, ...] = ()
-    cue: str = ""
-    always: bool = False
+    applies: Scope = field(default_factory=Scope)
     body_start: int = 0
     # A line fact is one claim: it is served whole or not at all.
     indivisible: bool = False

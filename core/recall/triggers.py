@@ -19,16 +19,17 @@ class Trigger(NamedTuple):
 
 
 def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
-    if document.always:
+    scope, cue = document.applies, document.applies.when or ""
+    if scope.always:
         yield Trigger("always", "")
-    for glob in document.paths:
+    for glob in scope.paths:
         yield Trigger("path", glob, fixed_letters(glob))
-    for clause in clauses_of(document.cue):
+    for clause in clauses_of(cue):
         weights = weighed(analyzer, clause)
         # "Adding a migration" is about migrations; "releasing" and "making a change" have to do with what they have.
         terms = [term for term in weights if weights[term] == 1] or [*weights] or analyzer.terms([clause])[0].split()
         if terms:
             yield Trigger("cue", " ".join(terms))
     if document.kind in ("fact", "canonical"):
-        for text in filter(None, (f"{document.title}: {document.text}".removeprefix(": "), document.cue)):
+        for text in filter(None, (f"{document.title}: {document.text}".removeprefix(": "), cue)):
             yield Trigger("meaning", text, short(digest(text), 24))

@@ -12,3 +12,5 @@ from compound_memory.core.results.memory import *
 from compound_memory.core.results.operations import *
 from compound_memory.core.results.triage import *
 from compound_memory.core.results.usage import *
+from compound_memory.core.text.scope import Scope as Scope
+from compound_memory.core.text.scope import ScopeChange as ScopeChange

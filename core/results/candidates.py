@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict, get_args
 
 from compound_memory.core.results.extractor import ModelCost
-from compound_memory.core.results.memory import QuoteFields
+from compound_memory.core.results.memory import QuoteFields, ScopeKeys
+from compound_memory.core.text.scope import ScopeChange
 
 Action = Literal["accept", "reject", "defer", "reopen", "supersede", "promote"]
 Destination = Literal["line", "wiki", "canonical", "self", "operator"]
@@ -53,15 +54,12 @@ class CandidateQuote(QuoteFields):
     quoteDigest: str
 
 
-class CandidateText(TypedDict, total=False):
+class CandidateText(ScopeKeys, total=False):
     assertion: str
     warnings: list[str]
     requiresAcknowledgement: bool
     extractionMethod: str
     privateSource: str | None
-    paths: list[str]
-    when: str | None
-    always: bool
     promotedTo: dict[str, str]
     evidence: list[CandidateQuote]
 
@@ -205,9 +203,7 @@ class DecisionOptions(TypedDict, total=False):
     topic: str | None
     target: str | None
     key: str | None
-    paths: Sequence[str] | None
-    when: str | None
-    always: bool | None
+    scope: ScopeChange | None
 
 
 class Mark(NamedTuple):

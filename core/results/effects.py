@@ -2,10 +2,10 @@
 
 from typing import NotRequired, TypedDict
 
-from compound_memory.core.results.memory import QuoteFields
+from compound_memory.core.results.memory import QuoteFields, ScopeKeys
 
 
-class Effect(TypedDict):
+class Effect(ScopeKeys):
     action: str  # added, restored, rescoped, vouched for, superseded, archived, dismissed, undone, ...
     kind: str  # that of a record, or finding, operation, receipt, guidance or setting
     ref: str
@@ -24,9 +24,6 @@ class Effect(TypedDict):
     details: list[str]  # refs, dates and names that the notes speak of
     # Of a fact
     handle: NotRequired[str]
-    paths: NotRequired[list[str]]
-    when: NotRequired[str | None]
-    always: NotRequired[bool]
 
 
 class DiffedOperation(TypedDict):

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Literal, NotRequired, TypedDict, TypeVar, get_args
+from typing import Generic, Literal, NotRequired, TypedDict, TypeVar, cast, get_args
+
+from compound_memory.core.text.scope import Scope
 
 _Item = TypeVar("_Item")
 
@@ -24,7 +26,23 @@ def listing(name: str, items: Sequence[_Item], limit: int | None = None) -> List
     return {"schemaVersion": f"compound-memory.{name}.v1", "items": list(items[:limit]), "total": len(items)}
 
 
-class ListedFact(TypedDict):
+class ScopeKeys(TypedDict, total=False):
+    """A result that is about a fact or a candidate has all of these. `Scope.from_json` reads them back."""
+
+    paths: list[str]
+    when: str | None
+    always: bool
+
+
+def scope_keys(scope: Scope) -> ScopeKeys:
+    return cast(ScopeKeys, scope.to_json())
+
+
+def put_scope_keys(result: ScopeKeys, scope: Scope) -> None:
+    result.update(scope_keys(scope))
+
+
+class ListedFact(ScopeKeys):
     handle: str
     value: str
     status: str
@@ -32,9 +50,6 @@ class ListedFact(TypedDict):
     replacedBy: str | None
     reviewer: str
     updatedAt: str
-    paths: list[str]
-    when: str | None
-    always: bool
 
 
 class ListedPage(TypedDict):
@@ -188,7 +203,7 @@ class CarriedItem(TypedDict):
     text: str | None
 
 
-class Why(Reach):
+class Why(Reach, ScopeKeys):
     schemaVersion: str
     ref: str
     kind: str
@@ -206,9 +221,6 @@ class Why(Reach):
     replacedBy: str | None
     disposition: DispositionFields | None  # only if it was retired in AIWG or another workspace
     # Of a fact
-    paths: NotRequired[list[str]]
-    when: NotRequired[str | None]
-    always: NotRequired[bool]
     stale: NotRequired[str]  # what it names that the code no longer has
     # Of a pack
     items: NotRequired[list[CarriedItem]]

@@ -29,11 +29,3 @@ class DecidedClaim(TypedDict):
     replaces: list[str]
     conflicts: list[str]
     quotes: list[QuoteFields]  # those that go into the shared store with it
-
-
-class GivenScope(TypedDict):
-    """A whole scope, as it stands in a form."""
-
-    paths: list[str]
-    when: str
-    always: bool

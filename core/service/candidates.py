@@ -24,6 +24,7 @@ from compound_memory.core.results import (
 from compound_memory.core.service.area import Area
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
+from compound_memory.core.text.scope import ScopeChange
 
 
 class Candidates(Area):
@@ -93,12 +94,11 @@ class Candidates(Area):
         type: str = "decision",
         scope: str = "workspace",
         quote: str | None = None,
-        paths: Sequence[str] = (),
-        when: str | None = None,
+        applies: ScopeChange | None = None,
     ) -> Proposal:
         try:
             with plain_errors():
-                return propose(self._workspace, claim, type=type, scope=scope, quote=quote, paths=paths, when=when)
+                return propose(self._workspace, claim, type=type, scope=scope, quote=quote, applies=applies)
         except CompoundMemoryError as error:
             if error.code != "READ_ONLY":
                 raise

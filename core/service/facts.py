@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from compound_memory.core.line.scopes import ScopeChange
 from compound_memory.core.results import ListedFact, Listing, Usage, listing
 from compound_memory.core.service.area import Area
 from compound_memory.core.store.operation import Operation
+from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.upkeep.curation import plan_line_retire
 from compound_memory.core.upkeep.intake import plan_line_add
 from compound_memory.core.upkeep.listings import list_facts
@@ -34,27 +34,23 @@ class Facts(Area):
         *,
         source_ref: str | None = None,
         file: Path | None = None,
-        paths: Sequence[str] = (),
-        when: str | None = None,
-        always: bool = False,
+        scope: ScopeChange | None = None,
         reason: str | None = None,
     ) -> Operation:
-        given = {"scope": ScopeChange(tuple(paths), when, always)} if paths or when or always else {}
+        applies = Scope.from_json(scope or {})
+        given = {"scope": applies.stored()} if applies else {}
         return self._operation("plan_line_add", reason, plan_line_add, list(texts), source_ref, file, **given)
 
     def scope(
         self,
         handles: Sequence[str],
+        change: ScopeChange,
         *,
-        paths: Sequence[str] | None = None,
-        when: str | None = None,
-        always: bool | None = None,
         clear: bool = False,
         drop_unmatched: bool = False,
         reason: str | None = None,
     ) -> Operation:
-        """A part that is None stays as it is, unless `clear`."""
-        change = ScopeChange(None if paths is None else tuple(paths), when, always)
+        """A field that `change` leaves out stays as it is, unless `clear`."""
         return self._operation("plan_line_scope", reason, plan_line_scope, list(handles), change, clear, drop_unmatched)
 
     def edit(self, handle: str, text: str, *, reason: str | None = None) -> Operation:

@@ -1,7 +1,7 @@
 """What agents may do: read governed memory, or propose. Nothing here approves, or shows a pending candidate."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from compound_memory.core.candidates.proposals import propose
@@ -46,19 +46,9 @@ class AgentTools(Area):
         report = Health(self._workspace).status()
         return Answer(json.dumps(report), report)
 
-    def propose(
-        self,
-        claim: str,
-        scope: str,
-        quote: str,
-        paths: Sequence[str] = (),
-        when: str | None = None,
-        type: str = "decision",
-    ) -> Answer:
+    def propose(self, claim: str, scope: str, quote: str, type: str = "decision", **applies: object) -> Answer:
         self._require_set_up()
-        proposal = propose(
-            self._workspace, claim, type=type, scope=scope, quote=quote, by_agent=True, paths=paths, when=when or None
-        )
+        proposal = propose(self._workspace, claim, type=type, scope=scope, quote=quote, by_agent=True, applies=applies)
         # New, waiting or rejected, the reply is the same: otherwise an agent could probe the queue with guesses.
         reply: AgentProposal = {"status": "received", "message": RECEIVED}
         if proposal["knownAs"]:

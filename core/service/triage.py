@@ -6,11 +6,10 @@ from compound_memory.core.candidates import marks
 from compound_memory.core.candidates.decisions import Decision
 from compound_memory.core.candidates.model import find_candidate, proposed_scope, versions_of
 from compound_memory.core.candidates.queue import WAITING, revealed
-from compound_memory.core.line.scopes import checked_scope, joined
+from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.results import (
     CandidateText,
     Destination,
-    GivenScope,
     Marks,
     OpenedCandidate,
     Row,
@@ -23,6 +22,7 @@ from compound_memory.core.store.operation import Operation
 from compound_memory.core.store.settings import load_user_settings
 from compound_memory.core.store.tables import candidate_scopes
 from compound_memory.core.store.tables import marks as mark_table
+from compound_memory.core.text.scope import Scope, ScopeChange, joined
 from compound_memory.core.upkeep import triage
 
 
@@ -56,27 +56,27 @@ class Triage(Area):
             shown = mark_table.shown(snapshot)
         return [row for row in rows if row.key in shown]
 
-    def scope_of(self, rows: Sequence[Row]) -> GivenScope:
+    def scope_of(self, rows: Sequence[Row]) -> Scope:
         """All that their proposed scopes hold."""
         with self._reading() as snapshot:
-            scope = joined(proposed_scope(snapshot, row.candidate_id) for row in rows)
-        return {"paths": list(scope.paths), "when": scope.when or "", "always": scope.always}
+            return joined(proposed_scope(snapshot, row.candidate_id) for row in rows)
 
-    def set_scope(self, rows: Sequence[Row], given: GivenScope) -> None:
+    def set_scope(self, rows: Sequence[Row], given: ScopeChange) -> None:
         """Each gets it on becoming a fact."""
         from compound_memory.core.candidates.proposals import require_rewordable
 
-        scope = checked_scope(self._workspace.root, **given)
+        scope = checked_scope(self._workspace.root, Scope.from_json(given))
         with self._workspace.writing_catalog() as (snapshot, connection):
             for row in rows:
                 candidate = require_rewordable(find_candidate(snapshot, row.key, exact=True))
-                candidate_scopes.put(connection, candidate.candidate_id, scope.paths, scope.when, scope.always)
+                candidate_scopes.put(connection, candidate.candidate_id, scope)
 
-    def edit(self, row: Row, text: str, given: GivenScope) -> str:
+    def edit(self, row: Row, text: str, given: ScopeChange) -> str:
         """The ID@VERSION that has these words."""
         from compound_memory.core.candidates.proposals import reword
 
-        return reword(self._workspace, row.key, text, scope=checked_scope(self._workspace.root, **given)).key
+        scope = checked_scope(self._workspace.root, Scope.from_json(given))
+        return reword(self._workspace, row.key, text, scope=scope).key
 
     def accept(
         self,

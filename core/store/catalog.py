@@ -39,7 +39,7 @@ WRITE_CACHE_KIB = 64_000
 _TABLES = (asked, candidates, lineage, links, marks, page_images, quotes, receipts, sessions, sources)
 SCHEMA = "".join(module.SCHEMA for module in _TABLES)
 # Tables that an older catalog may lack. A writer creates them, and until then a reader sees empty stand-ins.
-# To change a table's columns, give it a new name.
+#
 _ADDED = asked.ADDED | candidate_scopes.ADDED | repetitions.ADDED | verdicts.ADDED
 _GROWING = ("receipts", "candidates", "quotes", "links")
 
@@ -108,6 +108,7 @@ def transaction(paths: Paths) -> Iterator[Connection]:
                 connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {FORMAT}")
         add_missing_tables(connection)
+        candidate_scopes.migrate(connection)
         yield connection
         connection.execute("COMMIT")
 

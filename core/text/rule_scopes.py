@@ -1,11 +1,11 @@
 """Where and when a rules file applies, by its folder and its front matter."""
 
 import posixpath
-from typing import NamedTuple
 
 from compound_memory.core.text import front_matter
 from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.globs import fault_of, split_globs
+from compound_memory.core.text.scope import Scope
 
 MAX_CUE_CHARS = 200
 # Cursor and Windsurf, Claude Code and Cline, Copilot, Kiro.
@@ -15,21 +15,14 @@ _ON_REQUEST = {"alwaysapply": "false", "trigger": "model_decision", "inclusion":
 _EVERY_FILE = {"*", "**", "**/*", "**/**", "*.*", "**/*.*"}
 
 
-class RuleScope(NamedTuple):
-    paths: tuple[str, ...] = ()
-    when: str | None = None
-    always: bool = False
-    unusable: tuple[str, ...] = ()  # Why some globs were left out.
-
-
 def rule_fields(text: str) -> JsonObject:
     """A rules file's front matter. Agents forgive what YAML does not, such as a colon in a description."""
     values, problem, _ = front_matter.read(text)
     return dict(front_matter.salvage(text)) if problem else values
 
 
-def rule_scope(folder: str, settings: JsonObject) -> RuleScope:
-    """`folder` is the one that the file is about: "" or "db/"."""
+def rule_scope(folder: str, settings: JsonObject) -> tuple[Scope, tuple[str, ...]]:
+    """The scope, and why some globs were left out. `folder` is the one that the file is about: "" or "db/"."""
     fields = {key.lower(): value for key, value in settings.items()}
     given = [glob.strip("\"' ") for key in _GLOB_KEYS for text in _texts(fields.get(key)) for glob in split_globs(text)]
     given = [f".{glob}" if glob.startswith("/") else glob for glob in given if glob]
@@ -39,12 +32,12 @@ def rule_scope(folder: str, settings: JsonObject) -> RuleScope:
     # A folder's name is no pattern, though it may look like one: `app/[id]/`.
     folder = "".join("?" if letter in "[]{},*" else letter for letter in folder)
     if globs and not always:
-        return RuleScope(tuple(dict.fromkeys(_below(folder, glob) for glob in globs)), unusable=unusable)
+        return Scope(tuple(dict.fromkeys(_below(folder, glob) for glob in globs))), unusable
     cue = " ".join(" ".join(_texts(fields.get("description"))).split()) if _says(fields, _ON_REQUEST) else ""
     if len(cue) > MAX_CUE_CHARS:
         cue = cue[:MAX_CUE_CHARS].rpartition(" ")[0]
     paths = (f"{folder}**",) if folder else ()
-    return RuleScope(paths, None if always else cue or None, always and not folder, unusable)
+    return Scope(paths, None if always else cue or None, always and not folder), unusable
 
 
 def _says(fields: JsonObject, settings: dict[str, str]) -> bool:

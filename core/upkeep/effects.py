@@ -5,15 +5,16 @@ from contextlib import closing, suppress
 
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.scopes import Scope, scopes
+from compound_memory.core.line.scopes import scopes
 from compound_memory.core.outputs.registrations import load_outputs
-from compound_memory.core.results import Effect
+from compound_memory.core.results import Effect, put_scope_keys
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.ledger import Event, Ledger, Standing, resolve
 from compound_memory.core.store.models import ERASED, SCOPE_PREFIX, Receipt
 from compound_memory.core.store.overrules import shown
 from compound_memory.core.store.purged import escaped_purge
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.secrets import redact
 from compound_memory.core.upkeep.findings.scan import scan
 from compound_memory.core.upkeep.history import all_receipts
@@ -181,7 +182,8 @@ def _name(snapshot: Snapshot, standing: Standing) -> str | None:
 
 def _add_scope(effect: Effect, scope: Scope, earlier: Scope | None) -> None:
     scope = scope.redacted()
-    effect |= {"handle": effect["ref"], "paths": list(scope.paths), "when": scope.when, "always": scope.always}
+    effect["handle"] = effect["ref"]
+    put_scope_keys(effect, scope)
     effect["scope"] = str(scope) if scope or earlier else None
     effect["scopeBefore"] = None if earlier is None else str(earlier.redacted())
 

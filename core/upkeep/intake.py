@@ -14,7 +14,7 @@ from compound_memory.core.evidence.importing import Imported
 from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sync import plan_sync
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound
-from compound_memory.core.line.scopes import Scope, ScopeChange
+from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.model.consent import load_consent
 from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.store.draft import Draft
@@ -26,6 +26,7 @@ from compound_memory.core.store.tables import Connection
 from compound_memory.core.text.decoding import decode, encoding_notes, is_binary
 from compound_memory.core.text.fact_lists import fact_lines
 from compound_memory.core.text.locators import minimize
+from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.upkeep.moving import offer_former_folders
 from compound_memory.core.upkeep.whole_databases import plan_cut_down
 from compound_memory.core.wiki.pages import SUFFIXES
@@ -98,7 +99,7 @@ def plan_line_add(
         facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
     if len(facts) <= COMPARED_IN_PREVIEW and not draft.confirming:
         _warn_of_rivals(draft, facts)
-    applies = scope.applied_to(Scope(), draft.root) if scope else Scope()
+    applies = checked_scope(draft.root, Scope.from_json(scope or {}))
     handles = add_facts(draft, [replace(fact, scope=applies) for fact in facts])
     check_bound(draft)
     draft.report.preview |= {"handles": handles, "duplicate": bool(facts) and not draft.changes}

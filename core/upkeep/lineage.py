@@ -11,7 +11,7 @@ from compound_memory.core.line.facts import load_fact
 from compound_memory.core.line.scopes import scope_of
 from compound_memory.core.outputs.lineage import outputs_carrying
 from compound_memory.core.outputs.registrations import load_outputs
-from compound_memory.core.results import CitedQuote, HistoryEvent, QuoteFields, Reach, Why
+from compound_memory.core.results import CitedQuote, HistoryEvent, QuoteFields, Reach, Why, put_scope_keys
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.ledger import Event, Standing, resolve
 from compound_memory.core.store.models import SCOPE_PREFIX, Quote
@@ -131,7 +131,7 @@ def _add_history(standing: Standing, answer: Why) -> None:
 
 def _add_scope(snapshot: Snapshot, answer: Why) -> None:
     scope = scope_of(snapshot, answer["ref"]).redacted()
-    answer |= {"paths": list(scope.paths), "when": scope.when, "always": scope.always}
+    put_scope_keys(answer, scope)
     if standing := snapshot.ledger.standings.get(SCOPE_PREFIX + answer["ref"]):
         told = {event["operationId"] for event in answer["history"]}
         rescoped = [_history_event(event) for event in standing.history if event.receipt.operation_id not in told]

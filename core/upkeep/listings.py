@@ -2,10 +2,11 @@
 
 from compound_memory.core.canonical.entries import load_entries
 from compound_memory.core.line.facts import load_fact
-from compound_memory.core.line.scopes import Scope, scope_of
-from compound_memory.core.results import ListedEntry, ListedFact, ListedPage
+from compound_memory.core.line.scopes import scope_of
+from compound_memory.core.results import ListedEntry, ListedFact, ListedPage, scope_keys
 from compound_memory.core.store.overrules import shown
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.secrets import redact
 from compound_memory.core.wiki.links import LinkGraph
 from compound_memory.core.wiki.pages import load_pages
@@ -29,9 +30,7 @@ def list_facts(snapshot: Snapshot, everything: bool = False) -> list[ListedFact]
                     "replacedBy": last.change.replaced_by,
                     "reviewer": last.receipt.reviewer,
                     "updatedAt": last.receipt.completed_at,
-                    "paths": list(scope.paths),
-                    "when": scope.when,
-                    "always": scope.always,
+                    **scope_keys(scope),
                 }
             )
     return items

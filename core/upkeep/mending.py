@@ -8,12 +8,13 @@ from compound_memory.core.candidates.lost_context import Correction, corrections
 from compound_memory.core.evidence.intake import preserve_document
 from compound_memory.core.line.changes import NewFact, add_facts, check_bound, retire_fact
 from compound_memory.core.line.facts import resolve_handle
-from compound_memory.core.line.scopes import Scope, carry_scope, joined, stage_scope
+from compound_memory.core.line.scopes import carry_scope, stage_scope
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Quote
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.personal_data import mask
+from compound_memory.core.text.scope import Scope, joined
 from compound_memory.core.text.secrets import redact
 
 

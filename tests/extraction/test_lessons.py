@@ -140,7 +140,7 @@ def test_the_model_rewords_a_lead_as_a_new_version(project, model):
 
 
 def test_an_agent_proposes_with_a_scope(project):
-    Service(project.root).tools.propose(PNPM, "workspace", "use pnpm", ["package.json"], "installing")
+    Service(project.root).tools.propose(PNPM, "workspace", "use pnpm", paths=["package.json"], when="installing")
     assert [(item["paths"], item["when"]) for item in project.candidates()] == [(["package.json"], "installing")]
     assert project.error("candidates", "propose", "Tabs are banned.", "--path", "../x") == "INVALID_GLOB"
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 import pytest
 
 from compound_memory.core.candidates import document_harvest
-from compound_memory.core.line.scopes import Scope
 from compound_memory.core.service import Service
 from compound_memory.core.store.models import Receipt
+from compound_memory.core.text.scope import Scope
 
 RULES = "## Forbidden\n- Run migrations against production\n- Push to main\n"
 MENDED = {"Forbidden: Run migrations against production": "active", "Forbidden: Push to main": "active"}

@@ -5,7 +5,7 @@ from support import Project
 
 from compound_memory.core.candidates.scoping import within_project
 from compound_memory.core.line import project_files
-from compound_memory.core.line.scopes import Scope
+from compound_memory.core.text.scope import Scope
 
 CODE = "MAX_RETRIES = 3\n\ndef charge_card(): ...\n"
 FACT = "In pay/api/cards.py, charge_card() keeps MAX_RETRIES at 3."

@@ -1,10 +1,15 @@
+import json
 import shlex
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
 import pytest
 from branching import branches, join, ways
 from support import FAKE_TOKEN, claude_lines
 
-from compound_memory.core import Memory
+from compound_memory.core import CompoundMemoryError, Memory
 from compound_memory.core.service import Service
 
 X, Y = "Migrations are never edited once merged.", "A merged migration stays as it is."
@@ -120,7 +125,8 @@ def test_accepting_takes_the_candidates_scope_unless_the_reviewer_gives_another(
         ("Builds run on ARM.", ("--always",), ([], None, True)),
         ("Alerts go to the pager.", ("--no-scope",), NONE),
     ):
-        key = f"{service.candidates.propose(claim, paths=['db/**'], when='merging')['candidateId']}@1"
+        proposal = service.candidates.propose(claim, applies={"paths": ["db/**"], "when": "merging"})
+        key = f"{proposal['candidateId']}@1"
         done = project.apply("candidates", "accept", key, "--to", "line", *flags)
         assert scope_of(project, done["receipt"]["details"]["promotions"][0]["ref"]) == scope
     key = project.propose("Logs are kept for a month.")
@@ -142,3 +148,43 @@ def test_the_python_api(project):
     scoping = memory.scope(handle, when="merging")
     scoping.confirm(scoping.preview()["operationId"])
     assert scope_of(project, handle) == (["db/**"], "merging", False)
+
+
+def test_the_python_api_refuses_a_field_of_the_wrong_kind(project):
+    with pytest.raises(CompoundMemoryError, match="`paths` is a list of texts"):
+        Memory(project.root).add_facts(X, paths=[7]).preview()
+
+
+def test_a_record_holds_no_key_for_a_later_field_that_is_empty(project):
+    """Its name is the digest of this content."""
+    handle = project.add(X, "--when", "merging")
+    (record,) = project.holding("merging")
+    assert json.loads(record.read_text()) == {
+        "schemaVersion": "compound-memory.scope.v1",
+        "handle": handle,
+        "paths": [],
+        "when": "merging",
+        "always": False,
+    }
+
+
+def test_candidates_keep_the_scopes_that_release_1_1_stored_in_columns(project):
+    name = Memory(project.root).propose(X)["candidateId"]
+    with closing(sqlite3.connect(project.private / "catalog.sqlite")) as catalog, catalog:
+        catalog.execute("DROP TABLE candidate_scopes")
+        catalog.execute("CREATE TABLE candidate_scopes (candidate_id TEXT PRIMARY KEY, paths, cue, always)")
+        catalog.execute("INSERT INTO candidate_scopes VALUES (?, ?, 'merging', 1)", [name, '["db/**"]'])
+
+    def proposed():
+        return {one["assertion"]: (one["paths"], one["when"], one["always"]) for one in project.candidates()}
+
+    before, old = project.stored(), {X: (["db/**"], "merging", True)}
+    assert proposed() == old and project.stored() == before
+    Memory(project.root).propose("Builds run on ARM.", when="building")
+    assert proposed() == old | {"Builds run on ARM.": ([], "building", False)}
+
+
+def test_a_hook_can_afford_to_import_a_scope():
+    code = "import sys; had = set(sys.modules); import compound_memory.core.text.scope; print(*set(sys.modules) - had)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "compound_memory.core.text.scope" in loaded and {"typing", "dataclasses", "re"}.isdisjoint(loaded)

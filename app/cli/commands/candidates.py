@@ -28,7 +28,7 @@ from compound_memory.app.cli.listing import (
 from compound_memory.app.cli.operating import ProgressLine, operate, print_counts
 from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.app.cli.scoping import add_scope_flags
+from compound_memory.app.cli.scoping import add_scope_flags, given_scope
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.results import (
     CANDIDATE_SCOPES,
@@ -38,6 +38,7 @@ from compound_memory.core.results import (
     TARGETS,
     CandidateVersion,
     Extraction,
+    Scope,
 )
 from compound_memory.core.service import Service
 
@@ -49,10 +50,7 @@ _DECISIONS = {
     "supersede": ("Close accepted candidates.", "9f3c@1"),
     "promote": ("Write accepted candidates to a destination.", "9f3c@1 --to wiki"),
 }
-_OPTIONS = (
-    "to", "replaces", "conflicts_with", "topic", "target", "key", "acknowledged", "paths", "when", "always",
-    "share_private",
-)  # fmt: skip
+_OPTIONS = ("to", "replaces", "conflicts_with", "topic", "target", "key", "acknowledged", "share_private")
 
 
 def register(commands: Commands) -> None:
@@ -82,8 +80,7 @@ def register(commands: Commands) -> None:
         "--scope", choices=CANDIDATE_SCOPES, default="workspace", help="this project, or all of yours (agent)"
     )
     parser.add_argument("--quote", help="the words that support it; a synced transcript can verify them")
-    parser.add_argument("--path", action="append", default=[], metavar="GLOB", help="files that it applies to")
-    parser.add_argument("--when", metavar="TEXT", help="when it applies, such as 'committing'")
+    add_scope_flags(parser, without=["always"])
 
     parser = commands.add("candidates edit", run_edit, "Reword a candidate as a new version.", '9f3c@1 "Use pnpm."')
     parser.add_argument("candidate", metavar="ID@VERSION")
@@ -119,11 +116,8 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
         return 0
     print_table([QUEUE_HEADER, queue_row(shown)])
     say(f"\n{shown['assertion']}")
-    applies = ["always", *shown["paths"]] if shown["always"] else [*shown["paths"]]
-    if shown["when"]:
-        applies.append(f"when {shown['when']}")
-    if applies:
-        say(f"applies: {', '.join(applies)}")
+    if applies := Scope.from_json(shown):
+        say(f"applies: {applies}")
     if shown["privateSource"]:
         say(f"private: from {shown['privateSource']}")
     if shown["warnings"]:
@@ -174,7 +168,7 @@ def _print_cost(cost: Extraction) -> None:
 
 def run_propose(service: Service, args: argparse.Namespace) -> int:
     result = service.candidates.propose(
-        " ".join(args.text), type=args.type, scope=args.scope, quote=args.quote, paths=args.path, when=args.when
+        " ".join(args.text), type=args.type, scope=args.scope, quote=args.quote, applies=given_scope(args)
     )
     if args.json:
         print_json(result)
@@ -203,8 +197,9 @@ def run_edit(service: Service, args: argparse.Namespace) -> int:
 
 def run_decision(service: Service, args: argparse.Namespace) -> int:
     given = {name: value for name in _OPTIONS if (value := getattr(args, name, None))}
-    if getattr(args, "no_scope", False):
-        given.setdefault("paths", [])
+    scope = given_scope(args)
+    if any(scope.values()) or getattr(args, "no_scope", False):
+        given["scope"] = scope
     return operate(
         args, service.candidates.decide(args.command.split()[1], args.candidates, reason=args.reason, **given)
     )

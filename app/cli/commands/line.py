@@ -14,9 +14,9 @@ from compound_memory.app.cli.listing import (
 )
 from compound_memory.app.cli.operating import operate
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.app.cli.scoping import add_scope_flags, scope_words
+from compound_memory.app.cli.scoping import add_scope_flags, given_scope
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import ListedFact
+from compound_memory.core.results import ListedFact, Scope
 from compound_memory.core.service import Service
 
 
@@ -67,17 +67,19 @@ def run_add(service: Service, args: argparse.Namespace) -> int:
         raise CompoundMemoryError("USAGE", "Give the fact's text or --from FILE, one of the two.")
     texts = [" ".join(args.text)] if args.text else []
     file, source_ref = path_of(service, args.file) if args.file else None, source_ref_of(service, args.source_ref)
-    scope = {"paths": args.paths or (), "when": args.when, "always": bool(args.always)}
+    scope = given_scope(args)
     if not args.replaces:
-        return operate(args, service.facts.add(texts, source_ref=source_ref, file=file, reason=args.reason, **scope))
+        return operate(
+            args, service.facts.add(texts, source_ref=source_ref, file=file, reason=args.reason, scope=scope)
+        )
     if file or source_ref or any(scope.values()):
         raise CompoundMemoryError("USAGE", "--replaces takes only the new words. Change the scope with `line scope`.")
     return operate(args, service.facts.edit(args.replaces, texts[0], reason=args.reason))
 
 
 def run_scope(service: Service, args: argparse.Namespace) -> int:
-    given = {name: getattr(args, name) for name in ("paths", "when", "always", "clear", "drop_unmatched", "reason")}
-    return operate(args, service.facts.scope(args.handles, **given))
+    options = {name: getattr(args, name) for name in ("clear", "drop_unmatched", "reason")}
+    return operate(args, service.facts.scope(args.handles, given_scope(args), **options))
 
 
 def run_mend(service: Service, args: argparse.Namespace) -> int:
@@ -101,5 +103,5 @@ def run_retire(service: Service, args: argparse.Namespace) -> int:
 
 
 def _row(fact: ListedFact) -> tuple[str, ...]:
-    scope = scope_words(fact["paths"], fact["when"], fact["always"])
+    scope = Scope.from_json(fact).in_words()
     return fact["handle"], fact["status"], f"{fact['value']} [{scope}]" if scope else fact["value"]

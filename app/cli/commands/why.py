@@ -11,8 +11,7 @@ from compound_memory.app.cli.listing import (
 )
 from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.app.cli.scoping import scope_words
-from compound_memory.core.results import CitedQuote, Why
+from compound_memory.core.results import CitedQuote, Scope, Why
 from compound_memory.core.service import Service
 
 
@@ -37,7 +36,7 @@ def _print(answer: Why) -> None:
     say(f"{answer['kind']} {answer['ref']}: {answer['state']}")
     if answer["text"]:
         say(f"  {answer['text']}")
-    if scope := scope_words(answer.get("paths", []), answer.get("when"), answer.get("always", False)):
+    if scope := Scope.from_json(answer):
         say(f"  Scope: {scope}")
     if "stale" in answer:
         say(f"  Stale: {answer['stale']}")

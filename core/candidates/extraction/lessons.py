@@ -11,7 +11,6 @@ from compound_memory.core.candidates.extraction.windows import offset_of, passag
 from compound_memory.core.candidates.extraction.wording import one_line, topic_words
 from compound_memory.core.model.questions import Question
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.personal_data import mask
 
 _MAX_QUOTE_CHARS = 2_000
 _MIN_QUOTE_CHARS = 8
@@ -87,8 +86,7 @@ class Reading:
             spans=(span, approval) if approval else (span,),
             method=self._method,
             reverses=reverses if reverses != assertion and any(c.assertion == reverses for c in earlier) else None,
-            paths=reported.paths,
-            when=reported.when and mask(reported.when),
+            applies=reported.applies,
             same_as=None if reported.replaces in self._refs else self._refs.get(reported.known or ""),
             replaces=self._refs.get(reported.replaces or ""),
         )

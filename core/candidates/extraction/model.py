@@ -1,7 +1,9 @@
 """What an extractor reads and what it returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
+
+from compound_memory.core.text.scope import Scope
 
 Role = Literal["human", "assistant"]
 
@@ -40,9 +42,7 @@ class Claim:
     method: str
     reverses: str | None = None  # The assertion of an earlier claim of the session that this one takes back.
     # Where and when it applies, as its source wrote it. The collector keeps only what is well formed.
-    paths: tuple[str, ...] = ()
-    when: str | None = None
-    always: bool = False
+    applies: Scope = field(default_factory=Scope)
     # The refs of the fact or candidate that a model says it repeats, or replaces.
     same_as: str | None = None
     replaces: str | None = None

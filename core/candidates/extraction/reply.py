@@ -3,20 +3,25 @@
 import contextlib
 import re
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, InstanceOf, ValidationError, field_validator
 
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.model.questions import TEXT, TEXT_OR_NULL, TEXTS, malformed
 from compound_memory.core.results import CANDIDATE_TYPES
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.personal_data import mask
+from compound_memory.core.text.scope import Scope
 
+# The keys of a scope that a model is asked for.
+SCOPE_FIELDS: dict[str, JsonObject] = {"paths": TEXTS, "when": TEXT_OR_NULL}
 FIELDS: dict[str, JsonObject] = {
     "quote": TEXT,
     "turn": {"type": "integer"},
     "assertion": TEXT,
     "type": TEXT,
     "confidence": {"type": "number"},
-    "paths": TEXTS,
-    **dict.fromkeys(("when", "approval", "known", "replaces"), TEXT_OR_NULL),
+    **SCOPE_FIELDS,
+    **dict.fromkeys(("approval", "known", "replaces"), TEXT_OR_NULL),
 }
 _ALIASES = {"convention": "procedure", "fact": "discovery", "lesson": "discovery", "rule": "constraint"}
 
@@ -29,8 +34,7 @@ class Reported(BaseModel):
     confidence: float = Field(0.5, allow_inf_nan=False)
     approval: str | None = None
     reverses: str | None = None
-    paths: tuple[str, ...] = ()
-    when: str | None = None
+    applies: InstanceOf[Scope]
     known: str | None = None
     replaces: str | None = None
 
@@ -45,12 +49,7 @@ class Reported(BaseModel):
         name = re.sub(r"[\s_]", "-", name.strip().lower())
         return name if name in CANDIDATE_TYPES else _ALIASES.get(name, "discovery")
 
-    @field_validator("paths", mode="before")
-    @classmethod
-    def _only_texts(cls, value: object) -> list[str]:
-        return [path for path in (value if isinstance(value, list) else [value]) if isinstance(path, str)]
-
-    @field_validator("when", "known", "replaces", mode="before")
+    @field_validator("known", "replaces", mode="before")
     @classmethod
     def _text_or_nothing(cls, value: object) -> str | None:
         """A claim is not lost over a detail of the wrong kind."""
@@ -62,7 +61,20 @@ def reported_claims(items: list[JsonObject]) -> list[Reported]:
     for item in items:
         # One unusable claim would otherwise hold up its window for good.
         with contextlib.suppress(ValidationError):
-            claims.append(Reported.model_validate({key: value for key, value in item.items() if value is not None}))
+            given = {key: value for key, value in item.items() if value is not None}
+            claims.append(Reported.model_validate(given | {"applies": _scope_in(item)}))
     if items and not claims:
         raise malformed('no claim in it has a "quote" and fields of the right kind')
     return claims
+
+
+def _scope_in(item: JsonObject) -> Scope:
+    """Without what is of the wrong kind, and with personal values masked in its cue."""
+    scope = Scope()
+    for key, schema in SCOPE_FIELDS.items():
+        value = item.get(key)
+        if schema == TEXTS:
+            value = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
+        with contextlib.suppress(CompoundMemoryError):
+            scope = scope.changed({key: value})
+    return scope.changed({"when": scope.when and mask(scope.when)})

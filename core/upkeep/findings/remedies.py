@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from compound_memory.core.candidates.decisions import Decision, plan_decisions
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.scopes import ScopeChange
 from compound_memory.core.results import Remedy
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
@@ -49,7 +48,7 @@ def plan_remedy(draft: Draft, remedy: Remedy) -> None:
         case "candidates reject":
             plan_decisions(draft, [Decision(candidate=key, action="reject") for key in remedy.refs])
         case "line scope --drop-unmatched":
-            plan_line_scope(draft, remedy.refs, ScopeChange(), drop_unmatched=True)
+            plan_line_scope(draft, remedy.refs, {}, drop_unmatched=True)
         case "line mend":
             plan_line_mend(draft, remedy.refs)
         case "repair":
