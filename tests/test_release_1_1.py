@@ -8,6 +8,8 @@ import pytest
 from stand_ins import StandIn
 from support import Project
 
+from compound_memory.core.store.models import Receipt
+
 KEPT = Path(__file__).parent / "release_1_1"
 EXPECTED = json.loads((KEPT / "expected.json").read_text(encoding="utf-8"))
 
@@ -61,3 +63,13 @@ def test_a_confirmation_of_that_release_can_be_repeated_and_stands_for_no_other_
     assert kept.json("line", "add", fact["value"], *confirm)["duplicate"]
     assert kept.error("line", "add", "Labels are printed in black.", *confirm) == "STALE_PREVIEW"
     assert kept.git("status", "--porcelain") == ""
+
+
+def test_a_receipt_keeps_keys_that_this_release_does_not_know():
+    receipts = (json.loads(file.read_bytes()) for file in KEPT.glob("workspace/.aiwg/**/receipts/*.json"))
+    stored = next(one for one in receipts if one["operation"] == "decide")
+    stored["details"]["decisions"][0]["later"] = stored["details"]["later"] = [1, {"a": None}]
+    stored["changes"][0]["meta"] = {"later": "kept", "confirmed": True}
+    read = Receipt.parse(stored, "receipt").stored_json()
+    assert json.dumps(read["details"]) == json.dumps(stored["details"])
+    assert list(read["changes"][0]["meta"].items()) == [("later", "kept"), ("confirmed", True)]

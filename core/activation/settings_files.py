@@ -9,9 +9,6 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.saved_text import SavedText
 
-# In a receipt's details: what the user had, empty, before we filled it. Removal leaves these in place.
-FOUND_EMPTY = "foundEmpty"
-
 Settings = JsonSettings | TomlSettings
 
 
@@ -73,8 +70,8 @@ class SettingsFiles:
         return SavedText(self._snapshot.read(locator) or b"", locator)
 
     def _found_empty(self, locator: str) -> list[Place]:
-        receipts = self._snapshot.ledger.mentioning(f'"{FOUND_EMPTY}"').values()
-        records = [receipt.details.get(FOUND_EMPTY) for receipt in receipts]
+        receipts = self._snapshot.ledger.mentioning('"foundEmpty"').values()
+        records = [receipt.details.get("foundEmpty") for receipt in receipts]
         lists = [record.get(locator) for record in records if isinstance(record, dict)]
         return [tuple(place) for places in lists if isinstance(places, list) for place in places if type(place) is list]
 

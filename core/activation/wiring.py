@@ -12,7 +12,7 @@ from compound_memory.core.activation.entries import (
 )
 from compound_memory.core.activation.providers import PROGRAM, PROVIDERS, Provider
 from compound_memory.core.activation.sealed import OPENCODE_PLUGIN, SKILL, SealedFile
-from compound_memory.core.activation.settings_files import FOUND_EMPTY, SettingsFiles, has_plugin
+from compound_memory.core.activation.settings_files import SettingsFiles, has_plugin
 from compound_memory.core.activation.skill import skill_locator
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.draft import Draft
@@ -60,7 +60,7 @@ def wire(draft: Draft, providers: Sequence[Provider], *, local: bool = False) ->
             _stage(draft, locator, SavedText(present or b"", locator).encode(whole.text()), f"our {whole.kind}")
     for settings in files.edited():
         if settings.found_empty:
-            found = draft.intent.details.setdefault(FOUND_EMPTY, {})
+            found = draft.intent.details.setdefault("foundEmpty", {})
             found[settings.locator] = list(map(list, settings.found_empty))
         _stage(draft, settings.locator, files.encoded(settings))
     draft.report.notes += [STANDING_INTAKE, *(provider.first_run for provider in providers)]

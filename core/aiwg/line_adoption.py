@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 from rapidfuzz import fuzz, process
 
@@ -11,9 +12,11 @@ from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_hand
 from compound_memory.core.line.anchors import Code
 from compound_memory.core.line.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
 from compound_memory.core.line.scopes import carry_scope
+from compound_memory.core.results import DispositionFields
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, State
 from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.guards import instruction_like
 from compound_memory.core.text.secrets import redact
@@ -93,18 +96,19 @@ def _stage(
     )
 
 
-def _meta(entry: SidecarEntry, state: State, *, is_new: bool) -> JsonObject:
+def _meta(entry: SidecarEntry, state: State, *, is_new: bool) -> Meta:
     """Who approved and retired the fact in AIWG, and when. The receipt itself names who adopted it."""
     sources = [_redacted(source) for source in entry.sources]
     written = _redacted(entry, include={"created_at", "updated_at", "last_accessed_at", "access_count"})
-    meta: JsonObject = {"usage": {name: written[name] for name in _USAGE if written[name] is not None}}
+    meta: Meta = {"usage": {name: written[name] for name in _USAGE if written[name] is not None}}
     if sources:
         meta["sources"] = sources
     if is_new and (approval := next((source for source in sources if source["reviewer"]), None)):
         at = approval["recordedAt"] or written["createdAt"]
         meta["approval"] = {"reviewer": approval["reviewer"], "at": at, "reason": approval["reason"]}
     if entry.disposition and entry.status == state != "active":
-        meta["disposition"] = _redacted(entry.disposition, include={"reviewer", "reason", "recorded_at"})
+        retirement = _redacted(entry.disposition, include={"reviewer", "reason", "recorded_at"})
+        meta["disposition"] = cast(DispositionFields, retirement)
     if promoted := next(filter(None, map(_CANDIDATE.fullmatch, entry.refs)), None):
         meta["candidate"] = f"{promoted[1]}@{promoted[2]}"
     return meta

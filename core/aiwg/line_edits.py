@@ -137,7 +137,7 @@ class _Comparison:
             restated = entry.status not in {"active", *(event.change.state for event in fact.standing.history)}
         state = entry.status if restated else fact.state
         new_refs = set(entry.refs) - set(map(clean, fact.sources)) - set(fact.sources)
-        if state != fact.state or (new_refs and not fact.standing.last_meta("originPurged")):
+        if state != fact.state or (new_refs and not fact.standing.last_meta.get("originPurged")):
             self._add(FactEdit(fact.handle, entry.value, state, entry))
 
     def _state_of_new(self, entry: SidecarEntry) -> State:

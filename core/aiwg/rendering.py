@@ -103,7 +103,7 @@ def _unchanged_entries(snapshot: Snapshot, seen: Seen) -> JsonObject:
 def _sidecar_entry(snapshot: Snapshot, fact: Fact) -> JsonObject:
     standing, value = fact.standing, line_files.clean(fact.value)
     first, last = standing.history[0], standing.latest
-    usage, latest_usage = _table(standing.last_meta("usage")), _table(last.change.meta.get("usage"))
+    usage, latest_usage = _table(standing.last_meta.get("usage")), _table(last.change.meta.get("usage"))
     created = usage.get("createdAt") or first.receipt.completed_at
     entry = {
         "id": fact.handle,
@@ -131,7 +131,7 @@ def _sidecar_entry(snapshot: Snapshot, fact: Fact) -> JsonObject:
 
 def _sources(snapshot: Snapshot, fact: Fact) -> list[JsonObject]:
     """Each source with its approval: AIWG's for one that was adopted, else the receipt's that first named it."""
-    adopted, current = fact.standing.last_meta("sources"), fact.sources
+    adopted, current = fact.standing.last_meta.get("sources"), fact.sources
     rows = [_table(row) for row in adopted] if isinstance(adopted, list) else []
     sources = [row for row in rows if "ref" in row and (row["ref"] is None or row["ref"] in current)]
     named = {row["ref"] for row in sources}

@@ -18,6 +18,7 @@ from compound_memory.core.store.digests import digest, digest_file
 from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.paths import RAW, inside
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.store.tables import sources as source_table
 from compound_memory.core.text.decoding import decode, load_json
@@ -85,9 +86,10 @@ def _adopt(draft: Draft, intake: Intake, file: Path) -> None:
         _keep_privately(draft, file, origin, WIKI_ROUTE, None)
         keep_out_of_git(draft, locator, "it is too large to check" if content is None else "it holds a secret")
         return
-    meta = {"origin": origin, "byteLength": len(content)}
-    registered = {"registeredAt": redact(intake.registered_at)} if intake.registered_at else {}
-    draft.change(locator, "source", "active", path=locator, digest=digest(content), meta=meta | registered)
+    meta: Meta = {"origin": origin, "byteLength": len(content)}
+    if intake.registered_at:
+        meta["registeredAt"] = redact(intake.registered_at)
+    draft.change(locator, "source", "active", path=locator, digest=digest(content), meta=meta)
     draft.report.show("adopt source", locator, note=f"{len(content):,} bytes from {origin}")
     if intake.source_digest not in (None, digest(content)):
         draft.report.note(f"{locator} changed after AIWG preserved it. It is adopted as it is now.")

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from compound_memory.core.candidates.extraction.document_outline import DocumentClaim
 
 CHANGED_RULE, DELETED_RULE = "changed-rule", "deleted-rule"
-KEPT_KEY = "outlivesSource"  # in a change's `meta`: a person kept the claim though its document had moved on
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,9 @@ def quoted_files(snapshot: Snapshot, claim: Known) -> dict[str, list[tuple[Sourc
 
 
 def _was_kept(snapshot: Snapshot, claim: Known) -> bool:
-    return any(event.change.meta.get(KEPT_KEY) and still_stands(snapshot, event) for event in claim.standing.history)
+    return any(
+        event.change.meta.get("outlivesSource") and still_stands(snapshot, event) for event in claim.standing.history
+    )
 
 
 def _lapse_in(snapshot: Snapshot, source: Source, origin: str, value: str, quote: Quote) -> Lapse | None:

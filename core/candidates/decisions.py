@@ -14,6 +14,7 @@ from compound_memory.core.results import SHARED_DESTINATIONS, Action, Destinatio
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model
+from compound_memory.core.store.receipt_keys import StoredDecision
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates, links, marks
 from compound_memory.core.text.scope import ScopeChange
@@ -84,9 +85,10 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
 def move(draft: Draft, candidate: Candidate, state: str, *, note: str | None = None) -> None:
     """Record one transition. Each is its own row of the receipt, apart from any promotion."""
     turn = candidate.turns + 1
-    record = {"candidate": candidate.key, "from": candidate.state, "to": state, "turn": turn}
-    acknowledged = {"acknowledgedWarnings": candidate.warnings} if state == "accepted" and candidate.warnings else {}
-    draft.intent.details.setdefault("decisions", []).append(record | acknowledged)
+    record: StoredDecision = {"candidate": candidate.key, "from": candidate.state, "to": state, "turn": turn}
+    if state == "accepted" and candidate.warnings:
+        record["acknowledgedWarnings"] = candidate.warnings
+    draft.intent.details.setdefault("decisions", []).append(record)
     draft.intent.basis.append(candidate.digest)
     candidates.set_state(draft, candidate.candidate_id, candidate.version, state, turn)
     marks.remove(draft, candidate.candidate_id)

@@ -43,7 +43,7 @@ def rivalries_among(snapshot: Snapshot, active: Collection[str], pairs: Iterable
     ]
     kinds: dict[tuple[str, ...], str] = {(one, other): relation for one, other, relation in pairs}
     for ref in active:
-        for rival in map(str, snapshot.ledger.standings[ref].last_meta("conflictsWith") or ()):
+        for rival in map(str, snapshot.ledger.standings[ref].last_meta.get("conflictsWith") or ()):
             if rival in active and rival != ref:
                 kinds[tuple(sorted((ref, rival)))] = "contradiction"
     field_of = {entry.entry_id: field for field, entries in by_field.items() for entry in entries}

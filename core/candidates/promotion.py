@@ -11,13 +11,13 @@ from compound_memory.core.canonical.entries import Statement, Terms
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.changes import NewFact, add_facts, retire_fact
 from compound_memory.core.line.scopes import checked_scope
-from compound_memory.core.results import SHARED_DESTINATIONS, Destination
+from compound_memory.core.results import SHARED_DESTINATIONS, Destination, LoggedPromotion
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.tables import marks
 from compound_memory.core.text.citations import is_history
-from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.text.screening import screen
 from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
@@ -64,7 +64,7 @@ def promote(draft: Draft, candidate: Candidate, placement: Placement) -> None:
     if "instruction-like" in candidate.warnings and placement.to in personal.FILES:
         draft.report.note(f"{candidate.label} reads as an instruction, so packs will withhold it. Reword it first.")
     scope = "agent" if placement.to in personal.FILES else "workspace"
-    record = {"candidate": candidate.key, "to": placement.to, "ref": ref, "scope": scope}
+    record: LoggedPromotion = {"candidate": candidate.key, "to": placement.to, "ref": ref, "scope": scope}
     draft.intent.details.setdefault("promotions", []).append(record)
     marks.remove(draft, candidate.candidate_id)
 
@@ -132,6 +132,8 @@ def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
     return personal.remember(draft, placement.to, candidate.candidate_id, candidate.assertion)
 
 
-def _meta(candidate: Candidate, placement: Placement) -> JsonObject:
-    declared = {"conflictsWith": list(placement.conflicts_with)} if placement.conflicts_with else {}
-    return {"candidate": candidate.key, **declared}
+def _meta(candidate: Candidate, placement: Placement) -> Meta:
+    meta: Meta = {"candidate": candidate.key}
+    if placement.conflicts_with:
+        meta["conflictsWith"] = list(placement.conflicts_with)
+    return meta

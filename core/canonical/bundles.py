@@ -1,7 +1,7 @@
 """Bundles of canonical entries, in the format that AIWG reads and writes."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import Field
 
@@ -23,8 +23,9 @@ from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Digest, Model
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.decoding import JsonObject, decode, encoding_notes, load_json
+from compound_memory.core.text.decoding import decode, encoding_notes, load_json
 from compound_memory.core.text.secrets import holds_secret, redact
 
 MAX_ENTRIES = 20_000
@@ -145,9 +146,10 @@ def stage_bundled(draft: Draft, incoming: BundledEntry, origin: str | None, repl
         reason=redact(incoming.reason),
         created_at=incoming.created_at,
     )
-    meta: JsonObject = {"updatedAt": incoming.updated_at}
+    meta: Meta = {"updatedAt": incoming.updated_at}
     if incoming.disposition:
-        meta["disposition"] = {name: value and redact(value) for name, value in incoming.disposition.to_json().items()}
+        retirement = {name: value and redact(value) for name, value in incoming.disposition.to_json().items()}
+        meta["disposition"] = cast(DispositionFields, retirement)
     put_entry(draft, incoming, incoming.entry_id, terms, state=incoming.status, replaced_by=replaced_by, meta=meta)
 
 

@@ -19,8 +19,8 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Quote, State
 from compound_memory.core.store.overrules import awaits_overrule, overruled
 from compound_memory.core.store.paths import ENTRIES
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.locators import minimize
 from compound_memory.core.text.screening import screen
 
@@ -72,7 +72,7 @@ def set_entry(
     terms: Terms,
     *,
     evidence: tuple[Quote, ...] = (),
-    meta: JsonObject | None = None,
+    meta: Meta | None = None,
 ) -> str:
     """Make `statement` the one active value of its key."""
     entry_id, rivals = statement.computed_id(), _rivals(draft, statement)
@@ -104,11 +104,11 @@ def put_entry(
     state: State = "active",
     replaced_by: str | None = None,
     evidence: tuple[Quote, ...] = (),
-    meta: JsonObject | None = None,
+    meta: Meta | None = None,
 ) -> None:
     record = EntryRecord.model_validate({**statement.statement_json(), "entryId": entry_id, "evidence": evidence})
     given = {name: value for name, value in terms.to_json().items() if value is not None}
-    meta = {"terms": given} | (meta or {})
+    meta = Meta(terms=given) | (meta or Meta())
     draft.put_record(ENTRIES, entry_id, "entry", record, state=state, replaced_by=replaced_by, meta=meta)
 
 

@@ -128,7 +128,7 @@ def load_entry(snapshot: Snapshot, entry_id: str) -> Entry | None:
         return None
     records = [record for record in snapshot.records(standing, EntryRecord) if record.entry_id == entry_id]
     try:
-        terms = Terms.parse(standing.last_meta("terms") or {}, "terms")
+        terms = Terms.parse(standing.last_meta.get("terms") or {}, "terms")
     except CompoundMemoryError:
         return None
     evidence = tuple(dict.fromkeys(quote for record in records for quote in record.evidence))

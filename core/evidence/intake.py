@@ -35,6 +35,7 @@ from compound_memory.core.store.intake_paths import (
     read_whole,
 )
 from compound_memory.core.store.paths import RAW
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
 from compound_memory.core.text.decoding import decode, encoding_notes
@@ -149,7 +150,7 @@ def preserve_document(
     elif not duplicate:
         locator = known[content_digest] = f"{RAW}/{name}"
         draft.write(locator, content)
-        meta = {"origin": origin, "byteLength": len(content)}
+        meta: Meta = {"origin": origin, "byteLength": len(content)}
         draft.change(locator, "source", "active", path=locator, digest=content_digest, meta=meta)
     elif has_private_name(known[content_digest]) and not known[content_digest].startswith(PRIVATE_PREFIX):
         advice = f"`compound-memory purge {known[content_digest]}` erases it."
@@ -197,8 +198,8 @@ def _is_wanted(draft: Draft, path: Path, folder: Path | None) -> bool:
 def _add_origin(draft: Draft, ref: str, origin: str) -> bool:
     """Record another place of the same rules, where they have another scope. False if it is known."""
     standing = draft.ledger.standings.get(ref)
-    others = (standing and standing.last_meta("otherOrigins")) or []
-    if standing is None or origin in (standing.last_meta("origin"), *others):
+    others = (standing and standing.last_meta.get("otherOrigins")) or []
+    if standing is None or origin in (standing.last_meta.get("origin"), *others):
         return False
     draft.restate(ref, "active", meta={"otherOrigins": [*others, origin]})
     return True

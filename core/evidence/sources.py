@@ -49,10 +49,10 @@ def load_sources(snapshot: Snapshot) -> list[Source]:
     shared = [
         Source(
             standing.ref,
-            str(standing.last_meta("origin")),
+            str(standing.last_meta.get("origin")),
             standing.latest.change.digest or "",
             WIKI_ROUTE,
-            tuple(map(str, standing.last_meta("otherOrigins") or ())),
+            tuple(map(str, standing.last_meta.get("otherOrigins") or ())),
         )
         for standing in snapshot.ledger.of_kind("source")
         if standing.state == "active" and standing.ref.startswith(f"{RAW}/")

@@ -8,7 +8,6 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.line.anchors import Code
 from compound_memory.core.line.facts import (
     MAX_CHARACTERS,
-    UNDECLARED_KEY,
     CodeAnchor,
     Declaration,
     FactRecord,
@@ -22,8 +21,8 @@ from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Quote, State
 from compound_memory.core.store.overrules import awaits_overrule
 from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.served_totals import ServedLog
-from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.screening import one_line, screen
 
@@ -43,7 +42,7 @@ class NewFact:
     sources: tuple[str, ...] = ()
     evidence: tuple[Quote, ...] = ()
     acknowledged: bool = False
-    meta: JsonObject = field(default_factory=dict)
+    meta: Meta = field(default_factory=lambda: Meta())
     scope: Scope = field(default_factory=Scope)  # from `checked_scope`; an empty one leaves a known fact's as it is
 
 
@@ -172,9 +171,9 @@ def _handles_by_value(draft: Draft) -> dict[str, str]:
     return {fact.value: fact.handle for fact in sorted(adopted + twins, key=lambda fact: fact.state == "active")}
 
 
-def _put(draft: Draft, record: FactRecord, meta: JsonObject) -> None:
+def _put(draft: Draft, record: FactRecord, meta: Meta) -> None:
     """Stage a fact's record. That no declaration was found goes in the receipt, so the record stays the same."""
-    undeclared = {UNDECLARED_KEY: True} if record.declarations == () else {}
+    undeclared: Meta = {"undeclared": True} if record.declarations == () else {}
     draft.put_record(FACTS, record.handle, "fact", record, meta=meta | undeclared)
 
 

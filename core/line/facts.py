@@ -12,7 +12,6 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
 
 MAX_CHARACTERS = 500
-UNDECLARED_KEY = "undeclared"  # in a change's `meta`: the code declared nothing that the fact might name
 LOCATOR_PREFIX = "line-memory:"
 
 

@@ -68,7 +68,7 @@ def scopes(snapshot: Snapshot) -> dict[str, Scope]:
         standing.ref.removeprefix(SCOPE_PREFIX): scope_at(snapshot, standing.heads)
         for standing in snapshot.ledger.of_kind("scope")
     }
-    # The first release replaces a fact without carrying its scope, and so does a branch that had not seen the scope.
+    # A branch that had not seen the scope replaces a fact without carrying it, as release 1.0 did.
     for handle, scope in list(found.items()):
         while (handle := _successor(snapshot, handle)) and handle not in found:
             found[handle] = scope

@@ -13,10 +13,10 @@ from compound_memory.core.store.digests import PREFIX, digest, digest_json, read
 from compound_memory.core.store.journal import Area, Statement
 from compound_memory.core.store.models import ERASED, Change, Kind, Model, Receipt, State, json_bytes
 from compound_memory.core.store.paths import RECORD_FOLDERS, VIEWS, inside
+from compound_memory.core.store.receipt_keys import Details, Meta
 from compound_memory.core.store.report import Report
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
-from compound_memory.core.text.decoding import JsonObject
 from compound_memory.core.text.secrets import redact
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Intent:
 
     reason: str | None
     operation: str = ""
-    details: JsonObject = field(default_factory=dict)  # kept in the receipt, so never claim text
+    details: Details = field(default_factory=lambda: Details())  # kept in the receipt, so never claim text
     basis: list[object] = field(default_factory=list)  # what else it read: a change to that makes the preview stale
     undoes: str | None = None
     erases: bool = False
@@ -126,7 +126,7 @@ class Draft(Snapshot):
         path: str | None = None,
         digest: str | None = None,
         replaced_by: str | None = None,
-        meta: JsonObject | None = None,
+        meta: Meta | None = None,
     ) -> None:
         standing = self.ledger.standings.get(ref)
         change = Change(
@@ -142,9 +142,7 @@ class Draft(Snapshot):
         self.changes.append(change)
         self.ledger.stage(self._pending, change)
 
-    def restate(
-        self, ref: str, state: State, *, replaced_by: str | None = None, meta: JsonObject | None = None
-    ) -> None:
+    def restate(self, ref: str, state: State, *, replaced_by: str | None = None, meta: Meta | None = None) -> None:
         """Give an existing record a new state."""
         last = self.ledger.standings[ref].latest.change
         self.change(ref, last.kind, state, path=last.path, digest=last.digest, replaced_by=replaced_by, meta=meta)
@@ -158,7 +156,7 @@ class Draft(Snapshot):
         *,
         state: State = "active",
         replaced_by: str | None = None,
-        meta: JsonObject | None = None,
+        meta: Meta | None = None,
     ) -> None:
         """Write a record under a name made from its content, and vouch for it."""
         content = record.to_json()

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import PREFIX, short
 from compound_memory.core.store.models import Change, Kind, Receipt, State, receipt_file_name
 from compound_memory.core.store.paths import RECEIPTS
+from compound_memory.core.store.receipt_keys import Meta
 
 # Where merged branches disagree, the state further right wins.
 PRECEDENCE: tuple[State, ...] = (
@@ -50,10 +50,13 @@ class Standing:
     def receipt_ids(self) -> tuple[str, ...]:
         return tuple(sorted({short(event.receipt_id) for event in self.history if event.receipt_id}))
 
-    def last_meta(self, key: str) -> Any:
-        """The value that the most recent change to mention `key` gave it."""
-        events = (self.latest, *reversed(self.history))
-        return next((event.change.meta[key] for event in events if key in event.change.meta), None)
+    @property
+    def last_meta(self) -> Meta:
+        """Each key as the most recent change to mention it gave it."""
+        merged = Meta()
+        for event in (*self.history, self.latest):
+            merged |= event.change.meta
+        return merged
 
     def settle(self) -> None:
         self.history.sort(key=lambda event: (len(event.change.previous), event.receipt.completed_at, event.receipt_id))

@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     ValidationError,
     model_validator,
 )
@@ -16,6 +17,7 @@ from pydantic.alias_generators import to_camel
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.results import QuoteFields
 from compound_memory.core.store.digests import digest_json, short
+from compound_memory.core.store.receipt_keys import Details, Meta
 from compound_memory.core.text.decoding import JsonObject
 
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
@@ -90,13 +92,15 @@ class _Details(Model):
     result: JsonObject = {}
 
 
-def _shaped_like(model: type[Model]) -> AfterValidator:
+def _shaped_like(model: type[Model]) -> GetPydanticSchema:
+    """Check a table against `model`, and keep it as it is: with its order, and with keys that we do not know."""
+
     def check(value: JsonObject) -> JsonObject:
         if value:
             model.model_validate(value)
         return value
 
-    return AfterValidator(check)
+    return GetPydanticSchema(lambda _, schema_of: schema_of(Annotated[JsonObject, AfterValidator(check)]))
 
 
 class Change(Model):
@@ -109,7 +113,7 @@ class Change(Model):
     digest: str | None = None
     previous: tuple[str, ...] = ()
     replaced_by: str | None = None
-    meta: Annotated[JsonObject, _shaped_like(_Meta)] = {}
+    meta: Annotated[Meta, _shaped_like(_Meta)] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -135,7 +139,7 @@ class Receipt(Model):
     completed_at: str
     changes: tuple[Change, ...] = ()
     undoes: str | None = None
-    details: Annotated[JsonObject, _shaped_like(_Details)] = {}
+    details: Annotated[Details, _shaped_like(_Details)] = {}
 
     def stored_json(self) -> JsonObject:
         """The receipt as it is written, without empty fields, which readers take as their defaults."""

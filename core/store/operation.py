@@ -17,10 +17,10 @@ from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Receipt, receipt_file_name
 from compound_memory.core.store.overrules import settle_overrules
 from compound_memory.core.store.paths import RECEIPTS, SETTINGS
+from compound_memory.core.store.receipt_keys import Details
 from compound_memory.core.store.settings import FORMAT, in_current_format
 from compound_memory.core.store.sharing import ANY, ignore_warnings
 from compound_memory.core.store.workspace import Workspace
-from compound_memory.core.text.decoding import JsonObject
 
 OPERATION_ID = re.compile(r"[0-9a-f]{8,64}")
 # Begins a receipt's `request`. Releases 1.0 and 1.1 stored a bare digest, of a form that is no longer made.
@@ -160,7 +160,11 @@ class Operation:
             return undone_operations((snapshot.ledger.receipts | snapshot.private_receipts()).values())
 
     def _apply(self, draft: Draft, progress: Progress) -> tuple[str, Receipt]:
-        printed = {"receipt": draft.report.receipt, "result": draft.report.result}
+        details = draft.intent.details.copy()
+        if draft.report.receipt:
+            details["receipt"] = draft.report.receipt
+        if draft.report.result:
+            details["result"] = draft.report.result
         receipt = Receipt(
             operation_id=draft.operation_id() or "",
             operation=draft.intent.operation,
@@ -171,7 +175,7 @@ class Operation:
             completed_at=draft.now,
             changes=tuple(draft.changes),
             undoes=draft.intent.undoes,
-            details=draft.intent.details | {name: keys for name, keys in printed.items() if keys},
+            details=details,
         )
         try:
             return commit(draft, receipt, progress)
@@ -225,12 +229,12 @@ def _result(receipt_id: str, receipt: Receipt, shared: bool, *, duplicate: bool,
         "duplicate": duplicate,
         "undoable": is_undoable(shared, receipt.operation, receipt.details),
         "receipt": cast(ShownReceipt, {"receiptId": receipt_id, "path": where, "duplicate": duplicate} | body | keys),
-        **cast(ResultKeys, receipt.details.get("result", {})),
+        **receipt.details.get("result", ResultKeys()),
         "notes": notes,
     }
 
 
-def is_undoable(shared: bool, operation: str, details: JsonObject) -> bool:
+def is_undoable(shared: bool, operation: str, details: Details) -> bool:
     reversible = shared or "decisions" in details or "promotions" in details or operation == "undo"
     return reversible and operation not in ("purge", "use", "discard", "wiki-redact")
 

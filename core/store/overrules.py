@@ -9,8 +9,6 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.screening import GUARDS, flagged_lines, guards_against, screen
 from compound_memory.core.text.secrets import holds_issued_secret, redact
 
-KEY = "overruled"
-
 
 def overruled(snapshot: Snapshot, ref: str, page_digest: str | None = None) -> list[str]:
     """The guards that stand overruled for a claim, whose ref fixes its words, or for one text of a page."""
@@ -18,7 +16,7 @@ def overruled(snapshot: Snapshot, ref: str, page_digest: str | None = None) -> l
     events = [
         event
         for event in (standing.history if standing else ())
-        if isinstance(event.change.meta.get(KEY), list)
+        if isinstance(event.change.meta.get("overruled"), list)
         and (event.change.kind != "page" or event.change.digest == page_digest)
     ]
     if not events:
@@ -26,7 +24,9 @@ def overruled(snapshot: Snapshot, ref: str, page_digest: str | None = None) -> l
     undone = snapshot.memo(
         "undone operations", lambda: undone_operations(snapshot.ledger.mentioning('"undo"').values())
     )
-    named = [name for event in events if event.receipt.operation_id not in undone for name in event.change.meta[KEY]]
+    named = [
+        name for event in events if event.receipt.operation_id not in undone for name in event.change.meta["overruled"]
+    ]
     return [guard for guard in GUARDS if guard in named]
 
 
@@ -59,7 +59,7 @@ def settle_overrules(draft: Draft) -> None:
             screen(text, change.ref, allow_flagged=True)
         elif holds_issued_secret(text):
             draft.report.note(f"{change.ref} holds a provider's token or a private key, which stays withheld.")
-        draft.changes[at] = change.model_copy(update={"meta": change.meta | {KEY: guards}})
+        draft.changes[at] = change.model_copy(update={"meta": change.meta | {"overruled": guards}})
         words = redact(flagged_lines(text), issued_only=True)
         note = f"{' and '.join(guards)}: these exact words will be shared and served"
         draft.report.steps.append(

@@ -13,8 +13,6 @@ from compound_memory.core.store.tables import sessions
 if TYPE_CHECKING:
     from compound_memory.core.store.snapshot import Snapshot
 
-# In a change's `meta`: a purge gave this record its fate.
-FATE_KEY = "originPurged"
 IN_PLACE_PREFIX = "document:"  # how a quote names a document that has no raw copy
 
 _RAW_COPY = re.compile(r"(?:private:\w+|\.aiwg/wiki/raw)/([0-9a-f]{16})-")
@@ -62,7 +60,9 @@ def escaped_purge(snapshot: "Snapshot", standing: Standing) -> bool:
     """Whether it was made of purged evidence, and nobody gave it a fate."""
     if not snapshot.purged:
         return False
-    judged = {name for event in standing.history if event.change.meta.get(FATE_KEY) for name in event.change.previous}
+    judged = {
+        name for event in standing.history if event.change.meta.get("originPurged") for name in event.change.previous
+    }
     unjudged = [event.change for event in standing.history if short(event.receipt_id) not in judged]
     if any(quotes_purged(snapshot, event.change) for event in standing.history):
         return True
@@ -80,7 +80,7 @@ def served_state(snapshot: "Snapshot", ref: str) -> State | None:
 def was_erased(standing: Standing) -> bool:
     if standing.state in ("active", "origin-unavailable"):
         return False
-    return any(event.change.digest is None and event.change.meta.get(FATE_KEY) for event in standing.heads)
+    return any(event.change.digest is None and event.change.meta.get("originPurged") for event in standing.heads)
 
 
 def is_purged_text(snapshot: "Snapshot", standing: Standing, page_digest: str) -> bool:

@@ -106,7 +106,7 @@ def _in_place(snapshot: Snapshot, wanted: str) -> list[str]:
 def all_copies(snapshot: Snapshot) -> list[Source]:
     """Every preserved copy, with the retired ones, which are still on disk."""
     retired = [
-        Source(standing.ref, str(standing.last_meta("origin")), standing.history[0].change.digest or "", WIKI_ROUTE)
+        Source(standing.ref, str(standing.last_meta.get("origin")), standing.history[0].change.digest or "", WIKI_ROUTE)
         for standing in snapshot.ledger.of_kind("source")
         if standing.state not in ("active", "purged") and standing.ref.startswith(f"{RAW}/")
     ]
@@ -131,7 +131,9 @@ def _add_evidence(snapshot: Snapshot, targets: PurgeTargets, selection: Selectio
     targets.sources = [source for source in copies if source in named or source.private_path in holders]
     targets.names |= {name for session in targets.sessions for name in (session, f"session:{session}")}
     targets.names |= {name for source in named for name in (source.ref, source.origin)}
-    targets.names |= {page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta("source") in targets.names}
+    targets.names |= {
+        page.ref for page in snapshot.ledger.of_kind("page") if page.last_meta.get("source") in targets.names
+    }
 
 
 def _is_current(snapshot: Snapshot, source: Source) -> bool:

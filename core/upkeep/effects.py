@@ -20,7 +20,7 @@ from compound_memory.core.upkeep.findings.scan import scan
 from compound_memory.core.upkeep.history import all_receipts
 from compound_memory.core.upkeep.lineage import shown_quote
 from compound_memory.core.upkeep.listings import ERASED_TEXT
-from compound_memory.core.wiki.pages import STANDS_KEY, load_page
+from compound_memory.core.wiki.pages import load_page
 from compound_memory.core.wiki.topics import TOPICS
 
 CLAIM_KINDS = ("fact", "entry", "statement")
@@ -28,7 +28,7 @@ CLAIM_KINDS = ("fact", "entry", "statement")
 _NOTES = {
     "overruled": "A reviewer overruled a guard for these words.",
     "conflictsWith": "It was approved in spite of a conflict.",
-    STANDS_KEY: "Its status is taken to mean that it stands, as is that of every record with the same status.",
+    "statusStands": "Its status is taken to mean that it stands, as is that of every record with the same status.",
     "originPurged": "It or its evidence was purged.",
     "approval": "Its receipt says that it was first approved elsewhere.",
     "terms": "",  # An entry's dates speak for themselves.
@@ -176,7 +176,7 @@ def _name(snapshot: Snapshot, standing: Standing) -> str | None:
             return redact(page.title) if page else None
     if standing.kind == "output":
         return next((redact(output.locator) for output in load_outputs(snapshot) if output.ref == standing.ref), None)
-    origin = standing.last_meta("origin")
+    origin = standing.last_meta.get("origin")
     return redact(str(origin)) if origin and standing.state != "purged" else None
 
 
@@ -196,7 +196,7 @@ def _name_finding(effect: Effect, standing: Standing, now: Snapshot) -> None:
         effect["value"] = redact(f"{finding.kind} ({finding.severity}): {finding.detail}")
         effect["details"] += [_claim(now, ref) or redact(ref) for ref in finding.refs]
     else:
-        effect["value"] = redact(str(standing.last_meta("kind")))
+        effect["value"] = redact(str(standing.last_meta.get("kind")))
         effect["notes"].append("Nothing raises this finding now.")
 
 

@@ -9,7 +9,6 @@ from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
 from compound_memory.core.store.paths import DISCARDED, WIKI, WIKI_INDEX
-from compound_memory.core.store.purged import FATE_KEY
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import asked, page_images, verdicts
 from compound_memory.core.text.bullet_files import without_bullet
@@ -27,7 +26,7 @@ def erase_claim(draft: Draft, ref: str, state: State) -> None:
         _rewrite_topic_file(draft, file, content)
     page_images.remove_holding(draft, mark_of(ref))
     draft.erase_records(ref)
-    draft.change(ref, draft.ledger.standings[ref].kind, state, meta={FATE_KEY: True})
+    draft.change(ref, draft.ledger.standings[ref].kind, state, meta={"originPurged": True})
     erase_scope(draft, ref)
 
 
@@ -37,11 +36,11 @@ def erase_page(draft: Draft, locator: str, state: State) -> None:
     if locator.startswith(f"{TOPICS}/") and state == "purged":  # The topic stays open for other statements.
         if draft.read(locator):
             draft.write(locator, b"")
-            draft.change(locator, "page", "active", path=locator, digest=digest(""), meta={FATE_KEY: True})
+            draft.change(locator, "page", "active", path=locator, digest=digest(""), meta={"originPurged": True})
         return
     if locator.startswith(f"{WIKI}/"):
         draft.write(locator, None)
-    draft.change(locator, "page", state, path=locator, meta={FATE_KEY: True})
+    draft.change(locator, "page", state, path=locator, meta={"originPurged": True})
 
 
 def erase_copies(draft: Draft) -> None:

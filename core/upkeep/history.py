@@ -42,7 +42,7 @@ def logged(receipt_id: str, receipt: Receipt, shared: bool, undone: bool = False
             {"ref": change.ref, "kind": change.kind, "state": change.state, "replacedBy": change.replaced_by}
             for change in receipt.changes
         ],
-        "decisions": receipt.details.get("decisions", []),
+        "decisions": list(receipt.details.get("decisions", ())),
         "promotions": receipt.details.get("promotions", []),
         "pagesIndexed": receipt.details.get("pagesIndexed"),
         "undoes": receipt.undoes,

@@ -125,7 +125,7 @@ def _add_history(standing: Standing, answer: Why) -> None:
     if approval:
         answer |= {"approvedBy": approval.reviewer, "approvedAt": approval.completed_at, "reason": approval.reason}
         answer |= {"verified": True, "agent": approval.agent}
-    if first := standing.last_meta("approval"):
+    if first := standing.last_meta.get("approval"):
         answer |= {"approvedBy": first.get("reviewer"), "approvedAt": first.get("at"), "reason": first.get("reason")}
 
 
@@ -159,7 +159,7 @@ def _add_origins(snapshot: Snapshot, answer: Why) -> None:
     elif page := load_page(snapshot, ref):
         if page.approval and page.approval.ref != ref:
             _add_history(page.approval, answer)
-        named = [page.standing.last_meta(key) for key in ("origin", "source")] if page.standing else []
+        named = [page.standing.last_meta.get("origin"), page.standing.last_meta.get("source")] if page.standing else []
         named += cited_refs(snapshot, page.text) if page.own_lines else []
         quotes = [
             quote for claim in claims.values() if claim.locator == ref and claim.active for quote in claim.evidence

@@ -16,7 +16,8 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model, State
 from compound_memory.core.store.paths import ENTRIES, FACTS, STATEMENTS, WIKI
-from compound_memory.core.store.purged import FATE_KEY, was_erased
+from compound_memory.core.store.purged import was_erased
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.tables import (
     page_images,
     quotes,
@@ -213,7 +214,7 @@ def _claim_fate(draft: Draft, ref: str, fate: str, targets: PurgeTargets) -> Non
         kept["sources"] = tuple(source for source in claim.sources if cited_name(source) not in targets.names)
     replaced_by = standing.latest.change.replaced_by
     draft.erase_records(ref)
-    meta = {FATE_KEY: True}
+    meta: Meta = {"originPurged": True}
     draft.put_record(
         folder, ref, standing.kind, record.model_copy(update=kept), state=state, replaced_by=replaced_by, meta=meta
     )
@@ -222,13 +223,13 @@ def _claim_fate(draft: Draft, ref: str, fate: str, targets: PurgeTargets) -> Non
 def _page_fate(draft: Draft, locator: str, fate: str) -> bool:
     """Give a page its fate, and say whether it was erased. One that a person wrote goes only on `delete`."""
     standing = draft.ledger.standings.get(locator)
-    erased = fate == "delete" or (fate not in _KEEPS_WORDS and bool(standing and standing.last_meta("made")))
+    erased = fate == "delete" or (fate not in _KEEPS_WORDS and bool(standing and standing.last_meta.get("made")))
     state = _state_after(draft, locator, fate)
     if erased:
         erase_page(draft, locator, state)
     else:
         vouched = standing.latest.change.digest if standing else None
-        draft.change(locator, "page", state, path=locator, digest=vouched, meta={FATE_KEY: True})
+        draft.change(locator, "page", state, path=locator, digest=vouched, meta={"originPurged": True})
     return erased
 
 
@@ -237,7 +238,7 @@ def _restate(draft: Draft, ref: str, fate: str, *, erase: bool) -> None:
     if erase:
         erase_claim(draft, ref, state)
     else:
-        draft.restate(ref, state, meta={FATE_KEY: True})
+        draft.restate(ref, state, meta={"originPurged": True})
 
 
 def _state_after(draft: Draft, ref: str, fate: str) -> State:

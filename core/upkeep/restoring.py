@@ -14,6 +14,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Change
 from compound_memory.core.store.paths import DISCARDED, RAW, RECEIPTS, RECORD_FOLDERS, WIKI
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.revisions import file_history, read_blobs
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode, is_binary, load_json
@@ -53,7 +54,7 @@ def vouch_for_copy(draft: Draft, standing: Standing) -> None:
     if digest(content) == standing.latest.change.digest:
         draft.report.note(f"{standing.ref} is as it was preserved.")
         return
-    meta = {"confirmed": True, "byteLength": len(content)}
+    meta: Meta = {"confirmed": True, "byteLength": len(content)}
     draft.change(standing.ref, "source", "active", path=standing.ref, digest=digest(content), meta=meta)
     draft.report.show("vouch for raw copy", standing.ref, note="as it is now, and no longer as it was preserved")
     draft.report.note(f"Keep formatters out of {RAW}/.")
@@ -88,7 +89,7 @@ def _lost(snapshot: Snapshot, standing: Standing) -> list[Change]:
 
 
 def _original(snapshot: Snapshot, change: Change) -> Iterator[bytes]:
-    origin = snapshot.ledger.standings[change.ref].last_meta("origin") if change.kind == "source" else None
+    origin = snapshot.ledger.standings[change.ref].last_meta.get("origin") if change.kind == "source" else None
     with suppress(CompoundMemoryError):
         if origin and (content := snapshot.read(str(origin))) is not None:
             yield content

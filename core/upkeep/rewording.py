@@ -1,6 +1,6 @@
 """Changing the words of a fact or an entry. Records are written once, so a new one supersedes the old."""
 
-from compound_memory.core.candidates.changed_rules import KEPT_KEY, lapse_of
+from compound_memory.core.candidates.changed_rules import lapse_of
 from compound_memory.core.candidates.known import known_claim
 from compound_memory.core.canonical.changes import plan_upsert
 from compound_memory.core.canonical.entries import load_entry, resolve_entry
@@ -39,7 +39,7 @@ def plan_entry_rewording(draft: Draft, wanted: str, value: str, source_ref: str)
 def keep_despite_source(draft: Draft, ref: str) -> None:
     """Mark a claim as no longer following its file, since a person approves it though the file differs."""
     if (claim := known_claim(draft, ref)) and (lapse := lapse_of(draft, claim)):
-        draft.restate(ref, "active", meta={KEPT_KEY: True})
+        draft.restate(ref, "active", meta={"outlivesSource": True})
         draft.report.note(f"{lapse.origin} does not say this. It stays in memory, and no longer follows that file.")
 
 

@@ -56,7 +56,7 @@ def _named_sources(snapshot: Snapshot, wanted: str, sources: list[Source]) -> li
     if named or not os.path.exists(path):
         return named
     sizes = {row["length"] for row in source_table.listed(snapshot)}
-    sizes |= {standing.last_meta("byteLength") for standing in snapshot.ledger.of_kind("source")}
+    sizes |= {standing.last_meta.get("byteLength") for standing in snapshot.ledger.of_kind("source")}
     files = [file for file, _ in files_under(snapshot.root, [path]) if file.is_file()]
     digests = {digest_file(file) for file in files if file == path or file.stat().st_size in sizes}
     return [source for source in sources if source.digest in digests]

@@ -14,6 +14,7 @@ from compound_memory.core.store.ledger import Standing, resolve, undone_operatio
 from compound_memory.core.store.models import SCOPE_PREFIX, Change, Receipt, State
 from compound_memory.core.store.operation import is_undoable
 from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.tables import page_images
 from compound_memory.core.upkeep.history import all_receipts
 from compound_memory.core.wiki.changes import write_page
@@ -76,7 +77,7 @@ def _restore(draft: Draft, change: Change) -> None:
     if earlier.history:
         earlier.settle()
         before = earlier.latest.change
-        meta = {"terms": earlier.last_meta("terms") or {}} if change.kind == "entry" else None
+        meta = Meta(terms=earlier.last_meta.get("terms") or {}) if change.kind == "entry" else None
         has_record = change.kind not in ("page", "source") and before.path and before.state == "active"
         if has_record and draft.parsed(before.path or "")[0] != before.digest:
             raise CompoundMemoryError(

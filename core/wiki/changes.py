@@ -10,13 +10,14 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
 from compound_memory.core.store.overrules import awaits_overrule
 from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.tables import page_images
-from compound_memory.core.text.decoding import JsonObject, decode
+from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.locators import slug
 from compound_memory.core.text.screening import one_line, screen
 from compound_memory.core.text.secrets import redact
 from compound_memory.core.wiki.in_place import GONE, standing_in_place
-from compound_memory.core.wiki.pages import NOT_PAGES, STANDS_KEY, Page, load_page, resolve_page, wiki_locators
+from compound_memory.core.wiki.pages import NOT_PAGES, Page, load_page, resolve_page, wiki_locators
 from compound_memory.core.wiki.topics import TOPICS, bullet_file, bullet_refs
 
 LOOSE_PAGES = "pages"
@@ -26,7 +27,7 @@ SHOWN_CHARACTERS = 4000
 _UNPORTABLE = re.compile(r'[<>:"\\|?*\x00-\x1f\x7f]|^[. ]+|[. ]+$|(?i:^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)))')
 
 
-def write_page(draft: Draft, locator: str, text: str, *, meta: JsonObject | None = None) -> None:
+def write_page(draft: Draft, locator: str, text: str, *, meta: Meta | None = None) -> None:
     """Create or replace a page's own file and vouch for it. The text that it replaces is kept privately, for undo."""
     page, written = load_page(draft, locator), draft.read(locator)
     # A topic can have statements and no file, and undoing its first text must not retire it.
@@ -36,7 +37,7 @@ def write_page(draft: Draft, locator: str, text: str, *, meta: JsonObject | None
         return
     if before is not None:
         page_images.add(draft, locator, digest(before), redact(before))
-        meta = (meta or {}) | {"replaces": digest(before)}
+        meta = (meta or Meta()) | {"replaces": digest(before)}
     draft.write(locator, text.encode())
     draft.change(locator, "page", "active", path=locator, digest=digest(text), meta=meta)
     origin = (meta or {}).get("origin")
@@ -49,7 +50,7 @@ def write_page(draft: Draft, locator: str, text: str, *, meta: JsonObject | None
         draft.report.show("add page", locator, after=None if origin else shown, note=note)
 
 
-def vouch_page(draft: Draft, page: Page, *, meta: JsonObject | None = None) -> None:
+def vouch_page(draft: Draft, page: Page, *, meta: Meta | None = None) -> None:
     """Approve a page as it is now. With `meta`, even one that is approved, to record that."""
     standing = page.standing
     is_retired = standing is not None and standing.state != "active"
@@ -61,7 +62,7 @@ def vouch_page(draft: Draft, page: Page, *, meta: JsonObject | None = None) -> N
     if page.locator not in page.files and is_retired:  # A receipt can bring back only a page that has a file.
         write_page(draft, page.locator, f"# {page.title}\n")
     for file, found in page.files.items():
-        own = {"existed": standing is not None or not page.in_place} | (meta or {})
+        own = Meta(existed=standing is not None or not page.in_place) | (meta or Meta())
         draft.change(file, "page", "active", path=file, digest=found, meta=own)
     action = "bring back page" if is_retired else "vouch for page"
     if page.in_place and standing is None:
@@ -74,7 +75,7 @@ def vouch_for_decision(draft: Draft, page: Page) -> None:
     if page.own_state != "status-unclear":
         vouch_page(draft, page)
         return
-    vouch_page(draft, page, meta={STANDS_KEY: page.status_key})
+    vouch_page(draft, page, meta={"statusStands": page.status_key})
     draft.report.note(f'Every decision record whose status reads "{shown_status(page)}" will be served as in force.')
 
 
@@ -126,7 +127,7 @@ def plan_page_edit(draft: Draft, wanted: str, text: str, opened_digest: str) -> 
             write_bullet_file(draft, file, "", meta={})
 
 
-def write_bullet_file(draft: Draft, file: str, text: str, *, meta: JsonObject) -> None:
+def write_bullet_file(draft: Draft, file: str, text: str, *, meta: Meta) -> None:
     """Write a statement's file. Emptied, it stays: git would take its deletion and a new bullet for a rename."""
     draft.write(file, text.encode())
     draft.change(file, "page", "active" if text else "archived", path=file, digest=digest(text), meta=meta)

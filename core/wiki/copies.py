@@ -92,7 +92,7 @@ def _source_of(page: Page) -> str | None:
     if page.standing is None:
         return None
     making = [event.change.meta for event in page.standing.history if event.change.meta.get("made") == page.digest]
-    source = making[-1].get("source") if making else page.standing.last_meta("source")
+    source = making[-1].get("source") if making else page.standing.last_meta.get("source")
     return str(source) if source else None
 
 

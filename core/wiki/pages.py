@@ -25,8 +25,6 @@ from compound_memory.core.wiki.topics import TOPICS, page_of, read_topic
 
 PageState = State | Literal["status-unclear", "conflicted"]
 
-# In a change's `meta`: the digest of a status which, a reviewer says, means that a decision stands.
-STANDS_KEY = "statusStands"
 SUFFIXES = (".md", ".markdown")
 # AIWG renders its activity log beside the pages.
 NOT_PAGES = (WIKI_INDEX, f"{WIKI}/log.md")
@@ -72,7 +70,7 @@ class Page:
         """The document that it is, or is a copy of."""
         if self.in_place:
             return self.locator
-        origin = self.standing and self.standing.last_meta("origin")
+        origin = self.standing and self.standing.last_meta.get("origin")
         return str(origin) if origin else None
 
     @property
@@ -159,9 +157,11 @@ def lapsed_citations(snapshot: Snapshot, page: Page) -> list[str]:
 
 def standing_statuses(snapshot: Snapshot) -> frozenset[str]:
     def load() -> frozenset[str]:
-        events = [e for page in snapshot.ledger.of_kind("page") for e in page.history if STANDS_KEY in e.change.meta]
+        events = [
+            e for page in snapshot.ledger.of_kind("page") for e in page.history if "statusStands" in e.change.meta
+        ]
         undone = undone_operations(snapshot.ledger.receipts.values()) if events else set()
-        return frozenset(str(e.change.meta[STANDS_KEY]) for e in events if e.receipt.operation_id not in undone)
+        return frozenset(str(e.change.meta["statusStands"]) for e in events if e.receipt.operation_id not in undone)
 
     return snapshot.memo("standing statuses", load)
 
@@ -187,7 +187,7 @@ def pages_by_origin(snapshot: Snapshot) -> dict[str, str]:
     """For each document that `wiki add` took, the newest page made of it, as it was when first asked for."""
 
     def load() -> dict[str, str]:
-        origins = ((standing.last_meta("origin"), standing.ref) for standing in snapshot.ledger.of_kind("page"))
+        origins = ((standing.last_meta.get("origin"), standing.ref) for standing in snapshot.ledger.of_kind("page"))
         return {str(origin): locator for origin, locator in origins if origin}
 
     return snapshot.memo("pages by origin", load)

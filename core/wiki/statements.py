@@ -9,15 +9,16 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Model, Quote, State
 from compound_memory.core.store.paths import STATEMENTS
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.bullet_files import without_bullet
-from compound_memory.core.text.decoding import JsonObject, decode
+from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.screening import one_line, screen
 from compound_memory.core.wiki.changes import write_bullet_file
 from compound_memory.core.wiki.pages import is_page, load_page
 from compound_memory.core.wiki.topics import REF_PREFIX, bullet_file, bullet_refs, statement_ref, topic_locator
 
-_FOLLOWS_STATEMENT = {"topic": True}  # Undo leaves such a change to the statement's own.
+_FOLLOWS_STATEMENT: Meta = {"topic": True}  # Undo leaves such a change to the statement's own.
 
 
 class StatementRecord(Model):
@@ -46,7 +47,7 @@ def load_statements(snapshot: Snapshot) -> list[PageStatement]:
 
 
 def add_statement(
-    draft: Draft, topic: str, value: str, evidence: tuple[Quote, ...], *, acknowledged: bool, meta: JsonObject
+    draft: Draft, topic: str, value: str, evidence: tuple[Quote, ...], *, acknowledged: bool, meta: Meta
 ) -> str:
     """Add `value` to the topic's page, and return the page's locator."""
     topic = one_line(topic, 100, "The topic")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from compound_memory.core.store.tables import Reader, Writer
 
-SCHEMA = "CREATE TABLE asked (window TEXT PRIMARY KEY);"  # The first release's record, by the digest of each window.
+SCHEMA = "CREATE TABLE asked (window TEXT PRIMARY KEY);"  # Release 1.0's record, by the digest of each window.
 ADDED = {
     "bookmarks": "session_id TEXT NOT NULL, reader TEXT NOT NULL, position INTEGER NOT NULL, "
     "characters INTEGER NOT NULL, PRIMARY KEY (session_id, reader)",

@@ -102,9 +102,9 @@ def _served_page(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator[F
         detail = f"Passages that cite {len(lapsed)} retired claim(s) are not served. `maintain` offers a redraft."
         yield Finding("stale-handle", "note", (page.locator, *lapsed), detail)
     yield from stale_handles(snapshot, page.locator, document.body if document.field("cites") else page.text)
-    if not (page.in_place or (page.standing and page.standing.last_meta("originPurged"))):
+    if not (page.in_place or (page.standing and page.standing.last_meta.get("originPurged"))):
         # A document's own `source:` is its author's business; ours is the raw copy.
-        made = page.standing and page.standing.last_meta("made")
+        made = page.standing and page.standing.last_meta.get("made")
         cited = [source for source in document.sources if not made or source.startswith(WIKI)]
         yield from citations(snapshot, page.locator, cited, "orphan-locator")
 

@@ -31,7 +31,7 @@ def claim_origins(snapshot: Snapshot) -> Iterator[Finding]:
         if claim.active:
             cited = [*claim.sources, *(quote.source for quote in claim.evidence if "/" in quote.source)]
             yield from stale_handles(snapshot, ref, " ".join([claim.value, *cited]))
-            if not standing.last_meta("originPurged") and not standing.last_meta("confirmed"):
+            if not standing.last_meta.get("originPurged") and not standing.last_meta.get("confirmed"):
                 yield from citations(
                     snapshot, ref, cited, "stale-handle" if standing.kind == "fact" else "orphan-locator"
                 )

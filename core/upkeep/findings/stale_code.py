@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from compound_memory.core.line.anchors import Anchor, Code
-from compound_memory.core.line.facts import UNDECLARED_KEY, Fact, load_facts
+from compound_memory.core.line.facts import Fact, load_facts
 from compound_memory.core.line.past_declarations import past_anchors
 from compound_memory.core.store.digests import digest_json
 from compound_memory.core.store.snapshot import Snapshot
@@ -18,7 +18,7 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
     unanchored = {
         fact.handle: (fact.value, int(datetime.fromisoformat(fact.standing.latest.receipt.completed_at).timestamp()))
         for fact in facts
-        if fact.records[0].declarations is None and not fact.standing.last_meta(UNDECLARED_KEY)
+        if fact.records[0].declarations is None and not fact.standing.last_meta.get("undeclared")
     }
     past = past_anchors(code, unanchored)
     anchored = {fact.handle: [*fact.anchors, *past.get(fact.handle, ())] for fact in facts}
