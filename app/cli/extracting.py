@@ -34,6 +34,8 @@ def print_cost(cost: ModelCost, waiting: str) -> None:
     say(f"{waiting} wait for {cost['model'] or 'a model'}: {size_of(cost['callsNeeded'], cost['charactersNeeded'])}.")
     if cost["calls"] < cost["callsNeeded"]:
         say(f"This run is limited to {size_of(cost['calls'], cost['characters'])}. {_MORE}")
+    if cost["recipient"] and cost["calls"]:
+        say(f"Redacted text goes to {cost['recipient']}.")
     if not cost["model"] and cost["callsNeeded"]:
         say("No model is on, so none would be asked. `compound-memory use --extractor` turns one on.")
 
@@ -48,8 +50,8 @@ def is_on_a_terminal(args: argparse.Namespace) -> bool:
     return not args.json and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def ask_to_go_on(cost: ModelCost) -> None:
-    say(f"Redacted text goes to {cost['recipient']}. Ctrl-C stops it, and what was answered is kept.")
+def ask_to_go_on() -> None:
+    say("Ctrl-C stops it, and what was answered is kept.")
     sys.stdout.write("Go on? [y/N] ")
     sys.stdout.flush()
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):

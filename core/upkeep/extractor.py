@@ -45,8 +45,8 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
         "history, and its memory and waiting claims. Secrets and personal values that we recognise are masked; "
-        "tool output is not sent.",
-        f"To whom: {route.endpoint}.",
+        "tool output, and claims from your private files, are not sent.",
+        f"To whom: {route.endpoint}, by your own settings. We do not read those that an administrator manages.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
         f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens. {backlog}Sessions that have ended "

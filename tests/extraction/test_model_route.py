@@ -31,6 +31,14 @@ def test_the_preview_names_the_credential_the_endpoint_and_the_model(project, mo
     assert model.calls[0]["arguments"][-2:] == ["--model", "opus"]
 
 
+def test_a_dry_run_names_who_would_be_paid(project, monkeypatch):
+    StandIn()
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    session(project, "alpha")
+    shown = project.run("candidates", "extract", "--with", "claude:opus", "--dry-run")[1]
+    assert "opus at Anthropic (api.anthropic.com), with the API key in ANTHROPIC_API_KEY" in shown
+
+
 def test_a_declined_key_is_withheld(project, home, monkeypatch):
     model = StandIn()
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)

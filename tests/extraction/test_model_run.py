@@ -41,6 +41,14 @@ def test_a_refused_session_is_set_aside_and_named_and_the_run_goes_on(project, r
     assert project.json("candidates", "extract")["waitingSessions"] == 0 and "about oldest" in model.calls[3]["prompt"]
 
 
+def test_the_limit_is_blamed_only_for_the_sessions_that_it_held_back(project):
+    StandIn().answer("about bad", "No.")
+    sessions(project, "bad", "alpha", "beta")
+    extract = ("candidates", "extract", "--with", "claude")
+    assert "1 session(s) still wait, since the limit" in project.run(*extract, "--max-calls", "2")[1]
+    assert "the limit" not in project.run(*extract)[1]
+
+
 @pytest.mark.parametrize("flags", [("--with", "claude"), ("--model-command", "claude")])
 def test_a_model_that_keeps_failing_ends_the_run_and_the_next_starts_elsewhere(project, flags):
     model = StandIn()

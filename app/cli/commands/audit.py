@@ -22,7 +22,7 @@ def run(service: Service, args: argparse.Namespace) -> int:
     audit = partial(service.health.audit, using=args.using, max_calls=args.max_calls)
     if is_on_a_terminal(args) and not args.dry_run and (cost := audit(dry_run=True))["model"] and cost["calls"]:
         print_cost(cost, f"{cost['waitingClaims']:,} claim(s)")
-        ask_to_go_on(cost)
+        ask_to_go_on()
     with ProgressLine() as progress:
         report = audit(dry_run=args.dry_run, progress=progress)
     findings, waiting = report["findings"], f"{report['waitingClaims']:,} claim(s)"

@@ -148,14 +148,16 @@ def run_extract(service: Service, args: argparse.Namespace) -> int:
         return 0
     if is_on_a_terminal(args) and (cost := extract(dry_run=True))["recipient"] and cost["calls"]:
         _print_cost(cost)
-        ask_to_go_on(cost)
+        ask_to_go_on()
     with ProgressLine() as progress:
         result = extract(progress=progress)
     if args.json:
         print_json(result)
         return 0
     if result["model"]:
-        print_spent(result, f"{result['waitingSessions']:,} session(s)" if result["waitingSessions"] else "")
+        set_aside = sum(failure["source"].startswith("session_") for failure in result["failed"])
+        past_limit = result["waitingSessions"] - set_aside
+        print_spent(result, f"{past_limit:,} session(s)" if past_limit > 0 else "")
     print_counts(result)
     for words in result["notes"]:
         note(words)
