@@ -69,7 +69,7 @@ class Outcome:
 
 
 class Collector:
-    """Works inside the caller's transaction."""
+    """Turns offered claims into candidates and links them, inside the caller's transaction."""
 
     def __init__(self, snapshot: Snapshot, connection: Connection) -> None:
         self.snapshot = snapshot
@@ -170,7 +170,7 @@ class Collector:
         return outcome
 
     def _support(self, candidate: Candidate, offer: Offer) -> None:
-        """Only a new, verified source that is not the assistant counts as support."""
+        """Add a repeat's quotes. Only a new, verified source that is not the assistant raises confidence."""
         before = self._sources(candidate.candidate_id)
         self.repeats += self._add_quotes(candidate.candidate_id, offer.quotes) > 0
         if self._sources(candidate.candidate_id) - before:
@@ -239,7 +239,7 @@ class Collector:
         return quotes.supporting_sources(self.connection, candidate_id)
 
     def _said_later(self, own: str, other: str) -> bool:
-        """Both were said in one session, and claims are offered in the order in which they were said."""
+        """Whether `own` was said after `other`: they share a session, and claims are offered in order."""
         return any(source.startswith("session_") for source in self._sources(own) & self._sources(other))
 
     def _reversed(self, assertion: str) -> str | None:

@@ -38,7 +38,7 @@ def harvest_session(collector: Collector, session_id: str, first_new: int = 0) -
 
 
 def offer_claim(collector: Collector, claim: Claim) -> None:
-    """Quotes are cut from the stored message, so each verifies against it."""
+    """Offer a claim with quotes that are cut from the stored messages, so that each verifies."""
     said = [(sessions.event(collector.connection, span.turn), span) for span in claim.spans]
     quotes = [quote_of(event, span.start, span.end) for event, span in said if event]
     if quotes:

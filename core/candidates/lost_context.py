@@ -37,14 +37,14 @@ class Correction:
 
 
 def corrections(snapshot: Snapshot) -> dict[str, list[Correction]]:
-    """By ref, how each such claim reads in its file."""
+    """By ref, how each claim that lost its heading or scope reads in its file."""
     standings = (standing for kind in KINDS for standing in snapshot.ledger.of_kind(kind))
     claims = filter(None, (known_claim(snapshot, one.ref) for one in standings if _is_first_releases(snapshot, one)))
     return {claim.ref: readings for claim in claims if (readings := corrections_of(snapshot, claim))}
 
 
 def corrections_of(snapshot: Snapshot, claim: Known) -> list[Correction]:
-    """One that stood in two lists has two readings."""
+    """How a claim that lost its heading or scope reads in its file. One that stood in two lists has two readings."""
     if not _is_first_releases(snapshot, claim.standing):
         return []
     readings = [*_from_documents(snapshot, claim), *_from_lists(snapshot, claim)]
@@ -66,13 +66,13 @@ def is_dismissed(snapshot: Snapshot, ref: str) -> bool:
 
 
 def without_headings(snapshot: Snapshot) -> list[str]:
-    """The facts and entries that are withheld for that. A statement, like any passage of a page, is for `check`."""
+    """The facts and entries that are withheld for having lost their heading. Statements are left to `check`."""
     claims = filter(None, (known_claim(snapshot, ref) for ref in corrections(snapshot)))
     return [claim.ref for claim in claims if claim.standing.kind != "statement" and lost_its_heading(snapshot, claim)]
 
 
 def lists_of(snapshot: Snapshot, claim: Known) -> list[str]:
-    """`line add --from` kept no copy, so the list is looked for in what a fact cites, and in the rules files."""
+    """The files that `line add --from` may have taken a fact from: those that it cites, and the rules files."""
     receipt = claim.standing.history[0].receipt
     is_listed = receipt.operation == "line-add" and sum(change.kind == "fact" for change in receipt.changes[:3]) > 1
     if not (is_listed and _is_first_releases(snapshot, claim.standing)):
@@ -104,7 +104,7 @@ def _by_first_release(event: Event) -> bool:
 
 
 def _from_documents(snapshot: Snapshot, claim: Known) -> Iterator[Correction]:
-    """A candidate's later version has a reviewer's own words, which are left alone."""
+    """The corrections that a claim's quoted documents give. A reviewer's own rewording is left alone."""
     from compound_memory.core.candidates.document_harvest import claims_of, scope_of_document  # Slow to import.
 
     history = claim.standing.history

@@ -70,7 +70,7 @@ class Candidate(NamedTuple):
 
     @property
     def needs_rewording(self) -> bool:
-        """It is too long for a fact, or release 1.1 cut it to fit, and what it lost may be what governs it."""
+        """Whether it is too long for a fact, or was cut to fit by release 1.1 and may have lost what governs it."""
         was_cut = self.assertion.endswith("…") and len(self.assertion) >= MAX_CHARACTERS - 1
         return was_cut or len(self.assertion) > MAX_CHARACTERS
 
@@ -84,7 +84,7 @@ def id_for(claim_key: str) -> str:
 
 
 def assertion_digest(assertion: str) -> str:
-    """Of the assertion as a JSON string, quotes included, as in AIWG."""
+    """The digest of the assertion as a JSON string, quotes included, as in AIWG."""
     return digest(_JSON.encode(assertion))
 
 
@@ -103,7 +103,7 @@ def in_states(snapshot: Snapshot, *states: str) -> list[Candidate]:
 
 
 def find_candidate(snapshot: Snapshot, wanted: str, *, exact: bool = False) -> Candidate:
-    """`ID@VERSION`, or with `exact` unset a bare id for the latest version. A unique prefix serves for the id."""
+    """Find by `ID@VERSION` or, with `exact` unset, the latest by a bare id. A unique prefix serves for the id."""
     name, _, version = wanted.partition("@")
     versions = versions_of(snapshot, name)
     if not versions:

@@ -54,7 +54,7 @@ def summary(row: Row) -> CandidateSummary:
 
 
 def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
-    """In review order: conflicts first, then by confidence, with the leads last."""
+    """These candidates as rows in review order: conflicts first, then by confidence, with the leads last."""
     links = load_links(snapshot)
     only = candidates[0].candidate_id if len(candidates) == 1 else None
     evidence, said = quotes.counts(snapshot, only), quotes.last_said(snapshot, only)
@@ -96,7 +96,7 @@ def review_queue(snapshot: Snapshot, order: Sequence[str] = WAITING) -> list[Row
 
 
 def _leader(members: list[Row]) -> Row:
-    """A wording that a person chose leads, and else one that may be shared, a model's first."""
+    """The row that leads a group of repeats: one that a person worded, else one to share, a model's first."""
     leader = min(members, key=lambda row: (row.version == 1, row.is_private, row.method not in MODEL_METHODS))
     leader.repeats = [row for row in members if row is not leader]
     return leader
@@ -109,7 +109,7 @@ def state_counts(snapshot: Snapshot) -> Counter[str]:
 
 
 def list_candidates(snapshot: Snapshot, state: str | None, limit: int | None, reveal: bool) -> Listing[ListedCandidate]:
-    """With no state, the latest version of every candidate."""
+    """The candidates in `state` or, with no state, the latest version of every candidate."""
     if state:
         candidates = in_states(snapshot, state)
     else:

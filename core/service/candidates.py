@@ -31,7 +31,7 @@ class Candidates(Area):
     def listed(
         self, state: str | None = None, *, limit: int | None = None, reveal: bool = False, set_up: bool = True
     ) -> Listing[ListedCandidate]:
-        """Their text comes only with `reveal`."""
+        """List candidates. Their text comes only with `reveal`."""
         with self._reading(set_up=set_up) as snapshot:
             return list_candidates(snapshot, state, limit, reveal)
 
@@ -52,7 +52,7 @@ class Candidates(Area):
         progress: Progress = lambda done, total, label: None,
         stop: Event | None = None,
     ) -> Extraction:
-        """`using` names a preset, and is consent for this run. Setting `stop` ends the run, with all so far kept."""
+        """Draw candidates. `using` names a preset, and is consent for this run. `stop` ends it, keeping all so far."""
         # The extractors are slow to import.
         from compound_memory.core.model.asking import choose_model
         from compound_memory.core.upkeep.extracting import extract_candidates, extraction_cost
@@ -111,7 +111,7 @@ class Candidates(Area):
     def decide(
         self, action: str, keys: Sequence[str], *, reason: str | None = None, **options: Unpack[DecisionOptions]
     ) -> Operation:
-        """Each key is an exact ID@VERSION."""
+        """Decide on candidates. Each key is an exact ID@VERSION."""
         decisions = [Decision.parse({**options, "action": action, "candidate": key}, "The decision") for key in keys]
         return self._operation("plan_decisions", reason, plan_decisions, decisions)
 

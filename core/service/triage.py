@@ -32,14 +32,14 @@ class Triage(Area):
             return triage.open_row(snapshot, row)
 
     def wordings(self, *, rejected: bool = False) -> dict[str, Wording]:
-        """Of all that waits, by ID@VERSION."""
+        """The wording of each candidate that waits, by ID@VERSION."""
         from compound_memory.core.candidates.reading import wordings
 
         with self._reading() as snapshot:
             return wordings(snapshot, [*WAITING, "rejected"] if rejected else [*WAITING])
 
     def words(self, keys: Sequence[str]) -> dict[str, CandidateText]:
-        """By ID@VERSION. One that was erased, or is a teammate's, is left out."""
+        """The words of these candidates by ID@VERSION, less any that was erased or is a teammate's."""
         found = {}
         with self._reading() as snapshot:
             for key in keys:
@@ -57,12 +57,12 @@ class Triage(Area):
         return [row for row in rows if row.key in shown]
 
     def scope_of(self, rows: Sequence[Row]) -> Scope:
-        """All that their proposed scopes hold."""
+        """The proposed scopes of these rows, joined."""
         with self._reading() as snapshot:
             return joined(proposed_scope(snapshot, row.candidate_id) for row in rows)
 
     def set_scope(self, rows: Sequence[Row], given: ScopeChange) -> None:
-        """Each gets it on becoming a fact."""
+        """Set the scope that each of these rows gets on becoming a fact."""
         from compound_memory.core.candidates.proposals import require_rewordable
 
         scope = checked_scope(self._workspace.root, Scope.from_json(given))
@@ -72,7 +72,7 @@ class Triage(Area):
                 candidate_scopes.put(connection, candidate.candidate_id, scope)
 
     def edit(self, row: Row, text: str, given: ScopeChange) -> str:
-        """The ID@VERSION that has these words."""
+        """Reword a candidate, and return the ID@VERSION that has the new words."""
         from compound_memory.core.candidates.proposals import reword
 
         scope = checked_scope(self._workspace.root, Scope.from_json(given))
@@ -92,7 +92,7 @@ class Triage(Area):
         return self._mark(decisions)
 
     def merge(self, rows: Sequence[Row], acknowledged: bool, *, share_private: bool = False) -> Marks:
-        """One fact in the words of the first, with the evidence of all."""
+        """Mark the rows to become one fact in the words of the first, with the evidence of all."""
         with self._reading() as snapshot:
             decisions = triage.merge(snapshot, rows, acknowledged, share_private)
         return self._mark(decisions)

@@ -45,7 +45,7 @@ _GROWING = ("receipts", "candidates", "quotes", "links")
 
 
 def probe(db: Reader) -> None:
-    """Meet a corrupt or newer catalog now, and not halfway through some work."""
+    """Query the catalog once, so that a corrupt or newer one fails now and not halfway through some work."""
     db.rows("SELECT 1 FROM receipts, candidates LIMIT 1")
 
 
@@ -54,7 +54,7 @@ def is_intact(db: Reader) -> bool:
 
 
 def high_water(db: Reader) -> list[int | None]:
-    """Every private decision adds a receipt, and every proposal a row."""
+    """The last row of each growing table, which changes with every private decision and proposal."""
     return [db.rows(f"SELECT max(rowid) FROM {table}")[0][0] for table in _GROWING]
 
 
@@ -138,7 +138,7 @@ def _connect(uri: str) -> Connection:
 
 
 def _no_other_files(action: int, name: str | None, *_: str | None) -> int:
-    """VACUUM attaches a nameless temporary database; nothing else may attach anything."""
+    """An SQLite authorizer that refuses to attach any database but VACUUM's nameless temporary one."""
     return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_ATTACH and name != "" else sqlite3.SQLITE_OK
 
 

@@ -89,7 +89,7 @@ def _is_first_heir(top: Path, folder: str, own_id: str) -> bool:
 
 
 def _places_in_history(store: Path, top: Path, own_id: str) -> dict[str, str]:
-    """The places of a store that lists none, from where git has seen the project's settings."""
+    """The places of a store of release 1.0, which lists none, from where git has seen the settings."""
     return {folder: own_id for folder in _folders_in_history(top, own_id) if store_name(folder) == store.name}
 
 

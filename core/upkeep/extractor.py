@@ -126,7 +126,7 @@ def _has_consent(workspace: Workspace, name: str) -> bool:
 
 
 def _is_idle(latest: str | None, now: datetime) -> bool:
-    """A transcript with no times is read as it comes; its bookmark still keeps anything from being sent twice."""
+    """Whether a session has gone quiet. One with no times has: its bookmark keeps it from being sent twice."""
     try:
         said = datetime.fromisoformat(latest or "")
     except ValueError:

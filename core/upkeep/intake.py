@@ -37,7 +37,7 @@ COMPARED_IN_PREVIEW = 50
 
 
 def plan_session_sync(draft: Draft, paths: Sequence[Path] = (), former: Path | None = None) -> None:
-    """`former` is a folder that the project was in."""
+    """Import these transcripts, or those that discovery finds. `former` is a folder that the project was in."""
     plan_sync(draft, paths, extract_from_import, former, first=plan_cut_down)
     _note_what_a_model_adds(draft)
     if not (paths or former or draft.confirming):
@@ -73,7 +73,7 @@ def _note_what_a_model_adds(draft: Draft) -> None:
 def extract_from_import(
     snapshot: Snapshot, connection: Connection, imported: Imported, progress: Progress
 ) -> IntakeCounts:
-    """The extractor is slow to import, and no preview needs it."""
+    """Draw candidates from what was imported. The extractor loads only here, since no preview needs it."""
     from compound_memory.core.candidates.harvest import derive_from_import
 
     return derive_from_import(snapshot, connection, imported, progress)
@@ -86,7 +86,7 @@ def plan_line_add(
     file: Path | None = None,
     scope: ScopeChange | None = None,
 ) -> None:
-    """Facts that the reviewer vouches for directly: these texts, or the lines of `file`."""
+    """Add facts that the reviewer vouches for directly: these texts, or the lines of `file`."""
     draft.intent.operation = "line-add"
     sources = (minimize(source_ref),) if source_ref else ()
     facts = [NewFact(text, sources=sources) for text in texts]
@@ -129,7 +129,7 @@ def _text_of(path: Path, content: bytes) -> str:
 
 
 def _refuse_far_too_many(text: str, name: str, bound: int) -> None:
-    """If the first lines already hold too many facts, the rest need not be parsed."""
+    """Refuse a list whose first lines already hold too many facts, without parsing the rest."""
     *first, rest = re.split(r"(?<=\S)[ \t\r]*+\n", text, maxsplit=2 * bound + 100)
     if rest.strip() and len(first) > 2 * bound and len({fact for _, fact in fact_lines("\n".join(first))}) > bound:
         raise CompoundMemoryError(
@@ -140,7 +140,7 @@ def _refuse_far_too_many(text: str, name: str, bound: int) -> None:
 
 
 def _warn_of_rivals(draft: Draft, facts: Sequence[NewFact]) -> None:
-    """A detected conflict only warns."""
+    """Note each new fact that seems to contradict a claim. It is added all the same."""
     index = ClaimIndex(KnownIndex(draft))
     for fact in facts:
         rivals = [ref for ref, relation in index.related(fact.text[:1000]) if relation == "contradiction"]
