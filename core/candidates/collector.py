@@ -150,7 +150,8 @@ class Collector:
                     continue
                 if relation == "conflicts":
                     found.append((ref, relation, own))
-                    found += [(own, "supersedes", ref)] * self._said_later(own, ref)
+                    if self._said_later(own, ref):
+                        found.append((own, "supersedes", ref))
                 elif relation == "repeats" and group == own and other.scope == candidate.scope:
                     group = other.group_id
                     if self._sources(own) - self._sources(ref):

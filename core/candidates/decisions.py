@@ -112,7 +112,8 @@ def check_decision(snapshot: Snapshot, candidate: Candidate, decision: Decision)
     allowed = TRANSITIONS[candidate.state]
     if not promotes_only and _STATE_AFTER[decision.action] not in allowed:
         advice = f"It can become {' or '.join(allowed)}." if allowed else "`compound-memory undo` reverses a decision."
-        advice += " Use `candidates reopen` first." * (candidate.state == "rejected" and decision.action != "reject")
+        if candidate.state == "rejected" and decision.action != "reject":
+            advice += " Use `candidates reopen` first."
         raise CompoundMemoryError(
             "ILLEGAL_TRANSITION",
             f"{candidate.label} is {candidate.state}, so it cannot become {_STATE_AFTER[decision.action]}. {advice}",
