@@ -36,7 +36,7 @@ def build_server(root: Path, environ: Mapping[str, str], *, plain: bool = False)
         try:
             # Opened for each call, since a server outlives set-up, pulls and branch switches.
             service = Service(root, actor="agent", environ=environ, lock_seconds=LOCK_SECONDS)
-            text, structured = TOOLS[name].method(service)(*arguments)
+            text, structured = TOOLS[name].method(service)(**arguments)
         except Exception as error:
             named = named_error(error)  # The message of any other error could show memory's text.
             return _refusal(f"{named.code}: {named.message}" if named else f"INTERNAL: {type(error).__name__}.")
@@ -84,15 +84,15 @@ class _Resumed(io.TextIOBase):
         return len(line)
 
 
-def _checked(tool: Tool, given: Mapping[str, object]) -> list[object]:
-    """The arguments in order, with their defaults. Models often send a number as a string, or null for nothing."""
+def _checked(tool: Tool, given: Mapping[str, object]) -> dict[str, object]:
+    """The arguments with their defaults. Models often send a number as a string, or null for nothing."""
     given = {name: value for name, value in given.items() if value is not None}
     fields: dict[str, Any] = {}
     for name, about in tool.arguments.items():
         schema: Any = about
         kind = Literal[*schema["enum"]] if "enum" in schema else _KINDS[schema["type"]]
         fields[name] = (kind, Field(schema.get("default", ...), ge=schema.get("minimum"), le=schema.get("maximum")))
-    return list(create_model("Arguments", **fields).model_validate(given).model_dump().values())
+    return dict(create_model("Arguments", **fields).model_validate(given).model_dump())
 
 
 def _refusal(message: str) -> CallToolResult:

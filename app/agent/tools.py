@@ -26,7 +26,7 @@ Schema = Mapping[str, object]
 @dataclass(frozen=True)
 class Tool:
     description: str
-    # It is called with the arguments in their order here, and gives the text and the structured result.
+    # It is called with these arguments, by name, and gives the text and the structured result.
     method: Callable[[Service], Callable[..., tuple[str, Mapping[str, object]]]]
     # An argument without a default is required.
     arguments: Mapping[str, Schema] = field(default_factory=dict)
