@@ -26,7 +26,7 @@ def scope_fields(scope: Scope) -> list[Field]:
 
 
 def given_scope(values: Sequence[str]) -> ScopeChange:
-    """The scope in the last three values of a form."""
+    """The scope in the last values of a form."""
     given = Scope().to_json()
     for key, text in zip(given, values[-len(given) :], strict=True):
         if isinstance(given[key], bool):

@@ -50,7 +50,7 @@ class Facts(Area):
         drop_unmatched: bool = False,
         reason: str | None = None,
     ) -> Operation:
-        """Change the scope of these facts. A part that is None stays as it is, unless `clear`."""
+        """Change the scope of these facts. A field that `change` leaves out stays as it is, unless `clear`."""
         return self._operation("plan_line_scope", reason, plan_line_scope, list(handles), change, clear, drop_unmatched)
 
     def edit(self, handle: str, text: str, *, reason: str | None = None) -> Operation:

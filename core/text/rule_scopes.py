@@ -22,7 +22,7 @@ def rule_fields(text: str) -> JsonObject:
 
 
 def rule_scope(folder: str, settings: JsonObject) -> tuple[Scope, tuple[str, ...]]:
-    """The scope that a rules file's front matter gives. `folder` is the one that it is about: "" or "db/"."""
+    """A rules file's scope, and why some globs were left out. `folder` is the one that it is about: "" or "db/"."""
     fields = {key.lower(): value for key, value in settings.items()}
     given = [glob.strip("\"' ") for key in _GLOB_KEYS for text in _texts(fields.get(key)) for glob in split_globs(text)]
     given = [f".{glob}" if glob.startswith("/") else glob for glob in given if glob]
