@@ -78,5 +78,5 @@ def _quoted(about: Quoted, text: str) -> str:
 
 
 def _framed(blocks: list[str], summary: str) -> str:
-    """The pack's tag keeps this text from being proposed again when it comes back in a transcript."""
+    """Wrap a reply in the pack's tag, so that it is not proposed again when it comes back in a transcript."""
     return "\n".join([f"<{TAG}>", *blocks, f"</{TAG}>", summary])
