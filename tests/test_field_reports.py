@@ -23,7 +23,7 @@ def sync(project, lines, name="s.jsonl"):
 def test_mem0_4573_recalled_text_is_not_extracted_again(project):
     fact = "Decision: Invoices are numbered per calendar year."
     project.add(fact.removeprefix("Decision: "))
-    sync(project, claude_lines(["We never deploy on Fridays."], session="earlier"), "earlier.jsonl")
+    sync(project, claude_lines(["Rule: We never deploy on Fridays."], session="earlier"), "earlier.jsonl")
     before, pack = project.candidates(), project.pack("invoices")
     status = "\n".join(f"[12:00:{second:02}] INFO worker {second} is healthy, heartbeat ok" for second in range(50))
     echoes = [("assistant", fact), ("assistant", "Decision: We never deploy on Fridays.")]

@@ -8,7 +8,7 @@ from support import Project, claude_lines
 
 from compound_memory.core.evidence import sync
 
-RULE = "From now on, always run the linter before you commit."
+RULE = "Rule: From now on, always run the linter before you commit."
 ADR = "# Use Postgres\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will use Postgres for all order data.\n"
 
 

@@ -29,7 +29,7 @@ def state(project, key):
 def test_the_governed_loop(project):
     sync(
         project,
-        ["fix the build", ("assistant", "Done."), "Thanks 🎉. We never deploy on Fridays.", f"Decision: {CLAIM}"],
+        ["fix the build", ("assistant", "Done."), "Thanks 🎉. Rule: We never deploy on Fridays.", f"Decision: {CLAIM}"],
     )
     assert "Invoices" not in project.pack("invoices numbered")
     key = project.key_of("Invoices")
@@ -51,7 +51,7 @@ def test_a_label_may_open_a_later_sentence(project):
 
 
 def test_quotes_verify_against_the_source(project):
-    sync(project, ["Thanks 🎉 so much. We never deploy on Fridays.", f"Right.\nDecision: {CLAIM}"])
+    sync(project, ["Thanks 🎉 so much. Rule: We never deploy on Fridays.", f"Right.\nDecision: {CLAIM}"])
     (session,) = project.json("sessions", "list")["items"]
     texts = {e["eventId"]: e["text"] for e in project.json("sessions", "show", session["sessionId"])["events"]}
     quotes = [quote for item in project.candidates() for quote in item["evidence"]]
@@ -141,7 +141,7 @@ def test_what_is_known_or_rejected_does_not_come_back(project):
 
 
 def test_another_session_raises_confidence_and_the_same_one_does_not(project):
-    said = "We never deploy on Fridays."
+    said = "Rule: We never deploy on Fridays."
     sync(project, [said, "ok", said])
     (once,) = project.candidates()
     assert project.json("candidates", "extract")["candidates"] == 0
@@ -296,7 +296,7 @@ def test_a_label_takes_all_of_its_claim_and_no_more(project, said, claim):
 
 
 def test_agreeing_is_no_reversal_and_the_first_remedy_of_one_rejects_the_older_claim(project):
-    sync(project, ["Let's use pnpm", "Use pnpm instead of npm"])
+    sync(project, ["Decision: Let's use pnpm", "Decision: Use pnpm instead of npm"])
     assert project.findings() == []
     older, _ = (project.propose(f"Upload timeout is {seconds} s.") for seconds in (30, 60))
     assert project.findings()[0]["remedy"].endswith(older)

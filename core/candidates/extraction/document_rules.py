@@ -89,7 +89,9 @@ class _Reader:
         is_names = all(_NAME.match(item.words) and not item.ends_sentence for item in items)
         is_flat = all(len(rules) == 1 and rules[0].context == items[0].context for rules in each)
         if len(items) > 1 and is_flat and (is_checklist or is_names or all(numbers)):
-            parts = [f"({at}) " * all(numbers) + rules[0].words for at, rules in enumerate(each, 1)]
+            parts = [rules[0].words for rules in each]
+            if all(numbers):
+                parts = [f"({at}) {part}" for at, part in enumerate(parts, 1)]
             words = " ".join(part if plain(part).endswith((".", "。")) else f"{part};" for part in parts)
             whole = replace(each[0][0], words=words.rstrip(";"), end=each[-1][0].end)
             if whole.fits:
@@ -164,7 +166,9 @@ class _Reader:
             command, *remark = re.split(r"\s+# ", " ".join(line[0].split()), maxsplit=1)
             said = " ".join(above[0].strip("# \t") for above in comment).rstrip(":")
             # The command comes first, so that each part of a long comment still names it.
-            words = f"`{command}`" + "".join(f" ({text})" for text in remark) + f": {said}" * bool(said)
+            words = f"`{command}`" + "".join(f" ({text})" for text in remark)
+            if said:
+                words += f": {said}"
             rule = Rule(item.block.headings, item.context, words, _PROSE, (comment or [line])[0].start(), line.end())
             comment = []
             if held and (both := replace(held, words=f"{held.words}; {words}", end=rule.end)).fits:
