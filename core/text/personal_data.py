@@ -69,7 +69,7 @@ def data_rows(text: str) -> list[_Span]:
 
 
 def _rows(lines: list[re.Match[str]], separator: str) -> Iterator[re.Match[str]]:
-    """The lines that are rows of data. Those with a space after a comma count only if they hold personal values."""
+    """The rows of data. Lines with a space after a comma count only if they hold personal values or records."""
     cells = {line: _cells(line[0], separator) for line in lines}
 
     def shape(line: re.Match[str]) -> tuple[bool, int]:
