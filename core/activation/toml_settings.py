@@ -40,7 +40,7 @@ class TomlSettings:
         def edits() -> Iterator[str]:
             if present := self.server():
                 yield self.text.replace(_table(present), _table(entry), 1)
-            yield self.text + "\n" * bool(self.text) + _table(entry)
+            yield f"{self.text}\n{_table(entry)}" if self.text else _table(entry)
             yield self._edited(lambda servers: servers.update({PROGRAM: _inline(entry)}))
             yield self._edited(lambda servers: servers[PROGRAM].update(_inline(entry)))
 

@@ -93,7 +93,7 @@ def unwire(draft: Draft, providers: Sequence[Provider]) -> None:
                 draft.report.note(f"The server {PROGRAM} in {settings.locator} is yours, or was edited. It stays.")
             elif settings.server() is not None and settings.locator not in shared:
                 settings.remove_server()
-        for locator in [provider.hooks_file, *[CLAUDE_LOCAL_FILE] * (provider is _CLAUDE)]:
+        for locator in [provider.hooks_file, CLAUDE_LOCAL_FILE] if provider is _CLAUDE else [provider.hooks_file]:
             if files.mention_us(locator) and not has_plugin(provider):
                 files.json(locator).remove_hooks(provider)
                 if provider is _CLAUDE and not theirs:

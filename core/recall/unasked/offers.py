@@ -34,7 +34,9 @@ class Offer:
             self.keys = [self.locator, words]
         else:
             # Under another heading or key, the same words are another claim.
-            self.keys = [checksum(f"{hit.title}\n{words}"), *[self.locator] * (about["kind"] == "canonical")]
+            self.keys = [checksum(f"{hit.title}\n{words}")]
+            if about["kind"] == "canonical":
+                self.keys.append(self.locator)
         self.twins = [words, *about.get("sameAs", ())]
 
 
@@ -50,14 +52,14 @@ class Addition:
         self._speaks_anyway = self._was_cut = False
 
     def instruct(self, guidance: list[str], *, anyway: bool) -> None:
-        """The notice and the project's guidance go with a session's first pack. `anyway`, guidance alone makes one."""
-        for text in (*[NOTICE] * (self._budget >= NOTICE_FROM), *guidance):
+        """Add the notice and the project's guidance, unless told before. With `anyway`, guidance alone makes a pack."""
+        for text in [NOTICE, *guidance] if self._budget >= NOTICE_FROM else guidance:
             if checksum(text) not in self._told and self._take_room(render_instruction(text), self._budget // 2):
                 self.instructions.append(text)
                 self._speaks_anyway |= anyway and text != NOTICE
 
     def add(self, offer: Offer) -> str | None:
-        """Returns why it was left out, if it was."""
+        """Add an offer, or return why it was left out."""
         if reason := self._add(offer):
             self.left_out.append((offer, reason))
         return reason
@@ -69,12 +71,12 @@ class Addition:
         return [*map(checksum, self.instructions), *(key for offer in self.offers for key in offer.keys)]
 
     def drop(self, keys: Collection[str]) -> None:
-        """Another hook is telling these."""
+        """Take out what another hook is telling."""
         self.offers = [offer for offer in self.offers if offer.keys[0] not in keys]
         self.instructions = [text for text in self.instructions if checksum(text) not in keys]
 
     def items(self) -> list[PackItem]:
-        """In the order of the offers, with neighbouring passages merged."""
+        """The pack's items in the order of the offers, with neighbouring passages merged."""
         by_section: dict[Section, list[Offer]] = {}
         for offer in self.offers:
             by_section.setdefault(offer.hit.section, []).append(offer)
@@ -90,7 +92,8 @@ class Addition:
             return "", ""
         body = "".join(map(render_instruction, self.instructions)) + render_items(self.items())
         pack_id = digest_json(["unasked", body])
-        return pack_id, wrapped(pack_id[:SHOWN_ID], body) + MORE * self._was_cut
+        text = wrapped(pack_id[:SHOWN_ID], body)
+        return pack_id, text + MORE if self._was_cut else text
 
     def _add(self, offer: Offer) -> str | None:
         if offer.keys[0] in self._told:
@@ -99,7 +102,8 @@ class Addition:
             return "duplicate-claim"
         group = [offer, *(rival for rival in offer.rivals if rival.keys[0] not in self._told)]
         text = render_items(_item(one.tier, [one.hit]) for one in group)
-        if not self._take_room(text, self._budget - len(MORE) * offer.standing):
+        most = self._budget - len(MORE) if offer.standing else self._budget
+        if not self._take_room(text, most):
             self._was_cut |= offer.standing
             return "total-budget"
         self.offers += group

@@ -73,7 +73,7 @@ def _root_around(path: str, root: str) -> str:
 
 
 def by_files(index: Tables, files: Iterable[str]) -> dict[int, str]:
-    """The narrowest globs first."""
+    """The facts whose globs match these files, the narrowest globs first."""
     found: dict[int, str] = {}
     for file in files:
         for section, glob in index.triggers("path", file):
@@ -85,7 +85,7 @@ def by_files(index: Tables, files: Iterable[str]) -> dict[int, str]:
 
 
 def by_cue(index: Tables, terms: Collection[str]) -> dict[int, str]:
-    """A cue holds when most of its terms are among these."""
+    """The facts whose cue has most of its terms among these."""
     found = {}
     for section, cue in index.triggers("cue"):
         wanted = cue.split()
@@ -106,7 +106,8 @@ def _by_programs(index: Tables, programs: list[list[str]]) -> dict[int, str]:
             terms = dict(zip(words, analyzer.terms(words), strict=True))
             # `uv run pytest` runs two programs, and `run` says nothing of either.
             runs = [0, *(at for at in range(2, len(words)) if words[at - 1] in ("run", "exec"))]
-            runs += [1] * (words[0].startswith("python") and len(words) > 1)
+            if words[0].startswith("python") and len(words) > 1:
+                runs.append(1)
             # The cue "running tests" is also about pytest, and "linting" about eslint.
             endings = {
                 terms[words[at]][cut:] for at in runs for cut in range(len(terms[words[at]]) - SHORTEST_ENDING + 1)

@@ -26,7 +26,7 @@ OWED, SETTLED = "owed ", "settled "
 
 
 class Told:
-    """Without a session id, nothing is remembered. A subagent has a context of its own, and so a file of its own."""
+    """What one session or subagent was told, each in its own file. Without a session id, nothing is remembered."""
 
     def __init__(self, private: str, session: str, subagent: str = "") -> None:
         self._folder = os.path.join(private, FOLDER)
@@ -52,7 +52,7 @@ class Told:
         return claims
 
     def lacks_start(self, keys: Collection[str]) -> bool:
-        """A start hook may be too slow to note anything, and some agents send none after compacting."""
+        """Whether the start pack is still due: its hook may be too slow, and some agents run none after compacting."""
         return self._file is not None and START_GIVEN not in keys
 
     def claim(self, keys: Iterable[str]) -> set[str]:
@@ -72,11 +72,11 @@ class Told:
         return {key for key in keys if claims.get(key, mark) != mark}
 
     def take_back(self, facts: Iterable[str]) -> None:
-        """What this hook claimed did not reach the agent, so a later one owes it these facts."""
+        """Note that what this hook claimed did not reach the agent, so a later one owes it these facts."""
         self.claim([LOST, *(OWED + locator for locator in facts)])
 
     def forget(self) -> None:
-        """The agent's context was compacted or cleared."""
+        """Forget everything, as the agent does when its context is compacted or cleared."""
         try:
             os.unlink(self._file or "")
         except OSError:
@@ -94,7 +94,7 @@ class Told:
 
 
 def told_in(private: str, payload: Mapping[str, object], *, is_subagent: bool = False) -> Told:
-    """Of the session or the subagent that sent `payload`. A subagent with no id must not speak for its parent."""
+    """What the sender of `payload` was told. A subagent with no id must not speak for its parent."""
     if subagent := subagent_id(payload):
         return Told(private, session_of(payload), subagent)
     return Told(private, "" if is_subagent else session_of(payload))
