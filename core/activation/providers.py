@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from compound_memory.core.activation.moments import Moment
 
 PROGRAM = "compound-memory"
-# Set in the server's entry, where an older release ignores it and would refuse a flag.
+# Set in the server's entry: results are to be text only.
 PLAIN_VARIABLE = "COMPOUND_MEMORY_MCP_PLAIN"
 # Set in the entry of Gemini's start hook: the start pack is to come with the first prompt.
 LATE_START_VARIABLE = "COMPOUND_MEMORY_START_WITH_PROMPT"
