@@ -16,9 +16,9 @@ from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.results import CandidateSummary, CandidateText, ListedCandidate, Listing, Row, scope_keys
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import quotes
+from compound_memory.core.store.tables import asked, quotes
 
-# A stored scrap under this confidence is a lead, unless it disputes memory.
+# A stored scrap this confident is no lead, until a model has read its message.
 STRONG_STATEMENT = 0.5
 WAITING = ("pending", "accepted", "deferred")
 _OPPOSED = frozenset(("conflicts", "supersedes"))
@@ -56,6 +56,7 @@ def summary(row: Row) -> CandidateSummary:
 def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
     """These candidates as rows in review order: conflicts first, then by confidence, with the leads last."""
     links = load_links(snapshot)
+    read = asked.candidates_in_read_messages(snapshot) if any(one.is_scrap for one in candidates) else set()
     only = candidates[0].candidate_id if len(candidates) == 1 else None
     evidence, said = quotes.counts(snapshot, only), quotes.last_said(snapshot, only)
 
@@ -64,7 +65,7 @@ def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
             return False
         rivals = links.get(candidate.candidate_id, {}).get("conflicts", ())
         disputes_memory = any(ref in snapshot.ledger.standings for ref in rivals)
-        return candidate.confidence < STRONG_STATEMENT and not disputes_memory
+        return candidate.candidate_id in read or not (disputes_memory or candidate.confidence >= STRONG_STATEMENT)
 
     rows = [
         Row(

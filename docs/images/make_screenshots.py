@@ -36,7 +36,7 @@ async def photograph(service: Service) -> None:
     console = Console(service, poll_seconds=None)
     async with console.run_test(size=SIZE) as pilot:
         await press(pilot, console)
-        await press(pilot, console, "down", "down", "down", "enter", "r", "a", "d", "a", "escape")
+        await press(pilot, console, "down", "down", "down", "enter", "r", "a", "d", "n", "a", "escape")
         save(console, "console.svg")
         await press(pilot, console, "g", "down", "enter")
         save(console, "candidate.svg")

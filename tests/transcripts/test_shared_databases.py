@@ -86,7 +86,8 @@ def leaked(project):
 @pytest.mark.parametrize("placed_by", ["chat", "index", "table", "workspace"])
 def test_of_cursors_database_only_this_projects_chats_are_kept(project, tmp_path, placed_by):
     database = two_projects(project, tmp_path, placed_by)
-    (note,) = project.json("sessions", "sync", database)["notes"]
+    note, advice = project.json("sessions", "sync", database)["notes"]
+    assert advice.startswith("No model is on")
     assert "2 session(s)" in note and "1 of them name no folder" in note
     project.apply("sessions", "sync", database)
     assert said(project) == [OURS] and leaked(project) == []

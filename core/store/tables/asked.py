@@ -42,6 +42,13 @@ def unread_sessions(db: Reader, reader: str | None) -> dict[str, str | None]:
     return {row[0]: row[1] for row in db.rows(query, [reader])}
 
 
+def candidates_in_read_messages(db: Reader) -> set[str]:
+    query = """
+        SELECT DISTINCT candidate_id FROM quotes JOIN events USING (event_id) JOIN bookmarks USING (session_id)
+        WHERE events.position <= bookmarks.position"""
+    return {row[0] for row in db.rows(query)} if db.rows("SELECT 1 FROM bookmarks LIMIT 1") else set()
+
+
 def reply(db: Reader, question: str) -> str | None:
     return next((row[0] for row in db.rows("SELECT items FROM replies WHERE question = ?", [question])), None)
 
