@@ -18,7 +18,7 @@ from compound_memory.core.line.scopes import checked_scope
 from compound_memory.core.model.consent import load_consent
 from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.intake_paths import checked_file, read_whole
+from compound_memory.core.store.intake_paths import checked_file, has_private_name, read_whole
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.settings import load_user_settings
 from compound_memory.core.store.snapshot import Snapshot
@@ -96,6 +96,8 @@ def plan_line_add(
         _refuse_far_too_many(text, file.name, draft.settings.line.max_active)
         lines = fact_lines(text)
         draft.report.notes += encoding_notes(content, file.name)
+        if has_private_name(file.name):
+            draft.report.note(f"{file.name} is private by its name. This gives its lines to the team.")
         facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
     if len(facts) <= COMPARED_IN_PREVIEW and not draft.confirming:
         _warn_of_rivals(draft, facts)

@@ -74,6 +74,11 @@ def test_a_rewording_stays_private_and_is_shared_without_the_old_words(project):
     assert in_git(project, "No release") and not in_git(project, "surgery")
 
 
+def test_adding_a_private_files_lines_says_that_it_shares_them(project):
+    preview = project.json("line", "add", "--from", project.write("CLAUDE.local.md", f"- {LEAVE}\n"))
+    assert "gives its lines to the team" in " ".join(preview["notes"])
+
+
 def test_what_a_teams_file_says_too_is_not_private_even_if_that_file_holds_a_secret(project):
     project.write("CLAUDE.local.md", "- Install with pnpm.\n")
     project.write("CLAUDE.md", f"- Install with pnpm.\n\n```\n{FAKE_TOKEN}\n```\n")
