@@ -13,7 +13,7 @@ from compound_memory.core.service.recall import Recall
 
 if TYPE_CHECKING:
     from compound_memory.core.recall.results import GetResult, Pack, SearchResult
-    from compound_memory.core.results import Check, Destination, ListedCandidate, Listing, Proposal, Status, Why
+    from compound_memory.core.service.results import Check, Destination, ListedCandidate, Listing, Proposal, Status, Why
     from compound_memory.core.store.operation import Operation
 
 PathName = str | os.PathLike[str]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support import claude_lines
 
-from compound_memory.core.activation.catch_up_requests import Request, Requests
+from compound_memory.core.hooks.catch_up_requests import Request, Requests
 from compound_memory.core.service.catch_up import catch_up
 
 HELP = "--safe-mode --tools --strict-mcp-config --no-session-persistence --ephemeral --disable --policy "

@@ -13,6 +13,7 @@ import pytest
 from support import COMMAND, FAKE_TOKEN, Project, claude_lines
 
 from compound_memory.core.candidates.queue import review_queue
+from compound_memory.core.store.snapshot import snapshot_of
 
 
 def sync(project, lines, name="s.jsonl"):
@@ -40,7 +41,7 @@ def test_copilot_cli_2278_repeats_group_and_the_opposite_is_flagged(project):
     for wording in wordings:
         project.propose(wording)
     opposite = project.json("candidates", "show", project.propose("Do not use pnpm."))
-    assert len(review_queue(project.workspace.snapshot())) == 2
+    assert len(review_queue(snapshot_of(project.workspace))) == 2
     assert opposite["relation"] == "conflicts" and opposite["groupId"] == opposite["candidateId"]
 
 

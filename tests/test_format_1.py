@@ -8,6 +8,7 @@ import pytest
 from support import Project, claude_lines
 
 from compound_memory.core.candidates.marks import load_marks
+from compound_memory.core.store.snapshot import snapshot_of
 
 KEPT = Path(__file__).parent / "format_1"
 EXPECTED = json.loads((KEPT / "expected.json").read_text(encoding="utf-8"))
@@ -31,7 +32,7 @@ def test_it_is_healthy_and_its_evidence_lineage_marks_and_dismissals_are_there(k
     (item,) = kept.json("context", "idempotency")["items"]
     assert kept.json("why", item["locator"])["evidence"][0]["available"]
     assert kept.json("why", "plans/relay-test.md")["contextPack"]["verified"]
-    assert len(load_marks(kept.workspace.snapshot())) == 1
+    assert len(load_marks(snapshot_of(kept.workspace))) == 1
 
 
 def test_work_goes_on(kept):

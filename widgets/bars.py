@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 
-from compound_memory.widgets.text import literal
+from compound_memory.widgets.text import MUTED, literal, meter
 
 
 class Bar(Widget):
@@ -29,3 +30,18 @@ class Bar(Widget):
         while len(pieces) > 1 and sum(piece.cell_length + 2 for piece in pieces) > room:
             pieces.pop()
         return literal(literal("  ").join(pieces).truncate(room, ellipsis=True, pad=True), right)
+
+
+class Progressed(Message):
+    def __init__(self, done: int, total: int, label: str) -> None:
+        super().__init__()
+        self.done, self.total, self.label = done, total, label
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Progressed)
+
+    @property
+    def content(self) -> Content:
+        share = self.done / max(1, self.total)
+        count = f" {self.done:,} of {self.total:,}" if self.total > 1 else ""
+        return literal(meter(share, 24), f" {share:.0%} ", (self.label + count, MUTED))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from compound_memory.core.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
+from compound_memory.core.service.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
 from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, short_ids, word_diff
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, hint, literal, when

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from compound_memory.core.results import DecidedClaim, Mark, Row, Wording
+from compound_memory.core.service.results import DecidedClaim, Mark, Row, Wording
 from compound_memory.widgets.diffs import REMOVED
 from compound_memory.widgets.queue_rows import MARKS, RELATION_STYLES, mark_label, mark_sign
 from compound_memory.widgets.text import ACCENT, BAD, CAUTION, MUTED, PRIMARY, brief, counted, hint, literal

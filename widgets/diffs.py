@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from textual.content import Content
 
-from compound_memory.core.results import Step
+from compound_memory.core.service.results import Step
 from compound_memory.widgets.text import BAD, CAUTION, GOOD, MUTED, PRIMARY, brief, counted, literal
 from compound_memory.widgets.text_pane import Paragraph
 

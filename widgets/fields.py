@@ -3,7 +3,7 @@
 from textual import events
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Checkbox, Input
+from textual.widgets import Checkbox, Input, TextArea
 
 from compound_memory.core.text.visible import visible
 from compound_memory.widgets.text import literal
@@ -46,3 +46,18 @@ class SwitchField(Checkbox):
     def render(self) -> Content:
         """Draw `[x]` or `[ ]`. Textual's own box says it by colour alone."""
         return literal(("[x] " if self.value else "[ ] ", "bold reverse" if self.has_focus else "bold"), self.label)
+
+
+class TextField(TextArea):
+    def __init__(self, value: str = "", *, id: str | None = None) -> None:
+        super().__init__(visible(value), id=id, compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
+        self._as_given = {visible(line): line for line in value.split("\n")}
+
+    @property
+    def value(self) -> str:
+        """The field's text. A line that was left alone comes back as it was given, not as its escapes."""
+        return "\n".join(self._as_given.get(line, line) for line in self.text.split("\n"))
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = visible(event.text.replace("\r\n", "\n").replace("\r", "\n"))

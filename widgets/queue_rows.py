@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from textual.content import Content
 
-from compound_memory.core.results import Mark, Row
+from compound_memory.core.service.results import Mark, Row
 from compound_memory.widgets.text import ACCENT, BAD, CAUTION, GOOD, MUTED, PRIMARY, age, brief, cell, literal, meter
 
 WIDE = 108

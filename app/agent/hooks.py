@@ -11,14 +11,14 @@ import sys
 import threading
 import time
 
-from compound_memory.core.activation.moments import MOMENTS
+from compound_memory.core.agents.moments import MOMENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from compound_memory.core.recall.unasked.answering import Hook
+    from compound_memory.core.hooks.answering import Hook
 
     T = TypeVar("T")
 
@@ -73,11 +73,11 @@ def _answer(event: str, provider: str, root: str | None) -> None:
 
 def _open(event: str, provider: str, payload: dict[str, object], root: str | None) -> Hook | None:
     if event in MOMENTS and MOMENTS[event].reports_call and root is None:
-        from compound_memory.core.recall.unasked.quiet import has_nothing_to_say
+        from compound_memory.core.hooks.quiet import has_nothing_to_say
 
         if has_nothing_to_say(payload):
             return None
-    from compound_memory.core.recall.unasked.answering import open_hook
+    from compound_memory.core.hooks.answering import open_hook
 
     return open_hook(event, provider, payload, root)
 

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import TextIO
 
 from compound_memory.app.agent.tools import INSTRUCTIONS, listed_tools
-from compound_memory.core.activation.providers import PROGRAM
+from compound_memory.core.agents.providers import PROGRAM
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSION = "2026-07-28"

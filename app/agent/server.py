@@ -15,7 +15,7 @@ from pydantic import Field, ValidationError, create_model
 
 from compound_memory.app.agent.opening import REPLAYED
 from compound_memory.app.agent.tools import INSTRUCTIONS, TOOLS, Tool, listed_tools
-from compound_memory.core.activation.providers import PROGRAM
+from compound_memory.core.agents.providers import PROGRAM
 from compound_memory.core.service import Service, named_error
 from compound_memory.core.text.visible import visible
 

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from compound_memory.app.cli.output import note
-from compound_memory.core.results import DEFAULT_QUEUE_LIMIT, MAX_QUEUE_LIMIT
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import DEFAULT_QUEUE_LIMIT, MAX_QUEUE_LIMIT
 
 ROWS_FOR_PEOPLE = 50
 

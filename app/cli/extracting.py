@@ -6,7 +6,7 @@ import sys
 from compound_memory.app.cli.arguments import count
 from compound_memory.app.cli.output import say
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import ExtractorStatus, ModelCost
+from compound_memory.core.service.results import ExtractorStatus, ModelCost
 
 CHARACTERS_PER_TOKEN = 4
 _MORE = (

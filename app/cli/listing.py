@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from compound_memory.app.cli.output import note, print_json, say
-from compound_memory.core.results import CandidateSummary, Listing, ReportedFinding
+from compound_memory.core.service.results import CandidateSummary, Listing, ReportedFinding
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from compound_memory.app.cli.listing import brief
 from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.core import Operation
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import IntakeCounts, Preview, Result
+from compound_memory.core.service.results import IntakeCounts, Preview, Result
 
 QUIET_SECONDS = 0.5
 LOG_SECONDS = 2.0

@@ -1,4 +1,4 @@
-"""The tree of parsers. Each module in `commands` is named after its first word, and adds itself in `register`."""
+"""The tree of parsers. Each module in `commands` adds its own in `register`."""
 
 from __future__ import annotations
 
@@ -20,6 +20,15 @@ if TYPE_CHECKING:
 
 PROGRAM = "compound-memory"
 HELP_WIDTH = 80
+# The modules that hold several commands. Any other is named after its command's first word.
+GROUPS = {
+    "curation": ("retire", "vouch", "discard", "dismiss", "purge", "undo"),
+    "findings": ("check", "review", "audit"),
+    "lookup": ("search", "get"),
+    "launching": ("console", "demo", "mcp", "hook"),
+    "sources": ("ingest", "capture-output"),
+    "workspace": ("use", "maintain", "repair"),
+}
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
@@ -84,9 +93,9 @@ class Commands:
 
 
 def load_commands(first_word: str = "") -> Commands:
-    """Load the commands that start with this word, or all if none does. Agents start us on every prompt."""
+    """Load the module that has this command, or all if none does. Agents start us on every prompt."""
     commands, (folder,) = Commands(), command_modules.__path__
     modules = sorted(name[:-3] for name in os.listdir(folder) if name.endswith(".py") and name[0] != "_")
-    for module in [name for name in modules if name.replace("_", "-") == first_word] or modules:
+    for module in [name for name in modules if first_word in GROUPS.get(name, (name,))] or modules:
         import_module(f"{command_modules.__name__}.{module}").register(commands)
     return commands

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Collection
 
-from compound_memory.core.results import Scope, ScopeChange
+from compound_memory.core.service.results import Scope, ScopeChange
 
 # For each key of a scope: its flag, what that takes, and its help.
 _FLAGS = {

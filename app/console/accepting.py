@@ -5,7 +5,7 @@ from typing import cast
 
 from compound_memory.app.console.dialogs import Choice, Menu
 from compound_memory.app.console.state import StoreApp
-from compound_memory.core.results import SHARED_DESTINATIONS, Destination, Rival, Row
+from compound_memory.core.service.results import SHARED_DESTINATIONS, Destination, Rival, Row
 from compound_memory.widgets.text import CAUTION, MUTED, brief, counted, literal
 
 DESTINATIONS = (

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 
-from compound_memory.app.console import editing, model
+from compound_memory.app.console import editing, extractor
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.erasing import purge
@@ -17,7 +17,7 @@ from compound_memory.app.console.filtering import Filter
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import FactUsage, Item
+from compound_memory.core.service.results import FactUsage, Item
 from compound_memory.widgets import cards
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
@@ -94,7 +94,7 @@ class Browser(Page):
         await editing.scope(self.app, self._item)
 
     async def action_draft(self) -> None:
-        await model.draft(self.app, self._item.text if self._kind == "page" and self._list.rows else "")
+        await extractor.draft(self.app, self._item.text if self._kind == "page" and self._list.rows else "")
 
     async def action_purge(self) -> None:
         await purge(self.app, self._kind, self._item.ref)

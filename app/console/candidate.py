@@ -14,7 +14,7 @@ from compound_memory.app.console.candidate_list import DECISIONS, CandidateList
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
 from compound_memory.app.console.status_line import StatusLine
-from compound_memory.core.results import OpenedCandidate, Row
+from compound_memory.core.service.results import OpenedCandidate, Row
 from compound_memory.widgets import cards
 from compound_memory.widgets.bars import Bar
 from compound_memory.widgets.footer import FittedFooter

@@ -8,8 +8,8 @@ from textual.message import Message
 
 from compound_memory.app.console.filtering import Filter
 from compound_memory.app.console.screens import Place
-from compound_memory.core.results import Marks, Row
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import Marks, Row
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import ACCENT, MUTED, counted, hint, literal
 

@@ -15,14 +15,13 @@ from compound_memory.app.console.screens import TALL, Dialog, dialog_box
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import IntakeCounts, Preview, Progress, Result
 from compound_memory.core.service import Service
-from compound_memory.widgets.bars import Bar
+from compound_memory.core.service.results import IntakeCounts, Preview, Progress, Result
+from compound_memory.widgets.bars import Bar, Progressed
 from compound_memory.widgets.claims import decided
 from compound_memory.widgets.diffs import short_ids, steps_diff, tally
 from compound_memory.widgets.fields import PhraseField
 from compound_memory.widgets.footer import FittedFooter
-from compound_memory.widgets.progress import Progressed
 from compound_memory.widgets.text import BAD, CAUTION, KEY, MUTED, brief, counted, hint, literal
 from compound_memory.widgets.text_pane import Paragraph, TextPane
 

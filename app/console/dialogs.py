@@ -12,11 +12,10 @@ from textual.widgets import Static
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.screens import Dialog, dialog_box
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.widgets.fields import LineField, SwitchField
+from compound_memory.widgets.fields import LineField, SwitchField, TextField
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import BAD, KEY, MUTED, cell, literal
-from compound_memory.widgets.text_field import TextField
 
 
 class Choice(NamedTuple):

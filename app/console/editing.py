@@ -8,8 +8,8 @@ from compound_memory.app.console.dialogs import Field, Form
 from compound_memory.app.console.scope_fields import given_scope, scope_fields
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
-from compound_memory.core.results import TARGETS, EntryFields, Item, Scope
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import TARGETS, EntryFields, Item, Scope
 
 _SOURCE = "a file, a link, or note:anything"
 _REASON = Field("Reason", note="kept in the receipt")

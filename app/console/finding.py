@@ -10,7 +10,7 @@ from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
 from compound_memory.app.console.status_line import StatusLine
-from compound_memory.core.results import OpenFinding, Remedy, Why
+from compound_memory.core.service.results import OpenFinding, Remedy, Why
 from compound_memory.widgets import cards
 from compound_memory.widgets.diffs import EQUALS, word_diff
 from compound_memory.widgets.footer import FittedFooter

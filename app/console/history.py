@@ -13,8 +13,8 @@ from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import CandidateText, Effect, LoggedOperation
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import CandidateText, Effect, LoggedOperation
 from compound_memory.widgets.cards import effect, field
 from compound_memory.widgets.diffs import KEPT
 from compound_memory.widgets.footer import FittedFooter

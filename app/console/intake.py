@@ -8,13 +8,13 @@ from pathlib import Path
 from compound_memory.app.console.confirming import Confirm, operate
 from compound_memory.app.console.dialogs import Choice, Field, Form, Menu
 from compound_memory.app.console.editing import add
-from compound_memory.app.console.model import distil
+from compound_memory.app.console.extractor import distil
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
-from compound_memory.core.activation.providers import PROVIDERS
+from compound_memory.core.agents.providers import PROVIDERS
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import IntakeCounts, Progress
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import IntakeCounts, Progress
 from compound_memory.widgets.text import MUTED, PRIMARY, hint, literal
 
 AGENTS = {provider.name: provider.title for provider in PROVIDERS.values()}

@@ -10,7 +10,7 @@ from textual.containers import Vertical
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.status_line import StatusLine
-from compound_memory.core.activation.moments import MOMENTS
+from compound_memory.core.agents.moments import MOMENTS
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.results import BudgetPart, HookPreview, Pack
 from compound_memory.core.service import Service

@@ -7,7 +7,7 @@ from textual.content import Content
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate_list import QUEUE, CandidateList
 from compound_memory.app.console.filtering import Filter
-from compound_memory.core.results import Row
+from compound_memory.core.service.results import Row
 from compound_memory.widgets.queue_rows import ORDERS, heading, in_order, matching, queue_row
 from compound_memory.widgets.text import BAD, KEY, hint, literal
 

@@ -18,7 +18,7 @@ from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
 from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Destination, Row, Wording
+from compound_memory.core.service.results import Destination, Row, Wording
 from compound_memory.widgets import cards
 from compound_memory.widgets.claims import claim_lines
 from compound_memory.widgets.footer import FittedFooter

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from compound_memory.app.console.dialogs import Field, Form
 from compound_memory.app.console.scope_fields import given_scope, scope_fields
 from compound_memory.app.console.state import StoreApp
-from compound_memory.core.results import Row
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import Row
 from compound_memory.widgets.text import MUTED, counted, literal
 
 
@@ -33,7 +33,7 @@ async def scope(app: StoreApp, rows: Sequence[Row]) -> bool:
 
 
 async def ask_model(app: StoreApp, row: Row) -> bool:
-    from compound_memory.app.console.model import turn_on, with_model
+    from compound_memory.app.console.extractor import turn_on, with_model
 
     if not await turn_on(app):
         return False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from compound_memory.app.console.dialogs import Field
-from compound_memory.core.results import Scope, ScopeChange
+from compound_memory.core.service.results import Scope, ScopeChange
 
 # For each key of a scope: its label and its note.
 _LABELS = {

@@ -13,8 +13,8 @@ from textual.widgets import Footer
 
 from compound_memory.app.console.typeahead import TypeaheadApp
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Mark, Marks, Queue, Row, Stamp, Upkeep, Wording
 from compound_memory.core.service import Service, named_error
+from compound_memory.core.service.results import Mark, Marks, Queue, Row, Stamp, Upkeep, Wording
 
 T = TypeVar("T")
 

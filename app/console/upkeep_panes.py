@@ -10,7 +10,7 @@ from textual.content import Content
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.screens import Place
 from compound_memory.app.console.state import StoreApp
-from compound_memory.core.results import OpenFinding, Status, Step, Upkeep
+from compound_memory.core.service.results import OpenFinding, Status, Step, Upkeep
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import BAD, KEY, MUTED, SEVERITIES, brief, counted, hint, literal
 
@@ -131,7 +131,7 @@ class MaintainPane(RowList[Line], Place):
         return None
 
     async def action_open(self) -> None:
-        from compound_memory.app.console import model
+        from compound_memory.app.console import extractor
         from compound_memory.app.console.confirming import operate
 
         app, action = self.app, self.rows[self.cursor].action
@@ -146,11 +146,11 @@ class MaintainPane(RowList[Line], Place):
         elif action.mode == "review-required":
             await self.run_action(f"screen.focus_pane({int(action.id == 'findings')})")
         elif action.id == "audit":
-            await model.audit(app)
+            await extractor.audit(app)
         elif action.id == "distil":
-            await model.distil(app)
+            await extractor.distil(app)
         elif action.id in _DRAFTS:
-            await model.draft(app, action.diff[0]["ref"])
+            await extractor.draft(app, action.diff[0]["ref"])
         elif action.id == "wiki-front-matter":
             app.notify("Mend these pages in your editor. The findings name the lines.")
             await self.run_action("screen.focus_pane(1)")
@@ -186,13 +186,13 @@ def _planned(upkeep: Upkeep) -> Iterator[Chore]:
 
 
 def _for_the_model(status: Status) -> Iterator[Chore]:
-    model = status["extractor"]
-    if not (name := model["name"] or next(iter(model["offered"]), None)):
+    extractor = status["extractor"]
+    if not (name := extractor["name"] or next(iter(extractor["offered"]), None)):
         return
-    name, failure = name.removesuffix(":MODEL"), model["lastFailure"]
-    if failure and model["name"]:
+    name, failure = name.removesuffix(":MODEL"), extractor["lastFailure"]
+    if failure and extractor["name"]:
         yield Chore(failure["message"], "warning")
-    if waiting := model["waitingSessions"]:
+    if waiting := extractor["waitingSessions"]:
         yield Chore("distil", "model", f"{counted(waiting, 'session')} for {name}")
     if status["lineMemory"]["facts"] + status["canonical"]["entries"] > 1:
         yield Chore("audit", "model", f"{name} looks for contradictions")

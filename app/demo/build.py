@@ -1,16 +1,17 @@
 """Building the sample project. Every step is an operation that a user could run."""
 
+import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from compound_memory.app.demo import material
-from compound_memory.app.demo.transcripts import write_transcripts
+from compound_memory.app.demo.material import SESSIONS
 from compound_memory.core import Operation
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Capture, EntryFields, Result
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import Capture, EntryFields, Result
 
 _PLACES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "COMPOUND_MEMORY_HOME", "PATH")
 
@@ -76,3 +77,28 @@ def _apply(operation: Operation) -> Result:
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
+
+
+def write_transcripts(folder: Path, now: datetime) -> None:
+    folder.mkdir()
+    for number, (tool, days_ago, turns) in enumerate(SESSIONS, 1):
+        records = _records(tool, f"parcelpost-{number}", turns, now - timedelta(days=days_ago))
+        (folder / f"{number}-{tool}.jsonl").write_bytes("".join(f"{json.dumps(r)}\n" for r in records).encode())
+
+
+def _records(tool: str, session: str, turns: list[str], start: datetime) -> Iterator[dict[str, object]]:
+    if tool == "codex":
+        yield {"timestamp": start.isoformat(), "type": "session_meta", "payload": {"id": session, "source": "cli"}}
+    for number, text in enumerate(turns):
+        role, at = "assistant" if number % 2 else "user", (start + timedelta(minutes=3 * number)).isoformat()
+        if tool == "codex":
+            content = [{"type": "output_text" if number % 2 else "input_text", "text": text}]
+            yield {
+                "timestamp": at,
+                "type": "response_item",
+                "payload": {"type": "message", "role": role, "content": content},
+            }
+        else:
+            message = {"role": role, "content": [{"type": "text", "text": text}]}
+            place = {"sessionId": session, "uuid": f"{session}-{number}", "parentUuid": None, "isSidechain": False}
+            yield {"type": role, "timestamp": at, "message": message, **place}

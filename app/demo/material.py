@@ -1,6 +1,6 @@
 """The sample project: Parcelpost, an invented service that prints shipping labels."""
 
-from compound_memory.core.results import Destination
+from compound_memory.core.service.results import Destination
 
 FILES = {
     ".gitignore": "transcripts/\n",

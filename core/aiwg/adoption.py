@@ -14,10 +14,10 @@ from compound_memory.core.aiwg.outputs import adopt_outputs
 from compound_memory.core.aiwg.sources import adopt_sources
 from compound_memory.core.aiwg.views import writable_views
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.secrets import holds_secret
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import DISCARDED, LINE_VIEW, VIEWS
-from compound_memory.core.text.secrets import holds_secret
 from compound_memory.core.wiki.changes import vouch_page
 from compound_memory.core.wiki.pages import load_pages
 

@@ -3,17 +3,17 @@
 from collections import Counter
 
 from compound_memory.core.aiwg.catalog import CATALOG, Found, read_catalog
-from compound_memory.core.aiwg.ignoring import keep_out_of_git
-from compound_memory.core.candidates.model import OPEN, Candidate, assertion_digest
+from compound_memory.core.aiwg.sources import keep_out_of_git
+from compound_memory.core.candidates.candidate import OPEN, Candidate, assertion_digest
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sources import tombstones
+from compound_memory.core.guards.content import warnings_for
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.tables import candidates, links, quotes
 from compound_memory.core.text.claim_key import claim_key
-from compound_memory.core.text.guards import warnings_for
-from compound_memory.core.text.secrets import redact
 
 METHOD = "aiwg"
 

@@ -15,10 +15,10 @@ from pydantic import Field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.transcripts import database
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.models import Model, Quote
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.secrets import redact
 
 CATALOG = ".aiwg/sessions/catalog.sqlite"
 MAX_QUOTE = 4000

@@ -1,9 +1,9 @@
 """Staging the edits found in `context.json` as canonical entries."""
 
 from compound_memory.core.aiwg.context_edits import ContextInspection, EntryEdit
-from compound_memory.core.canonical.bundles import BundledEntry, stage_bundled
-from compound_memory.core.canonical.changes import check_statement, put_entry, retire_entry
-from compound_memory.core.canonical.entries import Terms, active_by_field, revision
+from compound_memory.core.entries.bundles import BundledEntry, stage_bundled
+from compound_memory.core.entries.changes import check_statement, put_entry, retire_entry
+from compound_memory.core.entries.entries import Terms, active_by_field, revision
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft

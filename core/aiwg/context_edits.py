@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from compound_memory.core.aiwg.baseline import Baseline, Contents, mark
 from compound_memory.core.aiwg.line_files import entries_of
-from compound_memory.core.canonical.bundles import BundledEntry, bundled
-from compound_memory.core.canonical.entries import Entry, load_entries, moment_of
+from compound_memory.core.entries.bundles import BundledEntry, bundled
+from compound_memory.core.entries.entries import Entry, load_entries, moment_of
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.paths import CONTEXT_VIEW
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.secrets import redact
 
 CONTEXT_SCHEMA = "aiwg.canonical-context.v1"
 MAX_REVISION = 10**9

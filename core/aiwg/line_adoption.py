@@ -9,17 +9,17 @@ from rapidfuzz import fuzz, process
 
 from compound_memory.core.aiwg.line_edits import FactEdit, LineInspection
 from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_handle
-from compound_memory.core.line.anchors import Code
-from compound_memory.core.line.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
-from compound_memory.core.line.scopes import carry_scope
-from compound_memory.core.results import DispositionFields
+from compound_memory.core.facts.anchors import Code
+from compound_memory.core.facts.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
+from compound_memory.core.facts.scopes import carry_scope
+from compound_memory.core.guards.content import instruction_like
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, State
 from compound_memory.core.store.paths import FACTS, SETTINGS
 from compound_memory.core.store.receipt_keys import Meta
+from compound_memory.core.store.results import DispositionFields
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.guards import instruction_like
-from compound_memory.core.text.secrets import redact
 
 # How alike, out of 100, a deleted and a typed line must be to count as one line reworded.
 REWORDED = 70

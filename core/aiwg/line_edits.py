@@ -13,7 +13,7 @@ from compound_memory.core.aiwg.line_files import (
     signature,
 )
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.facts import Fact, handle_for, load_facts
+from compound_memory.core.facts.facts import Fact, handle_for, load_facts
 from compound_memory.core.store.models import State
 from compound_memory.core.store.snapshot import Snapshot
 

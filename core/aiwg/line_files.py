@@ -10,14 +10,14 @@ from pydantic import Field
 
 from compound_memory.core.aiwg.baseline import Contents, mark
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.facts import handle_for
+from compound_memory.core.facts.facts import handle_for
+from compound_memory.core.guards.locators import is_protected
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject, decode, is_binary, load_json
-from compound_memory.core.text.locators import is_protected
-from compound_memory.core.text.secrets import redact
 
 CONFIG = ".aiwg/memory/line-memory.config.json"
 JOURNALS = ".aiwg/memory/transactions"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.outputs.lineage import index_output
 from compound_memory.core.outputs.registrations import REF_PREFIX, OutputRecord
 from compound_memory.core.store.draft import Draft
@@ -10,7 +11,6 @@ from compound_memory.core.store.models import State
 from compound_memory.core.store.paths import OUTPUTS
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject, load_json
-from compound_memory.core.text.secrets import redact
 
 REGISTRATIONS = ".aiwg/memory/output-registration"
 _SCHEMA = "aiwg.output-registration.v1"

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from compound_memory.core.aiwg import context_edits, line_files
 from compound_memory.core.aiwg.baseline import Contents, Seen, mark
-from compound_memory.core.canonical.bundles import aiwg_workspace_id, bundled
-from compound_memory.core.canonical.entries import load_entries, revision
-from compound_memory.core.line.facts import Fact, FactRecord, load_fact
+from compound_memory.core.entries.bundles import aiwg_workspace_id, bundled
+from compound_memory.core.entries.entries import load_entries, revision
+from compound_memory.core.facts.facts import Fact, FactRecord, load_fact
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.models import json_bytes
 from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.secrets import redact
 
 _AFTER_ENTRIES = b"\n    }\n  }\n}\n"  # how the last entry and the sidecar end
 # Reviewers, reasons and sources repeat from fact to fact.

@@ -1,8 +1,8 @@
 """Adopting the raw copies that AIWG's `ingest` made."""
 
+import re
 from pathlib import Path
 
-from compound_memory.core.aiwg.ignoring import is_ignored, keep_out_of_git
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sources import (
     DOCUMENTS,
@@ -14,18 +14,21 @@ from compound_memory.core.evidence.sources import (
     tombstones,
 )
 from compound_memory.core.evidence.transcripts.reading import detect
+from compound_memory.core.guards.secrets import holds_secret, redact
 from compound_memory.core.store.digests import digest, digest_file
 from compound_memory.core.store.draft import Copy, Draft
+from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.paths import RAW, inside
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
 from compound_memory.core.store.tables import sources as source_table
 from compound_memory.core.text.decoding import decode, load_json
-from compound_memory.core.text.secrets import holds_secret, redact
 
 INTAKE_RECEIPTS = ".aiwg/memory/compound-memory/intake-receipts"
 _TRANSCRIPT_SUFFIXES = (".jsonl", ".transcript")
+
+GITIGNORE = ".aiwg/.gitignore"
 
 
 class Intake(Model):
@@ -107,3 +110,25 @@ def _keep_privately(draft: Draft, file: Path, origin: str, route: str, format_na
     source_table.add(draft, raw, origin, route, format_name, length, content_digest)
     waiting = "; `sessions sync` imports it" if format_name else ""
     draft.report.show("adopt source", origin, note=f"{length:,} bytes, copied to the private store{waiting}")
+
+
+def is_ignored(snapshot: Snapshot, locator: str) -> bool:
+    return _rule(locator) in _rules(snapshot)
+
+
+def keep_out_of_git(draft: Draft, locator: str, reason: str) -> None:
+    """Have git ignore a file. The rule also covers longer names, such as SQLite's `-wal` file."""
+    if not is_ignored(draft, locator):
+        draft.write(GITIGNORE, "\n".join([*_rules(draft), _rule(locator), ""]).encode())
+        draft.report.show("ignore in git", locator, note=reason)
+    if draft.paths.in_git and ask_git(draft.root, "ls-files", "--", f":(literal){locator}"):
+        draft.report.note(f"Git tracks {locator}, and {reason}. Untrack it with `git rm --cached`; history keeps it.")
+
+
+def _rules(snapshot: Snapshot) -> list[str]:
+    return decode(snapshot.read(GITIGNORE) or b"").splitlines()
+
+
+def _rule(locator: str) -> str:
+    escaped = re.sub(r"[\\*?\[\]]", r"\\\g<0>", locator.removeprefix(".aiwg"))
+    return "".join(char if char.isprintable() else "*" for char in escaped) + "*"

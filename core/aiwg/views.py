@@ -6,7 +6,7 @@ from typing import Literal
 
 from compound_memory.core.aiwg.baseline import Baseline, Contents, load_baseline, save_baseline, stage_seen
 from compound_memory.core.aiwg.context_edits import inspect_context
-from compound_memory.core.aiwg.leftovers import erase_leftovers
+from compound_memory.core.aiwg.erasing import erase_leftovers
 from compound_memory.core.aiwg.line_edits import inspect_lines
 from compound_memory.core.aiwg.line_files import Pair, find_pairs
 from compound_memory.core.aiwg.outputs import unadopted_outputs
@@ -16,7 +16,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.draft import DERIVED, Draft
 from compound_memory.core.store.files import flush_folders, replace_file
 from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW, inside
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 
 _REPAIR = "Run `compound-memory repair`."
 
@@ -75,7 +75,7 @@ def writable_views(
 
 def plan_erasure(draft: Draft) -> None:
     """Rewrite the views inside the purge's own transaction, so that none outlives the receipt with erased words."""
-    with closing(draft.workspace.snapshot()) as before:
+    with closing(snapshot_of(draft.workspace)) as before:
         if troubles := _troubles(before):
             raise CompoundMemoryError(
                 "UNADOPTED_EDITS", f"{troubles[0].detail} A purge would lose or miss what it holds. {_REPAIR}"

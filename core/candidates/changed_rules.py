@@ -11,12 +11,12 @@ from compound_memory.core.candidates.known import Known
 from compound_memory.core.candidates.lost_context import still_stands
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sources import Source, document_text, load_sources
-from compound_memory.core.line.scopes import project_files
+from compound_memory.core.facts.scopes import project_files
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.intake_paths import checked_file, has_private_name, is_private_file, read_whole
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.secrets import redact
 
 if TYPE_CHECKING:
     from compound_memory.core.candidates.document_revisions import Revision

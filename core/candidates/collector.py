@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from compound_memory.core.candidates.comparing import RELATIONS, refresh_links
-from compound_memory.core.candidates.kept_out import is_kept_out
-from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.known_index import KnownIndex
-from compound_memory.core.candidates.model import (
+from compound_memory.core.candidates.candidate import (
     MODEL_METHODS,
     OPEN,
     Candidate,
@@ -19,11 +15,16 @@ from compound_memory.core.candidates.model import (
     proposed_scope,
     versions_of,
 )
+from compound_memory.core.candidates.comparing import RELATIONS, refresh_links
+from compound_memory.core.candidates.kept_out import is_kept_out
+from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.claims import ClaimIndex
-from compound_memory.core.line.scopes import MAX_PATHS
-from compound_memory.core.results import IntakeCounts
+from compound_memory.core.facts.scopes import MAX_PATHS
+from compound_memory.core.guards.content import warnings_for
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.models import Quote
+from compound_memory.core.store.results import IntakeCounts
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import (
     Connection,
@@ -35,7 +36,6 @@ from compound_memory.core.store.tables import (
     sessions,
 )
 from compound_memory.core.text.claim_key import claim_key
-from compound_memory.core.text.guards import warnings_for
 from compound_memory.core.text.scope import Scope, joined
 from compound_memory.core.wiki.pages import load_pages
 

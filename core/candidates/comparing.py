@@ -1,8 +1,8 @@
 """Comparing waiting candidates with approved memory."""
 
+from compound_memory.core.candidates.candidate import OPEN, Candidate, in_states
 from compound_memory.core.candidates.known import KINDS, known_claim
 from compound_memory.core.candidates.known_index import KnownIndex
-from compound_memory.core.candidates.model import OPEN, Candidate, in_states
 from compound_memory.core.claims import ClaimIndex
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, candidates, links

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 
+from compound_memory.core.candidates.candidate import Candidate, find_candidate
 from compound_memory.core.candidates.decisions import Decision, action_towards
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.model import Candidate, find_candidate
 from compound_memory.core.candidates.privacy import shared_claim, shared_quotes
-from compound_memory.core.line.scopes import scope_of
-from compound_memory.core.results import SHARED_DESTINATIONS, DecidedClaim
+from compound_memory.core.candidates.results import SHARED_DESTINATIONS
+from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.overrules import shown
+from compound_memory.core.store.results import DecidedClaim
 
 
 def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[DecidedClaim]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from compound_memory.core.candidates.candidate import TRANSITIONS, Candidate, find_candidate
 from compound_memory.core.candidates.comparing import links_to_memory
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.model import TRANSITIONS, Candidate, find_candidate
 from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.candidates.promotion import Placement, promote
+from compound_memory.core.candidates.results import SHARED_DESTINATIONS, Action, Destination
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.changes import check_bound, find_anchors
-from compound_memory.core.line.facts import MAX_CHARACTERS
-from compound_memory.core.results import SHARED_DESTINATIONS, Action, Destination
+from compound_memory.core.facts.changes import check_bound, find_anchors
+from compound_memory.core.facts.facts import MAX_CHARACTERS
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.canonical.entries import active_by_field
 from compound_memory.core.claims import Relation, related_pairs
+from compound_memory.core.entries.entries import active_by_field
 from compound_memory.core.store.digests import digest_json, short
 from compound_memory.core.store.snapshot import Snapshot
 

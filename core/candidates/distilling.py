@@ -8,20 +8,21 @@ from functools import partial
 from itertools import chain, pairwise
 
 from compound_memory.core.candidates.collector import Collector
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.lessons import Reading
-from compound_memory.core.candidates.extraction.model import Turn
 from compound_memory.core.candidates.extraction.windows import Excerpt, offset_of, parts_of, passages_of, windows
 from compound_memory.core.candidates.harvest import offer_claim
 from compound_memory.core.candidates.nearest import nearest_claims
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.model.asking import Asker
-from compound_memory.core.model.call_log import load_call_log
-from compound_memory.core.model.process import Stopped
-from compound_memory.core.model.questions import Question
-from compound_memory.core.results import Progress
+from compound_memory.core.llm.asking import Asker
+from compound_memory.core.llm.call_log import load_call_log
+from compound_memory.core.llm.process import Stopped
+from compound_memory.core.llm.questions import Question
 from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.purged import purge_mark
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.results import Progress
+from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.store.tables import asked, sessions
 from compound_memory.core.store.tables.asked import Bookmark
 
@@ -101,7 +102,7 @@ def _read(asker: Asker, session_id: str, progress: Callable[[str], None]) -> Ite
     while True:
         progress(f"Sessions read by {asker.name}")
         with asker.turn():
-            with closing(asker.workspace.snapshot()) as snapshot:
+            with closing(snapshot_of(asker.workspace)) as snapshot:
                 if (step := next(_steps(snapshot, asker, session_id), None)) is None:
                     return
                 question = _question(snapshot, asker, step) if step.is_new else None
@@ -119,7 +120,7 @@ def _question(snapshot: Snapshot, asker: Asker, step: _Step) -> Question:
 
 def _take(asker: Asker, session_id: str, step: _Step, question: Question | None, mark: object) -> dict[str, int]:
     claims = asker.ask(question, step.reading.claims, subject=session_id) if question else []
-    with asker.workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(asker.workspace) as (snapshot, connection):
         if purge_mark(snapshot) != mark:
             return {}  # The reply may echo what was purged meanwhile, so the window is asked about again.
         collector = Collector(snapshot, connection)

@@ -11,13 +11,13 @@ from compound_memory.core.candidates.extraction.documents import (
     skipped_blocks,
     why_no_claims,
 )
+from compound_memory.core.documents.rule_scopes import rule_fields, rule_scope
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.preserved_rules import PreservedDocument
-from compound_memory.core.line.scopes import checked_scope
-from compound_memory.core.results import UnreadSource
+from compound_memory.core.facts.scopes import checked_scope
 from compound_memory.core.store.models import Quote
+from compound_memory.core.store.results import UnreadSource
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.rule_scopes import rule_fields, rule_scope
 from compound_memory.core.text.scope import Scope
 
 OUTPUT_DISCOUNT = 0.6

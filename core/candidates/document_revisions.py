@@ -11,10 +11,10 @@ from functools import cached_property
 
 from compound_memory.core.candidates.document_harvest import claims_of
 from compound_memory.core.candidates.extraction.document_outline import DocumentClaim, outline
+from compound_memory.core.documents.markdown import parse, plain
 from compound_memory.core.evidence.preserved_rules import PreservedDocument
 from compound_memory.core.store.models import Quote
 from compound_memory.core.text.claim_key import claim_key
-from compound_memory.core.text.markdown import parse, plain
 
 # Away from its old place, a new item is a rewording if the two have this share of their words in common.
 SHARED_WORDS = 0.5

@@ -1,16 +1,21 @@
-"""Drawing pending candidates from imported sessions."""
+"""Drawing pending candidates from imported sessions and commits."""
+
+from contextlib import suppress
+from pathlib import Path
 
 from compound_memory.core.candidates.collector import Collector, Offer
-from compound_memory.core.candidates.extraction.model import Claim, Turn
+from compound_memory.core.candidates.extraction.claim import Claim, Turn
 from compound_memory.core.candidates.extraction.offline import labelled_claims
 from compound_memory.core.candidates.proposals import verify_proposals
-from compound_memory.core.candidates.scoping import suggested_scope, within_project
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.importing import Imported
 from compound_memory.core.evidence.sessions import quote_of
-from compound_memory.core.results import IntakeCounts, Progress
+from compound_memory.core.facts.scopes import MAX_PATHS, checked_scope, unmatched_globs
+from compound_memory.core.guards.secrets import redact
+from compound_memory.core.store.results import IntakeCounts, Progress
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions
-from compound_memory.core.text.secrets import redact
+from compound_memory.core.text.scope import Scope, joined
 
 
 def derive_from_import(
@@ -56,3 +61,20 @@ def offer_claim(collector: Collector, claim: Claim) -> None:
             replaces=claim.replaces,
         )
         collector.offer(offer)
+
+
+def suggested_scope(root: Path, given: Scope) -> Scope:
+    sound = []
+    for key, value in given.cut_to(MAX_PATHS).to_json().items():
+        for part in [[text] for text in value] if isinstance(value, list) else [value]:
+            with suppress(CompoundMemoryError):
+                sound.append(checked_scope(root, Scope.from_json({key: part})))
+    return joined(sound).cut_to(MAX_PATHS)
+
+
+def within_project(snapshot: Snapshot, scope: Scope) -> Scope:
+    """The scope less paths that match no file here. A conversation often gives only the end of a path."""
+    forms = [(path, f"**/{path}") for path in scope.paths]
+    unmatched = unmatched_globs(snapshot, {glob for pair in forms for glob in pair})
+    found = (next((glob for glob in pair if glob not in unmatched), None) for pair in forms)
+    return scope.changed({"paths": list(dict.fromkeys(filter(None, found)))})

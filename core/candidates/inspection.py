@@ -1,16 +1,16 @@
 """Opening one candidate: its words, the turns around them, and its rivals."""
 
+from compound_memory.core.candidates.candidate import find_candidate, versions_of
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.model import find_candidate, versions_of
 from compound_memory.core.candidates.queue import revealed, rows_of, summary
+from compound_memory.core.candidates.results import QuoteContext, Rival, ShownCandidate, Turn
 from compound_memory.core.evidence.sessions import events_around
 from compound_memory.core.evidence.sources import document_text, load_sources
-from compound_memory.core.results import QuoteContext, Rival, ShownCandidate, Turn
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import quotes
 from compound_memory.core.text.citations import is_history
-from compound_memory.core.wiki.as_evidence import text_in_place
+from compound_memory.core.wiki.pages import text_in_place
 
 AROUND_CHARACTERS = 600
 QUOTES_IN_CONTEXT = 3

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from compound_memory.core.canonical.entries import load_entry
-from compound_memory.core.line.facts import load_fact
+from compound_memory.core.entries.entries import load_entry
+from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Kind, Quote
 from compound_memory.core.store.snapshot import Snapshot

@@ -4,7 +4,7 @@ Links are worked out when something is written, so that reading a long queue com
 arrived since, by a pull or a branch switch, is compared on the spot.
 """
 
-from compound_memory.core.candidates.model import in_states
+from compound_memory.core.candidates.candidate import in_states
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates, links
 

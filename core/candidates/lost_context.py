@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from compound_memory.core.candidates.disputes import finding_id
 from compound_memory.core.candidates.known import KINDS, Known, known_claim
+from compound_memory.core.documents.fact_lists import ListedFact, listed_facts
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sources import load_sources
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.intake_paths import checked_file, locator_of, read_whole
 from compound_memory.core.store.ledger import Event, Standing, undone_operations
 from compound_memory.core.store.models import SCOPE_PREFIX, Quote
@@ -18,9 +20,7 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.citations import cited_name
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.fact_lists import ListedFact, listed_facts
 from compound_memory.core.text.scope import Scope
-from compound_memory.core.text.secrets import redact
 
 if TYPE_CHECKING:
     from compound_memory.core.evidence.preserved_rules import PreservedDocument

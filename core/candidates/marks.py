@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from compound_memory.core.candidates.confirmation import decided_claims
-from compound_memory.core.candidates.decisions import Decision, check_decision, move, plan_decisions
-from compound_memory.core.candidates.model import (
+from compound_memory.core.candidates.candidate import (
     OPEN,
     TRANSITIONS,
     Candidate,
@@ -13,8 +11,11 @@ from compound_memory.core.candidates.model import (
     in_states,
     load_candidates,
 )
+from compound_memory.core.candidates.confirmation import decided_claims
+from compound_memory.core.candidates.decisions import Decision, check_decision, move, plan_decisions
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidates
 from compound_memory.core.store.tables import marks as mark_table
@@ -25,7 +26,7 @@ _REPEATS_BECOME = {"defer": "deferred", "reopen": "pending"}
 
 def note_shown(workspace: Workspace, *keys: str) -> None:
     """Record that the reviewer had each exact ID@VERSION on screen."""
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         for key in keys:
             with suppress(CompoundMemoryError):  # It was purged since.
                 candidate = find_candidate(snapshot, key)
@@ -34,7 +35,7 @@ def note_shown(workspace: Workspace, *keys: str) -> None:
 
 def mark(workspace: Workspace, decisions: Sequence[Decision]) -> None:
     """Keep these decisions for the next batch, in place of earlier marks on the same candidates."""
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         earlier = load_marks(snapshot)
         for decision in decisions:
             candidate = find_candidate(snapshot, decision.candidate, exact=True)
@@ -52,7 +53,7 @@ def mark(workspace: Workspace, decisions: Sequence[Decision]) -> None:
 
 
 def unmark(workspace: Workspace, candidate_ids: Sequence[str]) -> None:
-    with workspace.writing_catalog() as (_, connection):
+    with writing_catalog(workspace) as (_, connection):
         for candidate_id in candidate_ids:
             mark_table.remove(connection, candidate_id)
 

@@ -3,32 +3,32 @@
 import json
 from contextlib import closing
 
-from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.candidate import Candidate, find_candidate, proposed_scope
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.prompts import REWORDING
 from compound_memory.core.candidates.extraction.reply import FIELDS, SCOPE_FIELDS, Reported, reported_claims
 from compound_memory.core.candidates.extraction.windows import passages_of
 from compound_memory.core.candidates.extraction.wording import one_line
+from compound_memory.core.candidates.harvest import suggested_scope, within_project
 from compound_memory.core.candidates.inspection import context_of
-from compound_memory.core.candidates.model import Candidate, find_candidate, proposed_scope
 from compound_memory.core.candidates.privacy import open_quotes, private_source, shared_claim
 from compound_memory.core.candidates.proposals import require_rewordable, reword
-from compound_memory.core.candidates.scoping import suggested_scope, within_project
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import events_around
-from compound_memory.core.model.asking import Asker
-from compound_memory.core.model.questions import Question, malformed
+from compound_memory.core.guards.personal_data import mask
+from compound_memory.core.guards.secrets import redact
+from compound_memory.core.llm.asking import Asker
+from compound_memory.core.llm.questions import Question, malformed
 from compound_memory.core.store.models import Quote
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.personal_data import mask
-from compound_memory.core.text.secrets import redact
 
 TURN_CHARS = 3_000
 _FIELDS = {"assertion": FIELDS["assertion"], **SCOPE_FIELDS}
 
 
 def reword_by_model(asker: Asker, wanted: str) -> Candidate:
-    with closing(asker.workspace.snapshot()) as snapshot:
+    with closing(snapshot_of(asker.workspace)) as snapshot:
         old = require_rewordable(find_candidate(snapshot, wanted, exact=True))
         if origin := private_source(snapshot, old.candidate_id):
             message = f"{old.label} comes from {origin}, which is private and goes to no model. Reword it yourself."
@@ -41,7 +41,7 @@ def reword_by_model(asker: Asker, wanted: str) -> Candidate:
         raise CompoundMemoryError(
             "NO_LESSON", f"The model found nothing of lasting use in {old.label}. Reject it, or reword it yourself."
         )
-    with closing(asker.workspace.snapshot()) as snapshot:
+    with closing(snapshot_of(asker.workspace)) as snapshot:
         suggested = within_project(snapshot, suggested_scope(snapshot.root, written.applies))
         scope = proposed_scope(snapshot, old.candidate_id) or suggested
         # A later version is shared as it stands, so it keeps personal values only where the old words would have.

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 
+from compound_memory.core.candidates.candidate import OPEN, in_states
 from compound_memory.core.candidates.extraction.wording import topic_words
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.model import OPEN, in_states
 from compound_memory.core.candidates.privacy import private_source
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.secrets import redact
 
 
 def nearest_claims(snapshot: Snapshot, text: str, characters: int) -> dict[str, str]:

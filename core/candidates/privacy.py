@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from compound_memory.core.candidates.model import Candidate
+from compound_memory.core.candidates.candidate import Candidate
 from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, document_text
+from compound_memory.core.guards.personal_data import mask
+from compound_memory.core.guards.secrets import REDACTION_MARKER
 from compound_memory.core.store.intake_paths import has_private_name, is_private_file
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.purged import IN_PLACE_PREFIX
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import quotes, sources
-from compound_memory.core.text.personal_data import mask
-from compound_memory.core.text.secrets import REDACTION_MARKER
 
 KEPT_QUOTES = 3
 

@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass
 
-from compound_memory.core.candidates import personal
+from compound_memory.core.candidates import user_files
+from compound_memory.core.candidates.candidate import Candidate, promotions, proposed_scope
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.model import Candidate, promotions, proposed_scope
 from compound_memory.core.candidates.privacy import private_source, shared_claim, shared_quotes
-from compound_memory.core.canonical.changes import retire_entry, set_entry
-from compound_memory.core.canonical.entries import Statement, Terms
+from compound_memory.core.candidates.results import SHARED_DESTINATIONS, Destination
+from compound_memory.core.entries.changes import retire_entry, set_entry
+from compound_memory.core.entries.entries import Statement, Terms
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.changes import NewFact, add_facts, retire_fact
-from compound_memory.core.line.scopes import checked_scope
-from compound_memory.core.results import SHARED_DESTINATIONS, Destination, LoggedPromotion
+from compound_memory.core.facts.changes import NewFact, add_facts, retire_fact
+from compound_memory.core.facts.scopes import checked_scope
+from compound_memory.core.guards.screening import screen
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
 from compound_memory.core.store.receipt_keys import Meta
+from compound_memory.core.store.results import LoggedPromotion
 from compound_memory.core.store.tables import marks
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.scope import Scope, ScopeChange
-from compound_memory.core.text.screening import screen
 from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
 
 _TARGETS = {
@@ -61,9 +62,9 @@ def promote(draft: Draft, candidate: Candidate, placement: Placement) -> None:
             retire_claim(draft, rival, by=ref if draft.ledger.state_of(ref) == "active" else None)
     if "secret-bearing" in candidate.warnings and draft.intent.allow_flagged:
         draft.report.note(f"{candidate.label} was redacted on arrival. `line add --allow-flagged` takes it whole.")
-    if "instruction-like" in candidate.warnings and placement.to in personal.FILES:
+    if "instruction-like" in candidate.warnings and placement.to in user_files.FILES:
         draft.report.note(f"{candidate.label} reads as an instruction, so packs will withhold it. Reword it first.")
-    scope = "agent" if placement.to in personal.FILES else "workspace"
+    scope = "agent" if placement.to in user_files.FILES else "workspace"
     record: LoggedPromotion = {"candidate": candidate.key, "to": placement.to, "ref": ref, "scope": scope}
     draft.intent.details.setdefault("promotions", []).append(record)
     marks.remove(draft, candidate.candidate_id)
@@ -129,7 +130,7 @@ def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
         }
         return set_entry(draft, Statement.parse(said, "The entry"), Terms(), evidence=evidence, meta=meta)
     screen(candidate.assertion, candidate.label, acknowledged=True)
-    return personal.remember(draft, placement.to, candidate.candidate_id, candidate.assertion)
+    return user_files.remember(draft, placement.to, candidate.candidate_id, candidate.assertion)
 
 
 def _meta(candidate: Candidate, placement: Placement) -> Meta:

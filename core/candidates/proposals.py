@@ -1,24 +1,36 @@
 """Candidates that a person or an agent proposes or rewords. They are private, so nothing is confirmed."""
 
 import re
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
+from compound_memory.core.candidates.candidate import OPEN, Candidate, assertion_digest, find_candidate
 from compound_memory.core.candidates.collector import Collector, Offer
-from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS
-from compound_memory.core.candidates.model import OPEN, Candidate, assertion_digest, find_candidate
+from compound_memory.core.candidates.extraction.claim import MAX_ASSERTION_CHARS
+from compound_memory.core.candidates.results import CANDIDATE_SCOPES, CANDIDATE_TYPES, Proposal
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import quote_of
-from compound_memory.core.line.scopes import checked_scope
-from compound_memory.core.results import CANDIDATE_SCOPES, CANDIDATE_TYPES, Proposal
+from compound_memory.core.facts.scopes import checked_scope
+from compound_memory.core.guards.content import warnings_for
+from compound_memory.core.guards.screening import one_line
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, timestamp
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.models import Quote
-from compound_memory.core.store.tables import Connection, candidate_scopes, candidates, links, marks, quotes, sessions
+from compound_memory.core.store.tables import (
+    Connection,
+    Reader,
+    Writer,
+    candidate_scopes,
+    candidates,
+    links,
+    marks,
+    quotes,
+    sessions,
+)
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.claim_key import claim_key
-from compound_memory.core.text.guards import warnings_for
 from compound_memory.core.text.scope import Scope, ScopeChange
-from compound_memory.core.text.screening import one_line
-from compound_memory.core.text.secrets import redact
 
 PROPOSAL = "proposal"  # the source of a quote that no transcript has confirmed yet
 MAX_QUOTE = 2000
@@ -53,7 +65,7 @@ def propose(
     words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote else assertion
     evidence = Quote(source=PROPOSAL, role=said_by, quote=words, end=len(words), verified=False)
     checked = checked_scope(workspace.root, Scope.from_json(applies or {}))
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         if by_agent:
             _check_rate(workspace, connection)
         offer = Offer(assertion, type, CONFIDENCE[said_by], said_by, PROPOSAL, [evidence], scope, applies=checked)
@@ -79,7 +91,7 @@ def reword(
 ) -> Candidate:
     """Make the next version of a candidate, pending, with the same evidence."""
     assertion = _assertion(text)
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         old = require_rewordable(find_candidate(snapshot, wanted, exact=True))
         if scope is not None:
             candidate_scopes.put(connection, old.candidate_id, scope)
@@ -136,3 +148,19 @@ def _check_rate(workspace: Workspace, connection: Connection) -> None:
             "RATE_LIMITED",
             f"The rate limit is reached: agents proposed {AGENT_PROPOSALS_AN_HOUR} claims in the last hour. Try later.",
         )
+
+
+def resting_on(db: Reader, sources: Collection[str]) -> set[str]:
+    """The candidates that have no other evidence."""
+    cited = quotes.sources_by_candidate(db).items()
+    return {name for name, own in cited if not own.isdisjoint(sources) and own <= {*sources, PROPOSAL}}
+
+
+def forget_candidates(db: Writer, candidate_ids: Iterable[str]) -> None:
+    for candidate_id in sorted(candidate_ids):
+        candidates.remove(db, candidate_id)
+        quotes.remove_candidate(db, candidate_id)
+        links.remove_candidate(db, candidate_id)
+        candidate_scopes.remove_candidate(db, candidate_id)
+        marks.remove(db, candidate_id)
+        marks.remove_shown(db, candidate_id)

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from compound_memory.core.candidates.links import load_links
-from compound_memory.core.candidates.model import (
+from compound_memory.core.candidates.candidate import (
     MODEL_METHODS,
     Candidate,
     in_states,
@@ -12,9 +11,11 @@ from compound_memory.core.candidates.model import (
     promotions,
     proposed_scope,
 )
+from compound_memory.core.candidates.links import load_links
 from compound_memory.core.candidates.privacy import private_source
-from compound_memory.core.results import CandidateSummary, CandidateText, ListedCandidate, Listing, Row, scope_keys
+from compound_memory.core.candidates.results import CandidateSummary, CandidateText, ListedCandidate, Row
 from compound_memory.core.store.digests import digest
+from compound_memory.core.store.results import Listing, scope_keys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import asked, quotes
 

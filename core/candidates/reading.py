@@ -4,10 +4,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 
-from compound_memory.core.candidates.model import in_states
+from compound_memory.core.candidates.candidate import in_states
 from compound_memory.core.candidates.promotion import topic_of
+from compound_memory.core.candidates.results import Wording
 from compound_memory.core.evidence.sources import load_sources
-from compound_memory.core.results import Wording
 from compound_memory.core.store.purged import IN_PLACE_PREFIX
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import candidate_scopes, quotes, sessions

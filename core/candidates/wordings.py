@@ -1,11 +1,11 @@
 """Claims as an auditing model is shown them, and the digests by which its verdicts name them."""
 
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.line.scopes import scopes
+from compound_memory.core.facts.scopes import scopes
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import verdicts
-from compound_memory.core.text.secrets import redact
 
 
 def wordings(snapshot: Snapshot) -> dict[str, str]:

@@ -10,18 +10,18 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.shrinking import could_shrink, shrink
 from compound_memory.core.evidence.sources import tombstones
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.reading import Reading
 from compound_memory.core.evidence.transcripts.streams import is_database
-from compound_memory.core.results import UnreadSource
+from compound_memory.core.evidence.transcripts.transcript import Message
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.paths import inside
+from compound_memory.core.store.results import UnreadSource
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions, sources
 from compound_memory.core.text.own_requests import is_own_request
-from compound_memory.core.text.secrets import redact
 
 
 @dataclass

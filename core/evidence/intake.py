@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from compound_memory.core.documents.rules_files import outside_origin, place_of
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
 from compound_memory.core.evidence.rules_search import find_rules_files, imported_by
@@ -22,7 +23,7 @@ from compound_memory.core.evidence.sources import (
 )
 from compound_memory.core.evidence.transcripts.reading import appends
 from compound_memory.core.evidence.transcripts.streams import is_database
-from compound_memory.core.results import PreservedSource, PreviewKeys
+from compound_memory.core.guards.secrets import holds_secret, redact
 from compound_memory.core.store.digests import digest, digest_file, line_end_digests, short
 from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.git import ask_git
@@ -36,11 +37,10 @@ from compound_memory.core.store.intake_paths import (
 )
 from compound_memory.core.store.paths import RAW
 from compound_memory.core.store.receipt_keys import Meta
+from compound_memory.core.store.results import PreservedSource, PreviewKeys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
 from compound_memory.core.text.decoding import decode, encoding_notes
-from compound_memory.core.text.rules_files import outside_origin, place_of
-from compound_memory.core.text.secrets import holds_secret, redact
 
 TRANSCRIPT = "session-transcript"
 _KINDS = {

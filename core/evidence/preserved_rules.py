@@ -1,16 +1,20 @@
 """Preserved documents with their text, and for each rules file among them, the folder that it is about."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from compound_memory.core.documents import rules_files
+from compound_memory.core.documents.rule_scopes import rule_fields
 from compound_memory.core.evidence.intake import origin_of
 from compound_memory.core.evidence.rules_search import import_target
 from compound_memory.core.evidence.sources import SESSIONS_ROUTE, Source, document_text, load_sources
+from compound_memory.core.store.models import Quote
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text import rules_files
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.rule_scopes import rule_fields
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -75,3 +79,27 @@ def _rules_files(
         passed_on = inherited | rule_fields(text or "") if imports[origin] else {}
         waiting[:0] = [(target, folder, passed_on) for target in imports[origin]]
     return rules, imports
+
+
+def rule_origins(snapshot: Snapshot, value: str, evidence: Iterable[Quote]) -> list[tuple[str, str]]:
+    """Each document's origin and quote, for `LoadedRules.holds`.
+
+    A claim that was given words which its document lacks may now say something else, so that document is left out.
+    """
+    found = []
+    for quote in evidence:
+        if quote.role == "document":
+            origin, words = _document(snapshot, quote.source)
+            # Steps are numbered anew, as in "(2/5)".
+            if words.issuperset(_WORD.findall(re.sub(r"\(\d+(?:/\d+)?\)", "", value).casefold())):
+                found.append((origin, quote.quote))
+    return found
+
+
+def _document(snapshot: Snapshot, ref: str) -> tuple[str, set[str]]:
+    def load() -> tuple[str, set[str]]:
+        source = snapshot.memo("sources by ref", lambda: {one.ref: one for one in load_sources(snapshot)}).get(ref)
+        text = document_text(snapshot, source) if source else None
+        return (source.origin, set(_WORD.findall(text.casefold()))) if source and text else ("", set())
+
+    return snapshot.memo(f"words of {ref}", load)

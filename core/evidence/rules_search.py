@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from compound_memory.core.documents import rules_files
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.git import ignored_paths, project_folders
 from compound_memory.core.store.intake_paths import SKIPPED_FOLDERS, checked_file, locator_of, read_whole
 from compound_memory.core.store.paths import login_home
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text import rules_files
 from compound_memory.core.text.decoding import decode
 
 _NOT_OURS = {*SKIPPED_FOLDERS, ".aiwg", "vendor", "third_party", "site-packages"}

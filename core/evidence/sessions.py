@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from compound_memory.core.results import ListedSession, SessionMessage, ShownSession
+from compound_memory.core.evidence.results import ListedSession, SessionMessage, ShownSession
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Quote

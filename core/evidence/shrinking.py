@@ -12,7 +12,7 @@ from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.sources import SESSIONS_ROUTE, TRANSCRIPTS, tombstones
 from compound_memory.core.evidence.transcripts.formats import cursor, cursor_database, opencode
 from compound_memory.core.evidence.transcripts.messages import storable
-from compound_memory.core.evidence.transcripts.places import belongs
+from compound_memory.core.evidence.transcripts.transcript import belongs
 from compound_memory.core.store import packing
 from compound_memory.core.store.digests import PREFIX, digest_file, short
 from compound_memory.core.store.paths import inside

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import safe_name
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import RAW, inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions, sources
 from compound_memory.core.text.decoding import decode, is_binary
-from compound_memory.core.text.locators import safe_name
-from compound_memory.core.text.secrets import redact
 
 MAX_TRANSCRIPT_BYTES = 8 << 30
 PRIVATE_PREFIX = "private:"

@@ -21,14 +21,14 @@ from compound_memory.core.evidence.sources import (
 from compound_memory.core.evidence.survey import DATABASES, DISCOVERED, Changed, Survey, survey
 from compound_memory.core.evidence.transcripts.reading import detect
 from compound_memory.core.evidence.transcripts.streams import is_database
-from compound_memory.core.results import IntakeCounts, Progress
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store import packing
 from compound_memory.core.store.digests import digest_file
 from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.intake_paths import locator_of
+from compound_memory.core.store.results import IntakeCounts, Progress
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions, sources
-from compound_memory.core.text.secrets import redact
 
 # Of older copies, in each sync. `maintain --reclaim` does them all.
 SHRUNK_BYTES = 32 << 20

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from itertools import zip_longest
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import minimize
+from compound_memory.core.guards.screening import screen
 from compound_memory.core.outputs.lineage import index_output
 from compound_memory.core.outputs.registrations import OutputRecord, PackLineage, load_outputs
-from compound_memory.core.results import Capture
+from compound_memory.core.outputs.results import Capture
 from compound_memory.core.store.digests import digest, digest_json, short
 from compound_memory.core.store.draft import DERIVED, Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
@@ -16,8 +18,6 @@ from compound_memory.core.store.paths import OUTPUTS, RAW, WIKI
 from compound_memory.core.store.served import served_packs
 from compound_memory.core.store.served_totals import PINS
 from compound_memory.core.text.citations import cited_name
-from compound_memory.core.text.locators import minimize
-from compound_memory.core.text.screening import screen
 
 _MEMORY_PREFIXES = ("line-memory:", "canonical:", f"{WIKI}/")
 _KINDS = {

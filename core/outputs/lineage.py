@@ -7,8 +7,8 @@ left it so.
 from collections.abc import Collection
 
 from compound_memory.core.outputs.registrations import Output, OutputRecord, load_outputs
-from compound_memory.core.results import ReceiptKeys
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.results import ReceiptKeys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import lineage
 

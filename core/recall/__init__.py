@@ -1,1 +1,1 @@
-"""The index, search, get and context packs."""
+"""Packs, search and get."""

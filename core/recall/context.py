@@ -10,17 +10,17 @@ from datetime import datetime
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.index.indexes import ask_curated
+from compound_memory.core.index.tables import GUIDANCE, Tables
 from compound_memory.core.recall.budget import budget_of, in_range
 from compound_memory.core.recall.exclusions import exclusions
-from compound_memory.core.recall.indexes import ask_curated
 from compound_memory.core.recall.packing import Packer
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.relevance import Selection
 from compound_memory.core.recall.render import render_pack
-from compound_memory.core.recall.tables import GUIDANCE, Tables
 from compound_memory.core.store.digests import digest, digest_json, timestamp
 from compound_memory.core.store.paths import WIKI, Paths
-from compound_memory.core.store.served import keep_pack
+from compound_memory.core.store.serving import keep_pack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def build_pack(
         found.pages_cut = pages[max_files:]
         found.selection.gather(indexes, query, depth, pages[-len(found.pages_cut) - 1] if found.pages_cut else None)
         if files:
-            from compound_memory.core.recall.unasked.scoped import by_files
+            from compound_memory.core.recall.scoped import by_files
 
             found.selection.put_first(indexes["line"], by_files(indexes["line"], files))
         for index in indexes.values():
@@ -92,7 +92,7 @@ def build_pack(
 
 def _in_project(root: Path, file: str) -> str:
     """A file's path in the project. A relative one is from the current folder, unless only the top has it."""
-    from compound_memory.core.recall.unasked.scoped import project_paths
+    from compound_memory.core.recall.scoped import project_paths
 
     folder = Path.cwd() if Path.cwd().is_relative_to(root) else root
     if not os.path.exists(folder / file) and os.path.exists(root / file):

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from compound_memory.core.canonical.entries import load_entry, resolve_entry
+from compound_memory.core.entries.entries import load_entry, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sessions import list_sessions
-from compound_memory.core.line.facts import LOCATOR_PREFIX, load_fact, resolve_handle
+from compound_memory.core.facts.facts import LOCATOR_PREFIX, load_fact, resolve_handle
+from compound_memory.core.index import curated, evidence
+from compound_memory.core.index.document import Document
+from compound_memory.core.index.doubts import doubt_about, doubted
+from compound_memory.core.index.profile import PROFILE_REF, profile_document
+from compound_memory.core.index.refreshing import snapshot_at
+from compound_memory.core.index.scan import USER_FILES
+from compound_memory.core.index.screening import servable_text
 from compound_memory.core.outputs.registrations import load_outputs
-from compound_memory.core.recall import curated, evidence
 from compound_memory.core.recall.budget import DEFAULT_CHARACTERS, MAX_CHARACTERS, in_range
-from compound_memory.core.recall.document import Document
-from compound_memory.core.recall.doubts import doubt_about, doubted
-from compound_memory.core.recall.profile import PROFILE_REF, profile_document
-from compound_memory.core.recall.refreshing import snapshot_of
 from compound_memory.core.recall.relevance import add_marks, described, has_passed
 from compound_memory.core.recall.results import GetResult
-from compound_memory.core.recall.scan import USER_FILES
-from compound_memory.core.recall.screening import servable_text
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.paths import Paths
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
@@ -52,7 +52,7 @@ def get(
     handle = _HANDLE.fullmatch(source_ref)
     if not handle:
         raise CompoundMemoryError("INVALID_REF", f"get takes a handle, and no path, URL or query. {_HINT}")
-    document = _load(snapshot_of(paths, home, now), handle[1], source_ref)
+    document = _load(snapshot_at(paths, home, now), handle[1], source_ref)
     if document is None:
         raise CompoundMemoryError("NOT_FOUND", f"{source_ref} is gone, or no longer is what was approved. {_HINT}")
     if document.problem:

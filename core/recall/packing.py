@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from compound_memory.core.index.matching import END, START, Section
 from compound_memory.core.recall.exclusions import why_included
-from compound_memory.core.recall.matching import END, START, Section
 from compound_memory.core.recall.ranking import Hit
 from compound_memory.core.recall.relevance import described
 from compound_memory.core.recall.render import render_instruction, render_items, wrapped

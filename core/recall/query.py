@@ -4,9 +4,8 @@ import math
 from collections.abc import Mapping
 from itertools import pairwise
 
-from compound_memory.core.recall.tables import Tables
-from compound_memory.core.recall.terms import Analyzer
-from compound_memory.core.recall.vocabulary import EVERYDAY_WORDS, WEAK_WORDS
+from compound_memory.core.index.tables import Tables
+from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer, clauses_of
 
 # A pasted log can be any length; the request is at its start or its end.
 READ_CHARACTERS = 4000
@@ -58,9 +57,3 @@ class Query:
         weights = {term: self.boosts[term] * idf(count, total) for term, count in counts.items() if count}
         self.everywhere = {term for term, count in counts.items() if count > max(total / 2, LARGE_STORE)}
         return dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:MAX_TERMS])
-
-
-def clauses_of(text: str) -> list[str]:
-    for mark in (". ", ", ", "; ", "? ", "! ", " and ", " then ", " or "):
-        text = text.replace(mark, "\n")
-    return text.split("\n")

@@ -6,7 +6,7 @@ A score is in log-odds. A feature stays only while it helps on coding work: see 
 import math
 from collections.abc import Sequence
 
-from compound_memory.core.recall.matching import BODY, END, HEADING, LINE, Section, TermCounts
+from compound_memory.core.index.matching import BODY, END, HEADING, LINE, Section, TermCounts
 from compound_memory.core.recall.query import UNSEEN, Query, idf
 
 MATCH, SECTION, HEADED, PHRASE, BREVITY, VARIETY = 5.6, 2.1, 1.6, 0.7, 0.6, 1.8

@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 
-from compound_memory.core.recall.matching import Section
+from compound_memory.core.index.matching import Section
+from compound_memory.core.index.tables import Tables
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, order, rank
-from compound_memory.core.recall.tables import Tables
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.wiki.drift import has_drifted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from compound_memory.core.line.anchors import Anchor
-    from compound_memory.core.recall.document import About
+    from compound_memory.core.facts.anchors import Anchor
+    from compound_memory.core.index.document import About
     from compound_memory.core.recall.results import Quoted
 
 # Shares of the best match in the same tier.
@@ -142,7 +142,7 @@ def add_marks(abouts: list[About], root: Path, now: datetime, gone: list[Anchor]
     """
     anchors = [anchor for about in abouts for anchor in about.get("anchors", ())]
     if gone is None and anchors:
-        from compound_memory.core.line.anchors import missing_anchors
+        from compound_memory.core.facts.anchors import missing_anchors
 
         gone = missing_anchors(root, anchors)
     drifted = cache(partial(has_drifted, root))

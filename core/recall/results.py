@@ -6,34 +6,12 @@ The warm path cannot spare the time to import `typing`, so it imports these for 
 from collections.abc import Sequence
 from typing import Literal, NotRequired, TypedDict
 
+from compound_memory.core.index.document import Origin
+
 BudgetPart = Literal[
     "totalCharacters", "lineCharacters", "wikiCharacters", "citationCharacters", "instructionCharacters"
 ]
 Budget = dict[BudgetPart, int]
-
-
-class Provenance(TypedDict):
-    sources: list[str]
-    reviewer: NotRequired[str]
-    approvedAt: NotRequired[str]
-    operationId: NotRequired[str]
-    sessionId: NotRequired[str]
-    eventId: NotRequired[str]
-
-
-class Origin(TypedDict):
-    """Which document some text is from."""
-
-    locator: str
-    sourceRef: str
-    kind: str
-    digest: str
-    trustClass: str
-    scope: str
-    verified: bool
-    freshness: str | None
-    provenance: Provenance
-    state: str
 
 
 class Quoted(Origin):

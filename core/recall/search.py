@@ -7,12 +7,12 @@ from datetime import datetime
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.index.indexes import ask_curated, ask_evidence
+from compound_memory.core.index.tables import Tables
 from compound_memory.core.recall.budget import in_range
-from compound_memory.core.recall.indexes import ask_curated, ask_evidence
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, order
 from compound_memory.core.recall.relevance import Selection, described
-from compound_memory.core.recall.tables import Tables
 from compound_memory.core.store.paths import Paths
 
 TYPE_CHECKING = False

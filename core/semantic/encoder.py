@@ -14,7 +14,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from compound_memory.core.semantic.model import TOKENIZER, WEIGHTS, kept
+from compound_memory.core.semantic.download import TOKENIZER, WEIGHTS, kept
 
 Vector = NDArray[numpy.float32]
 FEW_CHARACTERS = 3000

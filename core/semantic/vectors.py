@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy
 
+from compound_memory.core.semantic.download import REVISION
 from compound_memory.core.semantic.encoder import Encoder, Vector, unit
-from compound_memory.core.semantic.model import REVISION
 from compound_memory.core.store.portable import sqlite_uri
 
 FILE = f"index-vectors-{REVISION[:12]}.v1"

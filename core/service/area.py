@@ -9,13 +9,13 @@ from typing import Concatenate, ParamSpec
 
 from pydantic import BaseModel
 
+from compound_memory.core.maintenance.derived import refresh_derived
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.store.purges_seen import is_behind
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.store.workspace import Workspace
-from compound_memory.core.upkeep.derived import refresh_derived
 
 P = ParamSpec("P")
 
@@ -28,12 +28,12 @@ class Area:
 
     @contextmanager
     def _reading(self, *, set_up: bool = True) -> Iterator[Snapshot]:
-        with plain_errors(), closing(self._workspace.snapshot()) as snapshot:
+        with plain_errors(), closing(snapshot_of(self._workspace)) as snapshot:
             if set_up:
                 snapshot.require_set_up()
             yield snapshot
             if "ledger" in vars(snapshot) and is_behind(snapshot):  # Only a reader of receipts can have met a purge.
-                from compound_memory.core.recall.pulled_purges import follow_purges_if_free
+                from compound_memory.core.index.pulled_purges import follow_purges_if_free
 
                 follow_purges_if_free(snapshot)
 

@@ -2,14 +2,14 @@
 
 from compound_memory.core.candidates.inspection import show_candidate
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Item, ListedPage, OpenFinding, Why
+from compound_memory.core.guards.secrets import redact
+from compound_memory.core.history.explaining import sentence
+from compound_memory.core.history.lineage import unexplained, why
+from compound_memory.core.history.listings import list_entries, list_facts, list_pages
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import Item, ListedPage, OpenFinding, Why
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables.quotes import of_candidate
-from compound_memory.core.text.secrets import redact
-from compound_memory.core.upkeep.findings.explaining import sentence
-from compound_memory.core.upkeep.lineage import unexplained, why
-from compound_memory.core.upkeep.listings import list_entries, list_facts, list_pages
 from compound_memory.core.wiki.pages import load_page
 
 

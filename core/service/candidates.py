@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from threading import Event
 from typing import Unpack
 
+from compound_memory.core.candidates.candidate import Candidate
 from compound_memory.core.candidates.decisions import Decision, plan_decisions
 from compound_memory.core.candidates.inspection import show_candidate
-from compound_memory.core.candidates.model import Candidate
 from compound_memory.core.candidates.proposals import propose, reword
 from compound_memory.core.candidates.queue import list_candidates
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import (
+from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import (
     CandidateVersion,
     DecisionOptions,
     Extraction,
@@ -21,7 +22,6 @@ from compound_memory.core.results import (
     Proposal,
     ShownCandidate,
 )
-from compound_memory.core.service.area import Area
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.text.scope import ScopeChange
@@ -54,8 +54,8 @@ class Candidates(Area):
     ) -> Extraction:
         """Draw candidates. `using` names a preset, and is consent for this run. `stop` ends it, keeping all so far."""
         # The extractors are slow to import.
-        from compound_memory.core.model.asking import choose_model
-        from compound_memory.core.upkeep.extracting import extract_candidates, extraction_cost
+        from compound_memory.core.intake.extracting import extract_candidates, extraction_cost
+        from compound_memory.core.llm.asking import choose_model
 
         with self._reading() as snapshot:
             asker = None
@@ -71,15 +71,15 @@ class Candidates(Area):
             return extract_candidates(self._workspace, sources, asker, progress)
 
     def extractor(self) -> ExtractorStatus:
-        from compound_memory.core.upkeep.extractor import extractor_status
+        from compound_memory.core.intake.extractor import extractor_status
 
         with self._reading(set_up=False) as snapshot:
             return extractor_status(snapshot)
 
     def reword_by_model(self, key: str, *, using: str | None = None, stop: Event | None = None) -> CandidateVersion:
         from compound_memory.core.candidates.model_rewording import reword_by_model
-        from compound_memory.core.model.asking import require_model
-        from compound_memory.core.upkeep.whole_databases import cut_down_now
+        from compound_memory.core.intake.whole_databases import cut_down_now
+        from compound_memory.core.llm.asking import require_model
 
         with self._reading() as snapshot:
             asker = require_model(snapshot, named=using)

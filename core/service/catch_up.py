@@ -5,8 +5,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from compound_memory.core.intake.catch_up import serve_requests
 from compound_memory.core.service.evidence import Evidence
-from compound_memory.core.upkeep.catch_up import serve_requests
 
 
 def catch_up(root: Path) -> None:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from compound_memory.core.canonical.bundles import export_bundle, plan_import
-from compound_memory.core.canonical.changes import plan_renew, plan_upsert
-from compound_memory.core.results import EntryFields, Export, ListedEntry, Listing, listing
+from compound_memory.core.curation.retiring import plan_entry_revoke
+from compound_memory.core.curation.rewording import plan_entry_rewording
+from compound_memory.core.entries.bundles import export_bundle, plan_import
+from compound_memory.core.entries.changes import plan_renew, plan_upsert
+from compound_memory.core.history.listings import list_entries
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import EntryFields, Export, ListedEntry, Listing, listing
 from compound_memory.core.store.operation import Operation
-from compound_memory.core.upkeep.curation import plan_entry_revoke
-from compound_memory.core.upkeep.listings import list_entries
-from compound_memory.core.upkeep.rewording import plan_entry_rewording
 
 
 class Entries(Area):

@@ -7,14 +7,14 @@ from pathlib import Path
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.intake import plan_ingest
 from compound_memory.core.evidence.sessions import list_sessions, show_session
+from compound_memory.core.intake import standing_intake
+from compound_memory.core.intake.material import plan_history_sync, plan_session_sync
 from compound_memory.core.outputs.capture import plan_capture
 from compound_memory.core.outputs.lineage import plan_replay
-from compound_memory.core.results import Capture, ListedSession, Listing, ShownSession, listing
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import Capture, ListedSession, Listing, ShownSession, listing
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
-from compound_memory.core.upkeep import standing_intake
-from compound_memory.core.upkeep.intake import plan_history_sync, plan_session_sync
 
 
 class Evidence(Area):

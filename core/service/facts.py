@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from compound_memory.core.results import ListedFact, Listing, Usage, listing
+from compound_memory.core.curation.retiring import plan_line_retire
+from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_scope
+from compound_memory.core.history.listings import list_facts
+from compound_memory.core.history.past import PastSnapshot, moment_meant
+from compound_memory.core.history.usage import usage
+from compound_memory.core.intake.material import plan_line_add
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import ListedFact, Listing, Usage, listing
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.text.scope import Scope, ScopeChange
-from compound_memory.core.upkeep.curation import plan_line_retire
-from compound_memory.core.upkeep.intake import plan_line_add
-from compound_memory.core.upkeep.listings import list_facts
-from compound_memory.core.upkeep.past import PastSnapshot, moment_meant
-from compound_memory.core.upkeep.rewording import plan_fact_rewording
-from compound_memory.core.upkeep.scoping import plan_line_scope
-from compound_memory.core.upkeep.usage import usage
 
 
 class Facts(Area):
@@ -58,7 +57,7 @@ class Facts(Area):
 
     def mend(self, handles: Sequence[str] = (), *, reason: str | None = None) -> Operation:
         """Give facts the headings, scopes and new words of their files. With none named, all that lack one."""
-        from compound_memory.core.upkeep.mending import plan_line_mend  # It loads the extractor.
+        from compound_memory.core.curation.mending import plan_line_mend  # It loads the extractor.
 
         return self._operation("plan_line_mend", reason, plan_line_mend, list(handles))
 

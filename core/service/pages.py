@@ -5,14 +5,14 @@ from pathlib import Path
 from threading import Event
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import ListedPage, Listing, listing
+from compound_memory.core.guards.secrets import holds_secret
+from compound_memory.core.history.listings import list_pages
+from compound_memory.core.intake.wiki_add import plan_wiki_add
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import ListedPage, Listing, listing
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.operation import Operation
-from compound_memory.core.text.secrets import holds_secret
-from compound_memory.core.upkeep.listings import list_pages
-from compound_memory.core.upkeep.wiki_add import plan_wiki_add
 from compound_memory.core.wiki.changes import plan_new_page, plan_page_edit, plan_redaction, refuse_if_in_place
 from compound_memory.core.wiki.index import plan_index
 from compound_memory.core.wiki.pages import load_page
@@ -42,10 +42,10 @@ class Pages(Area):
         reason: str | None = None,
     ) -> Operation:
         """Draft a topic page. It asks the model now, if `ask` and no answer is kept; preview and confirm never do."""
-        from compound_memory.core.model.asking import require_model
+        from compound_memory.core.curation.drafting.brief import brief_for
+        from compound_memory.core.curation.drafting.planning import plan_draft, read_passages
+        from compound_memory.core.llm.asking import require_model
         from compound_memory.core.store.purged import purge_mark
-        from compound_memory.core.upkeep.drafting.brief import brief_for
-        from compound_memory.core.upkeep.drafting.planning import plan_draft, read_passages
 
         with self._reading() as snapshot:
             model = require_model(snapshot, named=using)

@@ -57,7 +57,7 @@ class Recall:
         provider: str | None = None,
     ) -> HookPreview:
         """`files` and `command` are a tool call's. With `provider`, rules that it loads by itself are left out."""
-        from compound_memory.core.recall.unasked.preview import preview_hook
+        from compound_memory.core.hooks.preview import preview_hook
 
         return preview_hook(
             self._paths,

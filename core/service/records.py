@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
-from compound_memory.core.aiwg.log import log_line
+from compound_memory.core.aiwg.log_view import log_line
+from compound_memory.core.curation.retiring import plan_discard, plan_retire, plan_vouch
+from compound_memory.core.curation.undo import plan_undo
+from compound_memory.core.history.diff import diff
+from compound_memory.core.history.effects import receipt_effects
+from compound_memory.core.history.lineage import why
+from compound_memory.core.history.log import log
+from compound_memory.core.history.past import pack_then
+from compound_memory.core.purge.planning import plan_purge
 from compound_memory.core.recall.results import Pack, PackOptions
-from compound_memory.core.results import Diff, Effect, Listing, LoggedOperation, Why
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import Diff, Effect, Listing, LoggedOperation, Why
 from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
-from compound_memory.core.upkeep.curation import plan_discard, plan_retire, plan_vouch
-from compound_memory.core.upkeep.diff import diff
-from compound_memory.core.upkeep.effects import receipt_effects
-from compound_memory.core.upkeep.history import log
-from compound_memory.core.upkeep.lineage import why
-from compound_memory.core.upkeep.past import pack_then
-from compound_memory.core.upkeep.purge import plan_purge
-from compound_memory.core.upkeep.undo import plan_undo
 
 
 class Records(Area):

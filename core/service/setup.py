@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
+from compound_memory.core.intake.extractor import FIND_ONE
+from compound_memory.core.intake.material import find_documents
+from compound_memory.core.intake.wiki_add import plan_documents
+from compound_memory.core.maintenance.setup import plan_use
 from compound_memory.core.service.area import SETTING_UP, Area
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.operation import Operation
-from compound_memory.core.upkeep.documents import plan_documents
-from compound_memory.core.upkeep.extractor import FIND_ONE
-from compound_memory.core.upkeep.intake import find_documents
-from compound_memory.core.upkeep.setup import plan_use
 
 
 class _UseOptions(TypedDict, total=False):

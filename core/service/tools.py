@@ -8,10 +8,11 @@ from compound_memory.core.candidates.proposals import propose
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.recall.render import TAG, inert
 from compound_memory.core.recall.results import Quoted
-from compound_memory.core.results import AgentProposal
 from compound_memory.core.service.area import Area
 from compound_memory.core.service.health import Health
 from compound_memory.core.service.recall import Recall
+from compound_memory.core.service.results import AgentProposal
+from compound_memory.core.store.snapshot import snapshot_of
 
 RECEIVED = "Received. A new claim stays pending, and out of memory, until a person approves it."
 _ABOUT = ("sourceRef", "locator", "trust", "trustClass", "scope", "state", "marks", "verified", "provenance")
@@ -61,7 +62,7 @@ class AgentTools(Area):
 
     def _require_set_up(self) -> None:
         if not self._workspace.paths.settings.exists():
-            self._workspace.snapshot().refuse_if_left_out()
+            snapshot_of(self._workspace).refuse_if_left_out()
             message = f"{self._workspace.root} has no memory yet. Ask the user to run `compound-memory use`."
             raise CompoundMemoryError("NOT_SET_UP", message)
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from compound_memory.core.candidates import marks
+from compound_memory.core.candidates.candidate import find_candidate, proposed_scope, versions_of
 from compound_memory.core.candidates.decisions import Decision
-from compound_memory.core.candidates.model import find_candidate, proposed_scope, versions_of
 from compound_memory.core.candidates.queue import WAITING, revealed
-from compound_memory.core.line.scopes import checked_scope
-from compound_memory.core.results import (
+from compound_memory.core.curation import triage
+from compound_memory.core.facts.scopes import checked_scope
+from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import (
     CandidateText,
     Destination,
     Marks,
@@ -15,15 +17,14 @@ from compound_memory.core.results import (
     Row,
     Wording,
 )
-from compound_memory.core.service.area import Area
 from compound_memory.core.service.waiting import Waiting
 from compound_memory.core.store.files import plain_errors
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.store.settings import load_user_settings
 from compound_memory.core.store.tables import candidate_scopes
 from compound_memory.core.store.tables import marks as mark_table
 from compound_memory.core.text.scope import Scope, ScopeChange, joined
-from compound_memory.core.upkeep import triage
 
 
 class Triage(Area):
@@ -66,7 +67,7 @@ class Triage(Area):
         from compound_memory.core.candidates.proposals import require_rewordable
 
         scope = checked_scope(self._workspace.root, Scope.from_json(given))
-        with self._workspace.writing_catalog() as (snapshot, connection):
+        with writing_catalog(self._workspace) as (snapshot, connection):
             for row in rows:
                 candidate = require_rewordable(find_candidate(snapshot, row.key, exact=True))
                 candidate_scopes.put(connection, candidate.candidate_id, scope)
@@ -118,7 +119,7 @@ class Triage(Area):
             return load_user_settings(self._workspace.home).theme
 
     def save_theme(self, name: str) -> None:
-        from compound_memory.core.upkeep.preferences import save_theme  # tomlkit is slow to import.
+        from compound_memory.core.store.settings import save_theme  # tomlkit is slow to import.
 
         with plain_errors():
             save_theme(self._workspace.home, name)

@@ -3,11 +3,11 @@
 from collections import Counter
 
 from compound_memory.core.candidates.queue import review_queue
-from compound_memory.core.results import Mark, Marks, Queue, Row, Stamp
+from compound_memory.core.maintenance.stamp import stamp
 from compound_memory.core.service.area import Area
+from compound_memory.core.service.results import Mark, Marks, Queue, Row, Stamp
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import marks as mark_table
-from compound_memory.core.upkeep.stamp import stamp
 
 
 class Waiting(Area):

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Progress
 from compound_memory.core.store import catalog
 from compound_memory.core.store.digests import digest, digest_json
 from compound_memory.core.store.draft import Copy, Draft
@@ -16,6 +15,7 @@ from compound_memory.core.store.files import explain, flush_folders, replace_fil
 from compound_memory.core.store.journal import Journal, JournalFile, Transaction
 from compound_memory.core.store.models import Receipt, json_bytes
 from compound_memory.core.store.paths import PURGE_JOURNAL, RECEIPTS, inside
+from compound_memory.core.store.results import Progress
 from compound_memory.core.store.tables import receipts
 
 WRITERS = 4

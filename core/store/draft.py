@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import IntakeCounts, Progress
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import PREFIX, digest, digest_json, read_chunks, short
 from compound_memory.core.store.journal import Area, Statement
 from compound_memory.core.store.models import ERASED, Change, Kind, Model, Receipt, State, json_bytes
 from compound_memory.core.store.paths import RECORD_FOLDERS, VIEWS, inside
 from compound_memory.core.store.receipt_keys import Details, Meta
-from compound_memory.core.store.report import Report
+from compound_memory.core.store.results import IntakeCounts, PreviewKeys, Progress, ReceiptKeys, ResultKeys, Step
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
-from compound_memory.core.text.secrets import redact
 
 if TYPE_CHECKING:
     from compound_memory.core.store.workspace import Workspace
+
+
+SHOWN_SKIPS = 10
 
 MAX_REASON = 1024
 EXTENT_DIGITS = 12
@@ -28,6 +30,39 @@ EXTENT_DIGITS = 12
 DERIVED = "derived"
 
 Work = Callable[[Connection, Progress], IntakeCounts]
+
+
+def step(
+    action: str, ref: str, *, before: str | None = None, after: str | None = None, note: str | None = None
+) -> Step:
+    before, after = before and redact(before), after and redact(after)
+    return {"action": action, "ref": ref, "before": before, "after": after, "note": note}
+
+
+@dataclass
+class Report:
+    steps: list[Step] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    count: int | None = None  # the number in the phrase, where that is not the number of steps
+    # Keys added to the JSON. The last two are kept in the receipt, so that a repeated confirmation prints them too.
+    preview: PreviewKeys = field(default_factory=lambda: PreviewKeys())
+    receipt: ReceiptKeys = field(default_factory=lambda: ReceiptKeys())
+    result: ResultKeys = field(default_factory=lambda: ResultKeys())
+
+    def show(
+        self, action: str, ref: str, *, before: str | None = None, after: str | None = None, note: str | None = None
+    ) -> None:
+        self.steps.append(step(action, ref, before=before, after=after, note=note))
+
+    def note(self, *notes: str) -> None:
+        self.notes += notes
+
+    def skip(self, reasons: dict[str, str]) -> None:
+        """Say which files the plan leaves out, and why."""
+        self.preview["skipped"] = [{"path": path, "reason": reason} for path, reason in reasons.items()]
+        self.notes += [f"Skipped: {reason}" for reason in list(reasons.values())[:SHOWN_SKIPS]]
+        if len(reasons) > SHOWN_SKIPS:
+            self.note(f"{len(reasons) - SHOWN_SKIPS:,} more files were skipped; --json lists them.")
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import is_protected
 from compound_memory.core.store.git import ignored_paths, require_git
 from compound_memory.core.store.snapshot import MAX_FILE_BYTES, Snapshot
-from compound_memory.core.text.locators import is_protected
 
 MAX_FILES = 100_000
 SKIPPED_FOLDERS = {".git", ".hg", ".obsidian", ".trash", ".venv", "node_modules", "__pycache__", "__MACOSX"}

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 
 from compound_memory.core.store.files import flush_folders
-from compound_memory.core.store.paths import ORIGIN_MARK
+from compound_memory.core.store.places import ORIGIN_MARK
 from compound_memory.core.store.portable import IS_WINDOWS, rename
 
 LOCK = "lock"

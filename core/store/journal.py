@@ -80,11 +80,11 @@ def _unusable(paths: Paths, why: str) -> CompoundMemoryError:
 
 def sweep(private: Path, keep: Path | None = None) -> None:
     """Delete the caches of every worktree, and what killed writers left. FTS5 keeps deleted words, so indexes go."""
-    doomed = [*private.glob("index-*"), *private.glob("told/*"), *private.rglob(f".*{TEMPORARY_SUFFIX}")]
-    for path in doomed:
+    unwanted = [*private.glob("index-*"), *private.glob("told/*"), *private.rglob(f".*{TEMPORARY_SUFFIX}")]
+    for path in unwanted:
         if path != keep:
             path.unlink(missing_ok=True)
-    flush_folders(doomed)
+    flush_folders(unwanted)
 
 
 def _is_one_of(path: Path, digests: set[str | None]) -> bool:
@@ -167,15 +167,15 @@ class Transaction:
                 catalog.set_aside(self.paths)
                 self._update_catalog()
         deleted = [] if self.journal.receipt else [file for file in self.journal.files if file.after is None]
-        doomed = [self.path_of(file) for file in deleted]
+        unwanted = [self.path_of(file) for file in deleted]
         if self.journal.erases:
             catalog.vacuum(self.paths)
             sweep(self.paths.private)
-            doomed += self.paths.private.glob(catalog.SET_ASIDE_PATTERN)  # It cannot be edited.
-            doomed += (self.bases["project"] / ".aiwg").rglob(f".*{TEMPORARY_SUFFIX}")
-        for path in doomed:
+            unwanted += self.paths.private.glob(catalog.SET_ASIDE_PATTERN)  # It cannot be edited.
+            unwanted += (self.bases["project"] / ".aiwg").rglob(f".*{TEMPORARY_SUFFIX}")
+        for path in unwanted:
             path.unlink(missing_ok=True)
-        flush_folders(doomed)
+        flush_folders(unwanted)
         self._prune_agent_folders()
         self._is_finished = True
         self._end()

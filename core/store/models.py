@@ -15,9 +15,9 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import QuoteFields
 from compound_memory.core.store.digests import digest_json, short
 from compound_memory.core.store.receipt_keys import Details, Meta
+from compound_memory.core.store.results import QuoteFields
 from compound_memory.core.text.decoding import JsonObject
 
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]

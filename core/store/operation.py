@@ -7,19 +7,21 @@ from contextlib import closing
 from typing import cast
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import Preview, Progress, Result, ResultKeys, ShownReceipt
 from compound_memory.core.store import catalog
 from compound_memory.core.store.commit import commit
 from compound_memory.core.store.digests import PREFIX, digest_json, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import explain, plain_errors
 from compound_memory.core.store.ledger import undone_operations
+from compound_memory.core.store.locking import locked
 from compound_memory.core.store.models import Receipt, receipt_file_name
 from compound_memory.core.store.overrules import settle_overrules
 from compound_memory.core.store.paths import RECEIPTS, SETTINGS
 from compound_memory.core.store.receipt_keys import Details
+from compound_memory.core.store.results import Preview, Progress, Result, ResultKeys, ShownReceipt
 from compound_memory.core.store.settings import FORMAT, in_current_format
 from compound_memory.core.store.sharing import ANY, ignore_warnings
+from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.store.workspace import Workspace
 
 OPERATION_ID = re.compile(r"[0-9a-f]{8,64}")
@@ -97,7 +99,7 @@ class Operation:
         if not self._workspace.paths.private.exists():
             with plain_errors():
                 self._settle(wanted)  # A refusal must leave no private store behind.
-        with self._workspace.locked():
+        with locked(self._workspace):
             draft, earlier = self._settle(wanted)
             notes = _unshared(draft) if draft else []
             if draft and (kept := draft.set_aside_damaged_catalog()):
@@ -146,7 +148,7 @@ class Operation:
         `spent` names the operation if the request has nothing left to do. That stands in for a digest of the old form.
         """
         request = self._request_digest()
-        with closing(self._workspace.snapshot()) as snapshot:
+        with closing(snapshot_of(self._workspace)) as snapshot:
             for shared, receipts in ((False, snapshot.private_receipts(wanted)), (True, snapshot.ledger.receipts)):
                 for receipt_id, receipt in receipts.items():
                     is_old = not receipt.request.startswith(REQUEST_FORM)
@@ -156,7 +158,7 @@ class Operation:
         return None
 
     def _undone(self) -> set[str]:
-        with closing(self._workspace.snapshot()) as snapshot:
+        with closing(snapshot_of(self._workspace)) as snapshot:
             return undone_operations((snapshot.ledger.receipts | snapshot.private_receipts()).values())
 
     def _apply(self, draft: Draft, progress: Progress) -> tuple[str, Receipt]:

@@ -1,13 +1,13 @@
 """A reviewer's word against a content guard. The change that approves the words names the guards in its `meta`."""
 
-from compound_memory.core.converters import to_markdown
+from compound_memory.core.documents.converters import to_markdown
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.screening import GUARDS, flagged_lines, guards_against, screen
+from compound_memory.core.guards.secrets import holds_issued_secret, redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Change
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.screening import GUARDS, flagged_lines, guards_against, screen
-from compound_memory.core.text.secrets import holds_issued_secret, redact
 
 
 def overruled(snapshot: Snapshot, ref: str, page_digest: str | None = None) -> list[str]:

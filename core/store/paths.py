@@ -7,6 +7,7 @@ from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store import places
+from compound_memory.core.store.places import ORIGIN_MARK
 
 SETTINGS = places.SETTINGS
 FACTS = ".aiwg/memory/facts"
@@ -27,8 +28,6 @@ CONTEXT_VIEW = ".aiwg/context/compound-memory/context.json"
 WIKI_INDEX = ".aiwg/wiki/index.md"
 VIEWS = (LINE_VIEW, LINE_SIDECAR, CONTEXT_VIEW, WIKI_INDEX)
 LOG_VIEW = ".aiwg/wiki/.log.jsonl"  # a view only where `use` found no such log
-
-ORIGIN_MARK = "made-here"
 PURGE_JOURNAL = "compound-memory.journal.v2"
 
 

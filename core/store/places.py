@@ -14,6 +14,8 @@ SCHEMA = "compound-memory.places.v1"
 SETTINGS = ".aiwg/compound-memory.toml"
 _ID = rb"""(?m)^\s*workspace_id\s*=\s*["']([^"'\n]+)"""
 
+ORIGIN_MARK = "made-here"
+
 
 def find_store(stores: Path, top: Path, folder: str) -> Path:
     """The private store of the project in `folder`, which is given from the work tree's `top`."""

@@ -2,27 +2,36 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Receipt, State
 from compound_memory.core.store.paths import RECORD_FOLDERS
-from compound_memory.core.store.tables import sessions
-
-if TYPE_CHECKING:
-    from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.tables import Reader, sessions
 
 IN_PLACE_PREFIX = "document:"  # how a quote names a document that has no raw copy
 
 _RAW_COPY = re.compile(r"(?:private:\w+|\.aiwg/wiki/raw)/([0-9a-f]{16})-")
 
 
+class Store(Reader, Protocol):
+    """What these questions need of a snapshot, which asks some of them itself."""
+
+    @property
+    def ledger(self) -> Ledger: ...
+
+    @property
+    def purged(self) -> frozenset[str]: ...
+
+    def parsed(self, locator: str, /) -> tuple[str | None, object]: ...
+
+
 def purges(ledger: Ledger) -> dict[str, Receipt]:
     return {name: receipt for name, receipt in ledger.mentioning('"purge"').items() if receipt.operation == "purge"}
 
 
-def purge_mark(snapshot: "Snapshot") -> tuple[frozenset[str], int]:
+def purge_mark(snapshot: Store) -> tuple[frozenset[str], int]:
     """A value that changes with every purge, so that a model's reply from before one can be dropped."""
     return frozenset(purges(snapshot.ledger)), sessions.count_tombstones(snapshot)
 
@@ -45,7 +54,7 @@ def is_among(source: object, names: Collection[str]) -> bool:
     return str(source) in names or (copy is not None and copy[1] in names)
 
 
-def quotes_purged(snapshot: "Snapshot", change: Change) -> bool:
+def quotes_purged(snapshot: Store, change: Change) -> bool:
     """Whether a record quotes purged evidence, as one can from a branch that the purge did not see."""
     if not (snapshot.purged and change.path and change.path.startswith(RECORD_FOLDERS)):
         return False
@@ -56,7 +65,7 @@ def quotes_purged(snapshot: "Snapshot", change: Change) -> bool:
     )
 
 
-def escaped_purge(snapshot: "Snapshot", standing: Standing) -> bool:
+def escaped_purge(snapshot: Store, standing: Standing) -> bool:
     """Whether it was made of purged evidence, and nobody gave it a fate."""
     if not snapshot.purged:
         return False
@@ -72,7 +81,7 @@ def escaped_purge(snapshot: "Snapshot", standing: Standing) -> bool:
     return not snapshot.purged.isdisjoint(candidates_behind(unjudged))
 
 
-def served_state(snapshot: "Snapshot", ref: str) -> State | None:
+def served_state(snapshot: Store, ref: str) -> State | None:
     standing = snapshot.ledger.standings.get(ref)
     return "purged" if standing and escaped_purge(snapshot, standing) else snapshot.ledger.state_of(ref)
 
@@ -83,7 +92,7 @@ def was_erased(standing: Standing) -> bool:
     return any(event.change.digest is None and event.change.meta.get("originPurged") for event in standing.heads)
 
 
-def is_purged_text(snapshot: "Snapshot", standing: Standing, page_digest: str) -> bool:
+def is_purged_text(snapshot: Store, standing: Standing, page_digest: str) -> bool:
     """Whether a page's text is one that was purged. A new text under the same name is not."""
     is_known = any(event.change.digest == page_digest for event in standing.history)
     return (is_known and was_erased(standing)) or escaped_purge(snapshot, standing)

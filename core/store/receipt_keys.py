@@ -5,7 +5,13 @@ A merge can bring any receipt. Unknown keys are kept, and only the shapes that `
 
 from typing import NotRequired, TypedDict
 
-from compound_memory.core.results import DispositionFields, LoggedDecision, LoggedPromotion, ReceiptKeys, ResultKeys
+from compound_memory.core.store.results import (
+    DispositionFields,
+    LoggedDecision,
+    LoggedPromotion,
+    ReceiptKeys,
+    ResultKeys,
+)
 from compound_memory.core.text.decoding import JsonObject
 
 

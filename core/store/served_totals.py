@@ -55,21 +55,21 @@ def prune(paths: Paths, now: str) -> None:
             claim.unlink()
         claim.touch(exist_ok=False)
         try:
-            if doomed := [*_old_days(paths, now), *_old_packs(paths)]:
-                _count_and_delete(paths, doomed)
+            if unwanted := [*_old_days(paths, now), *_old_packs(paths)]:
+                _count_and_delete(paths, unwanted)
         finally:
             claim.unlink()
 
 
-def _count_and_delete(paths: Paths, doomed: list[Path]) -> None:
+def _count_and_delete(paths: Paths, unwanted: list[Path]) -> None:
     totals = _read_totals(paths)
-    doomed += [file for name in totals["counted"] if _is_counted(file := _file_named(paths, name), totals)]
-    servings = list(_uncounted(set(doomed), totals))
+    unwanted += [file for name in totals["counted"] if _is_counted(file := _file_named(paths, name), totals)]
+    servings = list(_uncounted(set(unwanted), totals))
     totals["through"] = max([totals["through"], *(serving["at"] for serving in servings)])
     totals["served"] = _added(totals["served"], servings)
-    totals["counted"] = {file.name: file.stat().st_size for file in doomed}
+    totals["counted"] = {file.name: file.stat().st_size for file in unwanted}
     replace_json(_totals_file(paths), totals)
-    for file in doomed:
+    for file in unwanted:
         file.unlink(missing_ok=True)
     totals["counted"] = {}
     replace_json(_totals_file(paths), totals)

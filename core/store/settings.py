@@ -3,9 +3,11 @@
 import tomllib
 from pathlib import Path
 
+import tomlkit
 from pydantic import ConfigDict, Field
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.store.files import write_durably
 from compound_memory.core.store.models import Model
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.text.decoding import JsonObject, decode
@@ -115,3 +117,12 @@ def _load_toml(data: bytes, name: str, known: int) -> JsonObject:
     if isinstance(found := table.get("format"), int) and found > known:
         raise newer_format(name, found, known)
     return table
+
+
+def save_theme(home: Path, theme: str) -> None:
+    """Set the theme in the user's settings and keep the rest. A file that cannot be read is refused."""
+    load_user_settings(home)
+    path = (home / USER_SETTINGS).resolve()
+    document = tomlkit.parse(decode(path.read_bytes()) if path.is_file() else "")
+    document["theme"] = theme
+    write_durably(path, document.as_string().encode())

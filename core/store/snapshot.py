@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store import catalog
@@ -18,17 +18,15 @@ from compound_memory.core.store.files import explain
 from compound_memory.core.store.journal import Journal, Statement, Transaction, read_journal
 from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Model, Receipt
-from compound_memory.core.store.paths import RECEIPTS, SETTINGS, VIEWS, inside
+from compound_memory.core.store.paths import RECEIPTS, SETTINGS, VIEWS, Paths, inside
 from compound_memory.core.store.purged import escaped_purge, purged_names, quotes_purged
 from compound_memory.core.store.settings import parse_settings
 from compound_memory.core.store.sharing import sparse_warning
 from compound_memory.core.store.stored_ledger import StoredLedger
 from compound_memory.core.store.tables import Connection
 from compound_memory.core.store.tables import receipts as receipt_table
+from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import load_json
-
-if TYPE_CHECKING:
-    from compound_memory.core.store.workspace import Workspace
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -41,7 +39,7 @@ M = TypeVar("M", bound=Model)
 class Snapshot:
     is_past = False  # whether it shows memory as of an earlier date
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.paths = workspace.paths
         self.paths.follow_move()
@@ -135,7 +133,9 @@ class Snapshot:
         """Whether a writer may have been at work since the receipts were read."""
         if self.paths.journal.exists():
             return True
-        return len(self.workspace.snapshot().walk(RECEIPTS)) != len(self.ledger.receipts) + len(self.ledger.unreadable)
+        return len(snapshot_of(self.workspace).walk(RECEIPTS)) != len(self.ledger.receipts) + len(
+            self.ledger.unreadable
+        )
 
     def private_receipts(self, operation_id: str | None = None) -> dict[str, Receipt]:
         bodies = receipt_table.bodies(self, operation_id or "")
@@ -264,3 +264,16 @@ class Snapshot:
             with suppress(OSError, CompoundMemoryError):
                 if file.area != "private" and not is_anothers and here.is_due(file):
                     (self._overlay if file.area == "project" else self.user_files)[file.path] = file.new_content()
+
+
+class PinnedPaths(Paths):
+    """Paths whose readers get `snapshot` in place of the store as it is, and keep what they derive in `folder`."""
+
+    def __init__(self, snapshot: Snapshot, folder: Path) -> None:
+        super().__init__(snapshot.root, folder, snapshot.paths.checkout, snapshot.paths.in_git)
+        self.snapshot = snapshot
+
+
+def snapshot_of(workspace: Workspace) -> Snapshot:
+    """The store as it is now. It caches what it reads, so take a new one to see later changes."""
+    return workspace.paths.snapshot if isinstance(workspace.paths, PinnedPaths) else Snapshot(workspace)

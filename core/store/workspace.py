@@ -2,20 +2,15 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from compound_memory.core.store import catalog
-from compound_memory.core.store.files import busy, plain_errors
+from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.git import ask_git
-from compound_memory.core.store.journal import Transaction, read_journal
 from compound_memory.core.store.paths import Paths, locate, user_home
-from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import Connection
 
 LOCK_SECONDS = 60.0
 # What each agent sets for the commands that it runs. The last is a convention that others follow.
@@ -37,14 +32,6 @@ AGENT_VARIABLES = {
 
 def _now() -> datetime:
     return datetime.now(UTC)
-
-
-class PinnedPaths(Paths):
-    """Paths whose readers get `snapshot` in place of the store as it is, and keep what they derive in `folder`."""
-
-    def __init__(self, snapshot: Snapshot, folder: Path) -> None:
-        super().__init__(snapshot.root, folder, snapshot.paths.checkout, snapshot.paths.in_git)
-        self.snapshot = snapshot
 
 
 @dataclass(frozen=True)
@@ -88,45 +75,6 @@ class Workspace:
         if found == ["CLAUDECODE"] and "CLAUDE_CODE_SSE_PORT" in self.environ and os.isatty(0):
             return None  # Claude Code's editor extensions set both in a person's terminal. Its own shell has none.
         return AGENT_VARIABLES[found[0]] if found else None
-
-    def snapshot(self) -> Snapshot:
-        """The store as it is now. It caches what it reads, so take a new one to see later changes."""
-        return self.paths.snapshot if isinstance(self.paths, PinnedPaths) else Snapshot(self)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be the only writer, with any interrupted operation finished or rolled back."""
-        with plain_errors():
-            self.snapshot().close()  # A newer format is refused before anything is created.
-            with self._acquire():
-                if journal := read_journal(self.paths):
-                    Transaction(self.paths, self.home, journal).recover()
-                yield
-
-    def _acquire(self) -> AbstractContextManager[object]:
-        from filelock import FileLock, Timeout
-
-        self.paths.make_private()
-        lock = FileLock(self.paths.private / "lock")
-        try:
-            held = lock.acquire(timeout=self.lock_seconds, poll_interval=0.01)
-        except Timeout:
-            raise busy() from None
-        if self.paths.follow_move():  # while we waited
-            lock.release()
-            return self._acquire()
-        return held
-
-    @contextmanager
-    def writing_catalog(self) -> Iterator[tuple[Snapshot, Connection]]:
-        """A private write that needs no confirmation. The snapshot's queries see the open transaction."""
-        self.snapshot().require_set_up()
-        with self.locked(), closing(self.snapshot()) as snapshot:
-            catalog.probe(snapshot)
-            snapshot.set_aside_damaged_catalog()
-            with catalog.transaction(self.paths) as connection:
-                snapshot.use_catalog(connection)
-                yield snapshot, connection
 
 
 def _login_name() -> str:

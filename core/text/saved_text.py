@@ -1,4 +1,6 @@
-"""Editing a user's text file so that it keeps its encoding, byte order mark and line ends."""
+"""Editing a user's text file, or one marked bullet of it, so that it keeps its encoding and line ends."""
+
+import re
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.text.decoding import encoding_of
@@ -34,3 +36,21 @@ class SavedText:
     def _not_editable(self) -> CompoundMemoryError:
         message = f"{self._name} is in an encoding that cannot take this edit. Save it as UTF-8."
         return CompoundMemoryError("INVALID_TEXT", message)
+
+
+def with_bullet(content: bytes, text: str, marker: str, name: str) -> bytes:
+    """Append a bullet. Its marker is written as a block id (`^marker`), which Obsidian hides and can link to."""
+    saved = SavedText(content, name)
+    if re.search(_line_of(marker), saved.text):
+        return content
+    ended = saved.text.removesuffix("\n") + "\n"
+    return saved.encode(f"{ended}- {text} ^{marker}\n")
+
+
+def without_bullet(content: bytes, marker: str, name: str) -> bytes:
+    saved = SavedText(content, name)
+    return saved.encode(re.sub(_line_of(marker), "", saved.text))
+
+
+def _line_of(marker: str) -> str:
+    return rf"(?m)^.* \^{re.escape(marker)}[ \t\r]*$\n?"

@@ -10,7 +10,7 @@ from compound_memory.core.errors import CompoundMemoryError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
 
 # Some of a scope's JSON keys. A key that is left out keeps its field, and an empty value clears it.
 ScopeChange = dict[str, object]
@@ -46,16 +46,14 @@ class Scope:
         vars(scope).update({name: _field(name, change[key]) for name, key in _KEYS.items() if key in change})
         return scope
 
-    def redacted(self) -> Scope:
-        """A pull can bring words that no guard here has seen."""
-        from compound_memory.core.text.secrets import redact
-
+    def through(self, guard: Callable[[str], str]) -> Scope:
+        """With each of its texts passed through `guard`. A pull can bring words that no guard here has seen."""
         change: ScopeChange = {}
         for key, value in self.to_json().items():
             if isinstance(value, list):
-                change[key] = [redact(text) for text in value]
+                change[key] = [guard(text) for text in value]
             elif isinstance(value, str):
-                change[key] = redact(value)
+                change[key] = guard(value)
         return self.changed(change)
 
     def cut_to(self, most: int) -> Scope:

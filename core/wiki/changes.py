@@ -5,6 +5,9 @@ import re
 from itertools import count
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import slug
+from compound_memory.core.guards.screening import one_line, screen
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
@@ -13,9 +16,6 @@ from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.tables import page_images
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.locators import slug
-from compound_memory.core.text.screening import one_line, screen
-from compound_memory.core.text.secrets import redact
 from compound_memory.core.wiki.in_place import GONE, standing_in_place
 from compound_memory.core.wiki.pages import NOT_PAGES, Page, load_page, resolve_page, wiki_locators
 from compound_memory.core.wiki.topics import TOPICS, bullet_file, bullet_refs

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
+from compound_memory.core.documents.markdown import parse
+from compound_memory.core.documents.markdown_outline import Block, blank
 from compound_memory.core.store.purged import served_state
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.markdown import parse
-from compound_memory.core.text.markdown_outline import Block, blank
 
 CITED_HANDLE = len("lm_") + 8
 UNCITED = "[no citation]"

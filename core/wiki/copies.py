@@ -4,14 +4,14 @@ import json
 import re
 from typing import NamedTuple
 
-from compound_memory.core.converters import to_markdown
+from compound_memory.core.documents.converters import to_markdown
+from compound_memory.core.documents.markdown import parse
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, line_end_digests, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.overrules import awaits_overrule
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.markdown import parse
-from compound_memory.core.text.secrets import redact
 from compound_memory.core.wiki.changes import free_locator, retire_page, vouch_page, write_page
 from compound_memory.core.wiki.pages import Page, load_page, pages_by_origin
 

@@ -2,15 +2,15 @@
 
 import re
 
-from compound_memory.core.converters import DOCUMENT_SUFFIXES
+from compound_memory.core.documents.converters import DOCUMENT_SUFFIXES
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import is_protected
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.intake_paths import files_under
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import State
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.locators import is_protected
 
 # The state of a document that was renamed or deleted, as against one that a person retired.
 GONE: State = "removed"

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, digest_json, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import write_durably
 from compound_memory.core.store.paths import WIKI, WIKI_INDEX, inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.secrets import redact
 from compound_memory.core.wiki.links import LinkGraph
 from compound_memory.core.wiki.pages import load_pages, wiki_locators
 

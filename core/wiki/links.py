@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from urllib.parse import unquote
 
+from compound_memory.core.documents.markdown import Link
 from compound_memory.core.store.paths import WIKI
-from compound_memory.core.text.markdown import Link
 from compound_memory.core.wiki.pages import SUFFIXES, Page
 
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".mp4", ".base", ".canvas")

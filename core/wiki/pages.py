@@ -8,20 +8,23 @@ from posixpath import basename, splitext
 from typing import Literal
 from urllib.parse import unquote
 
-from compound_memory.core.converters import format_of, to_markdown
+from compound_memory.core.documents.converters import format_of, to_markdown
+from compound_memory.core.documents.decision_status import Status
+from compound_memory.core.documents.markdown import Document, parse
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.screening import Allowed
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import Standing, resolve, undone_operations
 from compound_memory.core.store.models import State
+from compound_memory.core.store.overrules import overruled
 from compound_memory.core.store.paths import RAW, WIKI, WIKI_INDEX
-from compound_memory.core.store.purged import is_purged_text
+from compound_memory.core.store.purged import IN_PLACE_PREFIX, is_purged_text
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.decision_status import Status
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.markdown import Document, parse
 from compound_memory.core.wiki.citations import lapsed_refs
-from compound_memory.core.wiki.in_place import file_digest, locators_in_place, standing_in_place
-from compound_memory.core.wiki.topics import TOPICS, page_of, read_topic
+from compound_memory.core.wiki.in_place import file_digest, locators_in_place, standing_in_place, whereabouts
+from compound_memory.core.wiki.topics import TOPICS, page_of, read_topic, statement_ref
 
 PageState = State | Literal["status-unclear", "conflicted"]
 
@@ -198,3 +201,27 @@ def resolve_page(snapshot: Snapshot, wanted: str) -> str:
     known = {*page_locators(snapshot), *(standing.ref for standing in snapshot.ledger.of_kind("page"))}
     locator = wanted if wanted in known or wanted.startswith(f"{WIKI}/") else f"{WIKI}/{wanted}"
     return page_of(resolve(locator, known, "page", "See `compound-memory wiki list`."))
+
+
+def text_in_place(snapshot: Snapshot, source: str) -> str | None:
+    """The redacted text of a document in place as it is now; None if `source` names none that can be read."""
+    if not source.startswith(IN_PLACE_PREFIX):
+        return None
+    locator = source.removeprefix(IN_PLACE_PREFIX)
+    try:
+        page = load_page(snapshot, whereabouts(snapshot).get(locator) or locator)
+    except CompoundMemoryError:
+        return None
+    return redact(page.text) if page else None
+
+
+def allowed_in(snapshot: Snapshot, page: Page) -> list[Allowed]:
+    """The stretches for which a guard is overruled: the whole page or single statements, until they are edited."""
+    allowed = [Allowed(guard, 0, len(page.text)) for guard in overruled(snapshot, page.locator, page.digest)]
+    start = 0
+    for line in page.text.split("\n") if page.locator.startswith(f"{TOPICS}/") else ():
+        ref = statement_ref(page.locator, line.removeprefix("- ").rpartition(" ^")[0])
+        end = start + max(0, line.rfind(" ^"))
+        allowed += [Allowed(guard, start, end) for guard in overruled(snapshot, ref)]
+        start += len(line) + 1
+    return allowed

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from posixpath import basename, splitext
 from typing import Literal
 
+from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
@@ -11,9 +12,8 @@ from compound_memory.core.store.models import Model, Quote, State
 from compound_memory.core.store.paths import STATEMENTS
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.bullet_files import without_bullet
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.screening import one_line, screen
+from compound_memory.core.text.saved_text import without_bullet
 from compound_memory.core.wiki.changes import write_bullet_file
 from compound_memory.core.wiki.pages import is_page, load_page
 from compound_memory.core.wiki.topics import REF_PREFIX, bullet_file, bullet_refs, statement_ref, topic_locator

@@ -8,13 +8,15 @@ import re
 from dataclasses import dataclass
 from posixpath import basename
 
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.locators import slug
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.purged import served_state
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.locators import slug
-from compound_memory.core.wiki.citations import cited_refs, without_lapsed
+from compound_memory.core.text.saved_text import SavedText, without_bullet
+from compound_memory.core.wiki.citations import UNCITED, cited_as, cited_refs, without_lapsed, without_passages
 
 TOPICS = f"{WIKI}/topics"
 REF_PREFIX = "statement:"
@@ -110,3 +112,35 @@ def _approved_view(snapshot: Snapshot, locator: str, text: str) -> tuple[str, bo
         elif lines[-1].strip():
             approved &= line.startswith("# ") and f"{slug(line[2:])}.md" == basename(locator)
     return "\n".join(lines), approved and bullets > 0
+
+
+def mark_of(ref: str) -> str:
+    """What a claim's bullet, and a passage that cites it, both hold."""
+    return cited_as(ref).removeprefix(REF_PREFIX)
+
+
+def topic_files_without(snapshot: Snapshot, ref: str) -> dict[str, bytes]:
+    """The files that have this claim's bullet, or passages drafted from it, as they would be without them."""
+    cleaned, mark = {}, mark_of(ref)
+    for file, text in snapshot.memo("topic files", lambda: _topic_files(snapshot)).items():
+        if mark not in text or not (content := snapshot.read(file)):
+            continue
+        try:
+            saved = SavedText(without_bullet(content, mark, file), file)
+            # A passage that cites nothing was written from the same claims, and may repeat any of them.
+            also = UNCITED if f"[{cited_as(ref)}]" in saved.text else None
+            if (after := saved.encode(without_passages(snapshot, saved.text, ref.__eq__, also))) != content:
+                cleaned[file] = after
+        except CompoundMemoryError:
+            continue  # It is reported as unreadable.
+    return cleaned
+
+
+def _topic_files(snapshot: Snapshot) -> dict[str, str]:
+    texts = {}
+    for file in snapshot.walk(TOPICS):
+        try:
+            texts[file] = decode(snapshot.read(file) or b"")
+        except CompoundMemoryError:
+            continue
+    return texts

@@ -7,9 +7,9 @@ import tomllib
 
 import pytest
 
-from compound_memory.core.activation.entries import hook_entries
-from compound_memory.core.activation.moments import END, PROMPT, START
-from compound_memory.core.activation.providers import PROVIDERS
+from compound_memory.core.agents.entries import hook_entries
+from compound_memory.core.agents.moments import END, PROMPT, START
+from compound_memory.core.agents.providers import PROVIDERS
 
 SHELLS = {"sh": ["-c"], "bash": ["-c"], "zsh": ["-c"], "pwsh": ["-NoProfile", "-NonInteractive", "-Command"]}
 LINES = {

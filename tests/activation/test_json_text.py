@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compound_memory.core.activation.json_text import delete, insert
+from compound_memory.core.agents.json_text import delete, insert
 
 WORDS = st.text('ab{}[],:"\\\n é', max_size=5)
 VALUES = st.recursive(

@@ -9,8 +9,8 @@ import yaml
 from support import FAKE_TOKEN, Project
 
 from compound_memory.app.cli.parsing import load_commands
-from compound_memory.core.activation import sealed, skill
-from compound_memory.core.activation.providers import PROVIDERS
+from compound_memory.core.agents import settings_files, wiring
+from compound_memory.core.agents.providers import PROVIDERS
 
 ALL = [word for name in PROVIDERS for word in ("--provider", name)]
 SHARED_SKILL = ".agents/skills/compound-memory/SKILL.md"
@@ -210,13 +210,13 @@ def test_an_older_skill_is_updated_and_an_edited_one_is_kept(project, monkeypatc
     (tmp_path / "compound-memory").mkdir()
     (tmp_path / "compound-memory/SKILL.md").write_text("An older release.")
     with monkeypatch.context() as patch:
-        patch.setattr(sealed, "SHIPPED", tmp_path)
+        patch.setattr(settings_files, "SHIPPED", tmp_path)
         project.apply("use", "--provider", "codex")
     file = project.root / SHARED_SKILL
     file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     project.apply("use", "--provider", "codex")
-    assert file.read_text() == skill.skill_text()
-    file.write_text(skill.skill_text().replace("## Write", "## Write in French"))
+    assert file.read_text() == wiring.skill_text()
+    file.write_text(wiring.skill_text().replace("## Write", "## Write in French"))
     project.apply("use", "--remove")
     assert "French" in file.read_text()
 
@@ -242,7 +242,7 @@ def test_an_edit_after_the_preview_voids_it(project):
 
 
 def test_the_skill_teaches_each_workflow_with_real_commands_that_confirm_nothing():
-    text = skill.skill_text()
+    text = wiring.skill_text()
     front = yaml.safe_load(text.split("---")[1])
     assert front["name"] == "compound-memory" and len(front["description"]) <= 1024
     workflows = {"Ingest", "Retrieve", "Write", "Manage", "Review", "Update", "Maintain"}

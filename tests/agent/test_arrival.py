@@ -9,8 +9,9 @@ from hooking import added, quoted
 from support import COMMAND, Project
 
 from compound_memory.app.agent import hooks
-from compound_memory.core.activation import wiring
+from compound_memory.core.agents import wiring
 from compound_memory.core.service import Service, catch_up
+from compound_memory.core.store.locking import locked
 
 RULE = "Never edit a migration once it is merged."
 ALWAYS = "Invoices are rounded half to even."
@@ -101,7 +102,7 @@ def test_no_hook_searches_the_code_and_the_catch_up_tells_moved_from_gone(projec
 
     def stale_marks(session):
         with monkeypatch.context() as patch:
-            patch.setattr("compound_memory.core.line.anchors.Code.missing", lambda *_: pytest.fail("It searched."))
+            patch.setattr("compound_memory.core.facts.anchors.Code.missing", lambda *_: pytest.fail("It searched."))
             reply = send("start", session_id=session)
         assert len(quoted(reply)) == 2
         return added(reply).count("stale")
@@ -183,7 +184,7 @@ def test_a_reply_that_nobody_read_is_told_later(project, send, redirection):
     command = [COMMAND[0], "-c", patient + COMMAND[2], "hook", "prompt", "--provider", "claude"]
     reader, writer = os.pipe()
     os.close(reader)
-    with project.workspace.locked():  # So it starts no catch-up.
+    with locked(project.workspace):  # So it starts no catch-up.
         done = subprocess.run(
             ["sh", "-c", f'"$@" {redirection}', "sh", *command],
             cwd=project.root,

@@ -9,8 +9,10 @@ import time
 import pytest
 from support import COMMAND, Project, claude_lines
 
-from compound_memory.core.activation.catch_up_requests import Request, Requests, is_held
+from compound_memory.core.hooks.catch_up_requests import Request, Requests, is_held
 from compound_memory.core.service import catch_up
+from compound_memory.core.store.locking import locked
+from compound_memory.core.store.snapshot import snapshot_of
 
 FACT = "Uploads retry three times before they fail."
 # Only a hang takes this long.
@@ -32,7 +34,7 @@ def test_the_hook_ends_with_the_lock_held_and_stdin_left_open(project, sent):
     project.add(FACT)
     warm(project)
     command, pipe = [*COMMAND, "hook", "prompt", "--provider", "claude"], subprocess.PIPE
-    with project.workspace.locked(), subprocess.Popen(command, cwd=project.root, stdin=pipe, stdout=pipe) as process:
+    with locked(project.workspace), subprocess.Popen(command, cwd=project.root, stdin=pipe, stdout=pipe) as process:
         process.stdin.write(sent)
         process.stdin.flush()
         assert process.wait(PATIENCE) == 0
@@ -48,7 +50,7 @@ def test_a_warm_hook_imports_only_the_standard_library(project):
         "main(['hook', 'prompt', '--provider', 'codex'])\n"
         "print({name.partition('.')[0] for name in set(sys.modules) - known} - sys.stdlib_module_names)"
     )
-    with project.workspace.locked():
+    with locked(project.workspace):
         sent = b'{"prompt": "uploads retry"}'
         done = subprocess.run([sys.executable, "-c", script], cwd=project.root, input=sent, capture_output=True)
     reply, imported = done.stdout.decode().splitlines()
@@ -58,7 +60,7 @@ def test_a_warm_hook_imports_only_the_standard_library(project):
 def test_a_new_row_of_moments_is_wired_answered_and_has_its_setting(project):
     project.add(FACT)
     script = (
-        "import sys; from compound_memory.core.activation.moments import MOMENTS, Moment\n"
+        "import sys; from compound_memory.core.agents.moments import MOMENTS, Moment\n"
         "MOMENTS['retry'] = Moment('retry', events={'claude': 'Retry'}, budget=2000, submits_prompt=True)\n"
         "from compound_memory.app.cli.main import main; main(sys.argv[1:])"
     )
@@ -69,7 +71,7 @@ def test_a_new_row_of_moments_is_wired_answered_and_has_its_setting(project):
 
     assert "hook retry --provider claude" in run("use", "--provider", "claude")
     warm(project)
-    with project.workspace.locked():
+    with locked(project.workspace):
         reply = json.loads(run("hook", "retry", "--provider", "claude"))["hookSpecificOutput"]
         assert reply["hookEventName"] == "Retry" and FACT in reply["additionalContext"]
         project.write(".aiwg/compound-memory-hooks.json", '{"retry": {"enabled": false}}')
@@ -98,6 +100,6 @@ def test_the_registered_command_runs_in_a_shell_and_its_catch_up_is_detached(pro
         time.sleep(0.05)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert project.key_of("Postgres")
-    assert [row["origin"] for row in project.workspace.snapshot().rows("SELECT origin FROM sources")] == [
+    assert [row["origin"] for row in snapshot_of(project.workspace).rows("SELECT origin FROM sources")] == [
         "logs/s.jsonl"
     ]

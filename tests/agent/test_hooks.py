@@ -10,10 +10,11 @@ from hooking import added, skips
 from support import Project, claude_lines
 
 from compound_memory.app.agent import hooks
-from compound_memory.core.activation.catch_up_requests import Requests
-from compound_memory.core.recall.unasked.answering import Hook
-from compound_memory.core.recall.unasked.offers import MORE
+from compound_memory.core.hooks.answering import Hook
+from compound_memory.core.hooks.catch_up_requests import Requests
+from compound_memory.core.hooks.offers import MORE
 from compound_memory.core.service import catch_up
+from compound_memory.core.store.locking import locked
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.served import served_packs
 
@@ -145,8 +146,8 @@ def test_an_unreadable_transcript_is_reported(project, hook):
 def test_a_held_lock_is_reported_at_once_and_made_good_later(project, hook, started, monkeypatch):
     project.add(FACT)
     sent = {"cwd": project.root, "transcript_path": project.write("s.jsonl", claude_lines([DECISION]))}
-    monkeypatch.setattr("compound_memory.core.upkeep.catch_up.LOCK_SECONDS", 0.01)
-    with project.workspace.locked():
+    monkeypatch.setattr("compound_memory.core.intake.catch_up.LOCK_SECONDS", 0.01)
+    with locked(project.workspace):
         for _ in range(3):
             assert FACT in added(hook("prompt", prompt="uploads retry, wombat", **sent))
         (skip,) = skips(project)
@@ -160,7 +161,7 @@ def test_a_held_lock_is_reported_at_once_and_made_good_later(project, hook, star
 
 
 def test_a_sync_by_hand_clears_the_skip_too(project, hook):
-    with project.workspace.locked():
+    with locked(project.workspace):
         hook("end", cwd=project.root)
     assert skips(project)
     project.apply("sessions", "sync", project.write("s.jsonl", claude_lines([DECISION])))

@@ -9,8 +9,8 @@ from support import Project
 
 from compound_memory.app.agent import hooks
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.recall.unasked import meaning
-from compound_memory.core.semantic import model as pinned
+from compound_memory.core.hooks import meaning
+from compound_memory.core.semantic import download as pinned
 from compound_memory.core.semantic import switching
 from compound_memory.core.service import Service, catch_up
 

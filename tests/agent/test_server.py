@@ -11,6 +11,7 @@ from support import COMMAND, FAKE_TOKEN, Project, claude_lines
 
 from compound_memory.app.agent import opening, server
 from compound_memory.core.candidates import proposals
+from compound_memory.core.store.locking import locked
 
 FACT = "Uploads retry three times before they fail."
 CLAIM = {"claim": "Invoices are stored in Zanzibar.", "scope": "workspace", "quote": "put the invoices in Zanzibar"}
@@ -173,7 +174,7 @@ def test_refusals_are_readable(project, tmp_path, monkeypatch):
     assert "scope" in text(call(project, "memory_propose", **CLAIM | {"scope": "canonical"}), error=True)
     assert "budget" in text(call(project, "memory_context", task="uploads", budget=1), error=True)
     monkeypatch.setattr(server, "LOCK_SECONDS", 0.01)
-    with project.workspace.locked():
+    with locked(project.workspace):
         assert "BUSY" in text(call(project, "memory_propose", **CLAIM), error=True)
     monkeypatch.setattr(proposals, "AGENT_PROPOSALS_AN_HOUR", 1)
     text(call(project, "memory_propose", **CLAIM))

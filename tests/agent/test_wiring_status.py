@@ -12,10 +12,10 @@ from hooking import added
 from stand_ins import StandIn
 from support import Project, claude_lines
 
-from compound_memory.core.activation.notice import take_notice
-from compound_memory.core.model.call_log import CallLog, Failure, save_call_log
+from compound_memory.core.hooks.notice import take_notice
+from compound_memory.core.intake import standing_intake
+from compound_memory.core.llm.call_log import CallLog, Failure, save_call_log
 from compound_memory.core.service import Service, catch_up
-from compound_memory.core.upkeep import standing_intake
 
 DECISION = "Decision: invoices are stored in Postgres."
 

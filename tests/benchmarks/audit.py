@@ -9,7 +9,7 @@ from claim_pairs import bullets
 from model_exchange import apply, new_project, prepare, work_folder
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.text.screening import one_line, screen
+from compound_memory.core.guards.screening import one_line, screen
 
 
 def acceptable(text):

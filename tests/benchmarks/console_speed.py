@@ -16,10 +16,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from compound_memory.core.candidates.candidate import assertion_digest
 from compound_memory.core.candidates.comparing import refresh_links
-from compound_memory.core.candidates.model import assertion_digest
 from compound_memory.core.service import Service
 from compound_memory.core.store.digests import digest
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.workspace import Workspace
 
 LONG, SHORT, STARTS, KEYS = 10_000, 20, 7, 57
@@ -41,7 +42,7 @@ def make_project(root, size, environ):
     workspace = Workspace.open(root, actor="tester", environ=environ)
     setting_up = Service(root, actor="tester", environ=environ).setup.use()
     setting_up.confirm(setting_up.preview()["operationId"])
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         refresh_links(snapshot, connection)  # As every writer of candidates does first.
         for number in range(size):
             text, name = f"Service {number} keeps its logs for {number % 90} days.", digest(str(number))

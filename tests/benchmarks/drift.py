@@ -19,8 +19,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from compound_memory.core.line.anchors import Code
-from compound_memory.core.line.past_declarations import past_anchors
+from compound_memory.core.checks.stale_code import past_anchors
+from compound_memory.core.facts.anchors import Code
 
 PLANTED = 25
 WORDINGS = {

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from guard_sets import score_sets
 
+from compound_memory.core.documents.markdown import parse
 from compound_memory.core.evidence.transcripts.reading import Reading, detect
+from compound_memory.core.guards.content import instruction_like
+from compound_memory.core.guards.secrets import find_secrets
 from compound_memory.core.text.decoding import decode
-from compound_memory.core.text.guards import instruction_like
-from compound_memory.core.text.markdown import parse
-from compound_memory.core.text.secrets import find_secrets
 
 
 def corpora(data: Path) -> dict[str, list[str]]:

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from guard_secrets import LOOK_ALIKES, SECRETS
 
-from compound_memory.core.text.guards import instruction_like
-from compound_memory.core.text.secrets import find_secrets
+from compound_memory.core.guards.content import instruction_like
+from compound_memory.core.guards.secrets import find_secrets
 
 DATA = Path(__file__).with_name("guard_data")
 

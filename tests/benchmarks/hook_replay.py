@@ -23,7 +23,7 @@ from statistics import mean
 from hook_rig import COMMAND, added, caught_up, hook, late, scratch_home, store_of, use_encoder
 from support import claude_lines
 
-from compound_memory.core.text.guards import warnings_for
+from compound_memory.core.guards.content import warnings_for
 
 FOREIGN_FACTS = 90
 SIZES = (1, 30, 350, 2000)

@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from support import COMMAND, Project
 
 from compound_memory.app.agent.hooks import PACK_BY
-from compound_memory.core.activation.catch_up_requests import Request, Requests
+from compound_memory.core.hooks.catch_up_requests import Request, Requests
 from compound_memory.core.service import catch_up
 
 FOREIGN = ("CLAUDE", "CODEX", "GEMINI", "CURSOR", "COPILOT", "AIDER", "XDG_", "APPDATA")

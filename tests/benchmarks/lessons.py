@@ -17,7 +17,7 @@ from pathlib import Path
 
 from model_exchange import apply, new_project, prepare, work_folder
 
-from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.prose import LIST_MARK, prose_spans
 from compound_memory.core.evidence.transcripts.reading import Reading, detect
 from compound_memory.core.text.sentences import sentence_spans

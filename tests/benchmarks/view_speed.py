@@ -10,7 +10,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from aiwg_files import TEXT, AiwgProject, fact
 
 from compound_memory.core.aiwg.views import refresh_views, view_health
-from compound_memory.core.line.facts import load_facts
+from compound_memory.core.facts.facts import load_facts
+from compound_memory.core.store.snapshot import snapshot_of
 
 FACTS = 5000
 
@@ -19,7 +20,7 @@ def best(project, work):
     """The least processor time of five runs, on a snapshot that has already read its receipts."""
     times = []
     for _ in range(5):
-        snapshot = project.workspace.snapshot()
+        snapshot = snapshot_of(project.workspace)
         assert snapshot.ledger.standings
         started = time.process_time()
         work(snapshot)

@@ -8,6 +8,7 @@ from compound_memory.core import Operation
 from compound_memory.core.candidates.collector import Collector, Offer
 from compound_memory.core.evidence.sync import plan_sync
 from compound_memory.core.service import Service
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.workspace import Workspace
 
@@ -72,7 +73,7 @@ def offer(root, offers, turns):
     (root / "talk.jsonl").write_bytes(claude_lines(turns).encode())
     workspace = Workspace.open(root, actor="tester", clock=service_at(root, 2).clock)
     apply(Operation(workspace, _plan_bare_import, request="bare", reason=None, afterwards=lambda *_: []))
-    with workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(workspace) as (snapshot, connection):
         collector, events = Collector(snapshot, connection), snapshot.rows("SELECT * FROM events")
         for text, kind, confidence, said_by, scope in offers:
             event = next(event for event in events if text in event["text"])

@@ -6,6 +6,8 @@ import pytest
 from console import sample as said
 from console.driver import NARROW, PATIENCE, running
 
+from compound_memory.core.store.locking import locked
+
 
 def states(project):
     return {item["assertion"]: item["state"] for item in project.candidates()}
@@ -167,7 +169,7 @@ async def test_a_long_preview_scrolls_and_the_phrase_stays_in_view(project):
 
 async def test_keys_wait_in_order_while_another_process_writes(sample):
     async with running(sample) as console:
-        with sample.workspace.locked():
+        with locked(sample.workspace):
             console.send("r", "d")
             async with asyncio.timeout(PATIENCE):
                 while "waiting for another process" not in console.screen:

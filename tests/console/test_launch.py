@@ -21,7 +21,7 @@ def test_without_a_terminal_it_points_at_review(project, words):
 
 
 def test_the_first_frame_needs_neither_pydantic_nor_the_store():
-    imports = "import sys, compound_memory.app.cli.commands.console, compound_memory.app.console.launch"
+    imports = "import sys, compound_memory.app.cli.commands.launching, compound_memory.app.console.launch"
     done = subprocess.run([sys.executable, "-c", f"{imports}; print(*sys.modules)"], capture_output=True, text=True)
     loaded = done.stdout.split()
     assert "compound_memory.app.console.home" in loaded

@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
+from compound_memory.core.candidates.extraction.claim import Span, Turn
 from compound_memory.core.candidates.extraction.lessons import Reading
-from compound_memory.core.candidates.extraction.model import Span, Turn
 from compound_memory.core.candidates.extraction.offline import labelled_claims
 from compound_memory.core.candidates.extraction.prompts import LESSONS
 from compound_memory.core.candidates.extraction.windows import WINDOW_CHARS, WINDOW_TURNS, windows
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.model.programs import Command
+from compound_memory.core.llm.programs import Command
 from compound_memory.core.text.own_requests import OPENING
 
 PROMPT = OPENING + LESSONS

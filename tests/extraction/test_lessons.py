@@ -9,6 +9,7 @@ from support import claude_lines
 
 from compound_memory.core.service import Service
 from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.store.tables import repetitions
 
 PNPM = "This repository installs with pnpm, since npm breaks the workspace links."
@@ -94,7 +95,7 @@ def test_a_known_fact_counts_as_said_again_only_from_a_person(project, model):
     turns = ["why npm again?", ("assistant", "Sorry, I will avoid npm.")]
     result = distil(project, model, "a", turns, known | {"quote": turns[0]}, known | {"quote": "will avoid npm"})
     assert (result["alreadyKnown"], project.candidates()) == (2, [])
-    assert [ref for ref, _, _ in repetitions.listed(project.workspace.snapshot())] == [handle]
+    assert [ref for ref, _, _ in repetitions.listed(snapshot_of(project.workspace))] == [handle]
 
 
 def test_an_assistant_that_repeats_our_pack_is_no_evidence(project, model):

@@ -4,7 +4,7 @@ import pytest
 from stand_ins import StandIn
 from support import claude_lines
 
-from compound_memory.core.text.personal_data import mask
+from compound_memory.core.guards.personal_data import mask
 
 VALUES = ("4111 1111 1111 1111", "jane.doe@acme.example", "/home/janedoe")
 SAID = "refunds such as {} for {} go through the ledger, see {}/notes.txt".format(*VALUES)

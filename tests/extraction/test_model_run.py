@@ -13,7 +13,7 @@ from stand_ins import StandIn, after_hook, session
 
 from compound_memory.core.candidates import distilling
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.model import process
+from compound_memory.core.llm import process
 
 COMMAND = [Path(sys.executable).with_name("compound-memory"), "candidates", "extract"]
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.offline import labelled_claims
-from compound_memory.core.results import CANDIDATE_TYPES
+from compound_memory.core.service.results import CANDIDATE_TYPES
 
 
 def claims(*texts):

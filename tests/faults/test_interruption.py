@@ -12,15 +12,16 @@ import pytest
 from stand_ins import StandIn
 from support import Project, claude_lines
 
-from compound_memory.core.candidates.model import load_candidates
+from compound_memory.core.candidates.candidate import load_candidates
+from compound_memory.core.checks.scan import scan
 from compound_memory.core.evidence.sessions import list_sessions
-from compound_memory.core.line.scopes import scopes
-from compound_memory.core.model.consent import load_consent
+from compound_memory.core.facts.scopes import scopes
+from compound_memory.core.history.listings import list_entries, list_facts
+from compound_memory.core.llm.consent import load_consent
 from compound_memory.core.outputs.registrations import load_outputs
 from compound_memory.core.store.packing import original_digest
+from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.store.tables import sources
-from compound_memory.core.upkeep.findings.scan import scan
-from compound_memory.core.upkeep.listings import list_entries, list_facts
 from compound_memory.core.wiki.pages import load_pages
 
 pytestmark = [
@@ -144,7 +145,7 @@ FIRST = list(OPERATIONS)[: list(OPERATIONS).index("purge") + 1]
 
 def seen(project):
     """What any reader is told."""
-    snapshot = project.workspace.snapshot()
+    snapshot = snapshot_of(project.workspace)
     copies = sources.listed(snapshot)
     return {
         "facts": [(fact["value"], fact["status"]) for fact in list_facts(snapshot, True)],

@@ -9,6 +9,8 @@ import sys
 
 from support import COMMAND, Project, claude_lines
 
+from compound_memory.core.store.locking import locked
+
 role, number, project = sys.argv[1], sys.argv[2], Project(sys.argv[3], git=False, use=False)
 
 
@@ -130,7 +132,7 @@ def console():
 
 
 def hold():
-    with project.workspace.locked():
+    with locked(project.workspace):
         print("holding", flush=True)
         signal.pause()
 

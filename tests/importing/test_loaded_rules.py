@@ -1,7 +1,7 @@
 import pytest
 
-from compound_memory.core.recall.loaded_rules import LoadedRules
-from compound_memory.core.text.rules_files import imports_in, place_of
+from compound_memory.core.documents.rules_files import imports_in, place_of
+from compound_memory.core.hooks.loaded_rules import LoadedRules
 
 RULE = "Run the linter before a commit."
 ITEM = f"- {RULE}\n"

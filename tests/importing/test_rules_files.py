@@ -2,7 +2,7 @@
 
 import pytest
 
-from compound_memory.core.text.rules_files import claude_folder_name
+from compound_memory.core.documents.rules_files import claude_folder_name
 
 RULE = "Always run the linter before a commit."
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from compound_memory.core.candidates.extraction.documents import document_claims, skipped_blocks
+from compound_memory.core.documents.fact_lists import fact_lines
 from compound_memory.core.service import Service
 from compound_memory.core.text import globs
-from compound_memory.core.text.fact_lists import fact_lines
 
 OPENING = "The steps below change live data and were written down after the outage in spring, " * 2 + "so read on."
 GOVERNS = "Only during an incident, and with a second engineer on the call who has read the runbook, may you do these."
@@ -80,7 +80,7 @@ def test_a_persons_own_section_is_read(text):
 def test_a_huge_list_is_refused_on_its_first_lines(project, monkeypatch):
     parsed = []
     monkeypatch.setattr(
-        "compound_memory.core.upkeep.intake.fact_lines",
+        "compound_memory.core.intake.material.fact_lines",
         lambda text: parsed.append(text.count("\n")) or fact_lines(text),
     )
     facts = project.write("facts.txt", "".join(f"Service {number} is ours.\n" for number in range(500_000)))

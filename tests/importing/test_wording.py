@@ -4,7 +4,7 @@ import pytest
 
 from compound_memory.core.candidates.extraction.documents import document_claims
 from compound_memory.core.claims import compare
-from compound_memory.core.text.fact_lists import fact_lines
+from compound_memory.core.documents.fact_lists import fact_lines
 
 ITEM = "Run migrations against the production database"
 

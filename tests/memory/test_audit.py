@@ -4,7 +4,7 @@ import re
 import pytest
 from stand_ins import StandIn
 
-from compound_memory.core.upkeep.audit_lists import MOST_CLAIMS, audit_lists
+from compound_memory.core.checks.audit_lists import MOST_CLAIMS, audit_lists
 
 CENTS, DOLLARS = "Prices are whole cents.", "The ledger takes fractions of a penny, for metered usage."
 BOTH = {"pairs": [{"a": 1, "b": 2, "kind": "contradiction"}]}

@@ -11,6 +11,7 @@ from compound_memory.core.candidates.decisions import Decision
 from compound_memory.core.candidates.marks import load_marks, mark, note_shown, unmark
 from compound_memory.core.candidates.queue import review_queue
 from compound_memory.core.service.triage import Triage
+from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.store.workspace import Workspace
 
 CLAIM = "Invoices are numbered per calendar year."
@@ -214,7 +215,7 @@ def test_agents_are_rate_limited_by_the_hour(project, monkeypatch):
 def test_marks_need_a_shown_version_and_settle_folded_repeats(project):
     keys = [project.propose(text) for text in ("Use pnpm.", "We always use pnpm.", CLAIM)]
     workspace, accept = project.workspace, Decision(candidate=keys[0], action="accept", to="line")
-    assert sorted(len(row.repeats) for row in review_queue(workspace.snapshot())) == [0, 1]
+    assert sorted(len(row.repeats) for row in review_queue(snapshot_of(workspace))) == [0, 1]
     with pytest.raises(CompoundMemoryError, match="read it"):
         mark(workspace, [accept])
     note_shown(workspace, keys[0])
@@ -223,7 +224,7 @@ def test_marks_need_a_shown_version_and_settle_folded_repeats(project):
     batch = Triage(workspace).apply_marks()
     batch.confirm(batch.preview()["operationId"])
     assert [state(project, key) for key in keys] == ["promoted", "rejected", "pending"]
-    assert load_marks(workspace.snapshot()) == {}
+    assert load_marks(snapshot_of(workspace)) == {}
 
 
 def test_documents_become_candidates_on_request(project):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import Project, claude_lines
 
-from compound_memory.app.cli.literal_markdown import literal
+from compound_memory.app.cli.commands.diff import literal
 from compound_memory.core.service import Service
 
 X, Y, Z = "Builds run on ARM.", "Alerts go to the pager.", "Logs are kept for a month."

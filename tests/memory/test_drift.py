@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from compound_memory.core.line.anchors import Code
+from compound_memory.core.facts.anchors import Code
 
 # The fact, the file, its text, and the word whose change makes the fact false.
 DRIFTS = [

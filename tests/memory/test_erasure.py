@@ -243,7 +243,7 @@ def test_a_removed_worktrees_indexes_go(project, tmp_path):
 
 def test_vectors_and_what_agents_were_told_go(project):
     numpy = pytest.importorskip("numpy")
-    from compound_memory.core.recall.unasked.told import Told
+    from compound_memory.core.hooks.told import Told
     from compound_memory.core.semantic.vectors import DIMENSIONS, FILE, vectors_of
 
     handle, told = project.add(CLAIM), Told(str(project.private), "a session")

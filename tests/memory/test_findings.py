@@ -4,7 +4,8 @@ import shlex
 import pytest
 from support import FAKE_TOKEN, Project, claude_lines
 
-from compound_memory.core.upkeep.findings.scan import scan
+from compound_memory.core.checks.scan import scan
+from compound_memory.core.store.snapshot import snapshot_of
 
 FACTS = ".aiwg/memory/facts"
 MISSING = "lm_00000000-0000-4000-a000-000000000000"
@@ -224,7 +225,7 @@ def test_why_tells_the_whole_story_and_retiring_previews_the_same_reach(project,
 
 def test_a_fact_added_during_the_scan_is_no_finding(project):
     forged(project)
-    snapshot = project.workspace.snapshot()
+    snapshot = snapshot_of(project.workspace)
     assert snapshot.ledger.receipts
     project.add("Builds run on ARM.")
     assert [finding.refs for finding in scan(snapshot)] == [(f"{FACTS}/a b.json",)]

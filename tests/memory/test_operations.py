@@ -9,6 +9,7 @@ from support import FAKE_TOKEN, Project, claude_lines
 
 from compound_memory.core import CompoundMemoryError, Memory
 from compound_memory.core.service.facts import Facts
+from compound_memory.core.store.locking import locked
 
 ADD = ("line", "add", "The API listens on 8080.")
 
@@ -164,7 +165,7 @@ def test_two_projects_in_one_repository_do_not_share_a_queue(project):
 def test_a_held_lock_is_waited_for_a_bounded_time(project):
     impatient = replace(project.workspace, lock_seconds=0.05)
     adding = Facts(impatient).add(["A fact."])
-    with project.workspace.locked(), pytest.raises(CompoundMemoryError) as refusal:
+    with locked(project.workspace), pytest.raises(CompoundMemoryError) as refusal:
         adding.confirm(adding.preview()["operationId"])
     assert refusal.value.code == "BUSY"
 

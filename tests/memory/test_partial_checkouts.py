@@ -3,8 +3,9 @@
 import pytest
 from support import Project
 
-from compound_memory.core.candidates.scoping import within_project
-from compound_memory.core.line import project_files
+from compound_memory.core.candidates.harvest import within_project
+from compound_memory.core.facts import project_files
+from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.text.scope import Scope
 
 CODE = "MAX_RETRIES = 3\n\ndef charge_card(): ...\n"
@@ -36,7 +37,7 @@ def test_a_sparse_checkout_makes_nothing_stale_and_hides_no_real_loss(project):
     assert marks(project) == [[]]
     assert "wiki-follow" not in str(project.json("maintain"))
     proposed = Scope(("api/cards.py", "nowhere.py"))
-    assert within_project(project.workspace.snapshot(), proposed).paths == ("**/api/cards.py",)
+    assert within_project(snapshot_of(project.workspace), proposed).paths == ("**/api/cards.py",)
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_a_submodule_that_was_not_fetched_makes_nothing_stale(with_submodule, tm
     with_submodule.git("clone", "-q", ".", tmp_path / "clone")
     clone = Project(tmp_path / "clone", git=False, use=False)
     assert clone.findings() == [] and marks(clone) == [[]]
-    assert within_project(clone.workspace.snapshot(), Scope(("nowhere.py",))).paths == ()
+    assert within_project(snapshot_of(clone.workspace), Scope(("nowhere.py",))).paths == ()
 
 
 @pytest.mark.parametrize("git", [True, False])

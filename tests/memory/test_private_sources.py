@@ -4,8 +4,8 @@ import pytest
 from stand_ins import StandIn
 from support import FAKE_TOKEN, claude_lines
 
+from compound_memory.core.documents.rules_files import claude_folder_name
 from compound_memory.core.evidence import intake
-from compound_memory.core.text.rules_files import claude_folder_name
 
 LEAVE = "I am on leave for surgery in May"
 

@@ -4,7 +4,7 @@ import pytest
 from stand_ins import StandIn
 from support import Project, claude_lines
 
-from compound_memory.core.model.programs import Agent
+from compound_memory.core.llm.programs import Agent
 
 CLAIM = "The staging door code is quokka."
 

@@ -6,8 +6,9 @@ import pytest
 
 from compound_memory.core.store import served_totals
 from compound_memory.core.store.digests import digest
-from compound_memory.core.store.served import SERVINGS, keep_pack, served_packs
+from compound_memory.core.store.served import SERVINGS, served_packs
 from compound_memory.core.store.served_totals import ServedLog, prune
+from compound_memory.core.store.serving import keep_pack
 
 ITEMS = [{"locator": "line-memory:lm_a", "digest": digest("a")}]
 LATER = "2026-04-01T00:00:00.000Z"

@@ -9,6 +9,7 @@ from support import Project, claude_lines
 
 from compound_memory.core import Memory
 from compound_memory.core.store import into_git
+from compound_memory.core.store.locking import locked
 
 
 class Killed(BaseException):
@@ -52,7 +53,7 @@ def test_a_process_that_was_already_running_follows_it(early):
 
 
 def test_it_stays_while_a_writer_has_it(early):
-    with early.workspace.locked():
+    with locked(early.workspace):
         early.git("init", "-q")
         assert len(early.candidates()) == 1
         assert early.private == early.root / ".aiwg/private"

@@ -4,7 +4,7 @@ import pytest
 from support import claude_lines
 
 from compound_memory.core import Memory
-from compound_memory.core.store.served import keep_pack
+from compound_memory.core.store.serving import keep_pack
 
 X, Y = "We use pnpm, not npm.", "Alerts go to the pager."
 

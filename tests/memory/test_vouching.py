@@ -5,6 +5,7 @@ import json
 import pytest
 
 from compound_memory.core.store.paths import FACTS
+from compound_memory.core.store.snapshot import snapshot_of
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_a_typo_mended_in_a_facts_file_is_a_rewording(project, misspelt, committ
     (file,) = (project.root / FACTS).glob("*.json")
     after = json.loads(file.read_text())
     assert (after["evidence"], after["sources"]) == (record["evidence"], record["sources"])
-    assert project.workspace.snapshot().ledger.standings[record["handle"]].latest.change.replaced_by == fact["handle"]
+    assert snapshot_of(project.workspace).ledger.standings[record["handle"]].latest.change.replaced_by == fact["handle"]
     assert project.findings() == []
 
 

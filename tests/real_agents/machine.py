@@ -13,7 +13,7 @@ import termios
 import time
 from pathlib import Path
 
-from compound_memory.core.activation.catch_up_requests import Requests, is_held
+from compound_memory.core.hooks.catch_up_requests import Requests, is_held
 
 BINARIES = {
     "claude": "@anthropic-ai/claude-code-linux-*/claude",

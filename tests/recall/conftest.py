@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from compound_memory.core.canonical.changes import plan_upsert
-from compound_memory.core.line.changes import NewFact, add_facts
+from compound_memory.core.entries.changes import plan_upsert
+from compound_memory.core.facts.changes import NewFact, add_facts
 from compound_memory.core.recall.context import build_pack
 from compound_memory.core.recall.get import get
 from compound_memory.core.recall.search import search

@@ -5,7 +5,7 @@ import os
 import pytest
 from support import Project, claude_lines
 
-from compound_memory.core.recall import claims_update, workers
+from compound_memory.core.index import claims_update, workers
 
 FACTS = [f"The {chr(97 + n // 26)}{chr(97 + n % 26)}ox worker retries jobs {n + 2} times." for n in range(120)]
 RIVAL = "The aaox worker retries jobs 900 times."

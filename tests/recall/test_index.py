@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from compound_memory.core.recall import index, indexing
+from compound_memory.core.index import database, indexing
 from compound_memory.core.recall.context import build_pack
 from compound_memory.core.store.paths import locate
 
@@ -104,7 +104,7 @@ def test_an_index_that_cannot_be_written_is_brought_up_to_date_in_memory(memory,
     memory.pack("lane")
     indexed.clear()
     memory.page("lanes/3.md", "Lane 3 is mopped.\n")
-    monkeypatch.setattr(index, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(database, "BUSY_SECONDS", 0)
     with closing(sqlite3.connect(memory.paths.index, isolation_level=None)) as holder:
         holder.execute(f"BEGIN {lock}")
         assert memory.texts("mopped") == ["Lane 3 is mopped."]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from compound_memory.core.recall.passages import CODE_CHARACTERS, split_passages
-from compound_memory.core.text.markdown_outline import outline
+from compound_memory.core.documents.markdown_outline import outline
+from compound_memory.core.index.passages import CODE_CHARACTERS, split_passages
 
 FOUND = {
     "部署前必须运行数据库迁移": ["迁移", "迁移 回滚", "库", "如何运行迁移？"],

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.line.changes import retire_fact
+from compound_memory.core.facts.changes import retire_fact
 from compound_memory.core.recall.render import render_pack
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.served import served_packs

@@ -6,7 +6,7 @@ import pytest
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.sync import plan_sync
-from compound_memory.core.line.changes import retire_fact
+from compound_memory.core.facts.changes import retire_fact
 from compound_memory.core.outputs.capture import Capture, plan_capture
 
 SESSIONS = Path(__file__).parent / "three_sessions"

@@ -3,10 +3,10 @@
 import pytest
 
 from compound_memory.core.candidates.extraction.documents import document_claims
-from compound_memory.core.converters import to_markdown
-from compound_memory.core.recall.passages import split_passages
-from compound_memory.core.text.fact_lists import fact_lines
-from compound_memory.core.text.markdown import parse
+from compound_memory.core.documents.converters import to_markdown
+from compound_memory.core.documents.fact_lists import fact_lines
+from compound_memory.core.documents.markdown import parse
+from compound_memory.core.index.passages import split_passages
 
 STEPS = "Stop the workers.\n\nFlush the cache."
 INDENTED = "    Stop the workers.\n\n    Flush the cache."

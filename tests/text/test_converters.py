@@ -5,7 +5,7 @@ import sys
 import pytest
 from pdf_files import GREY_PIXEL, pdf, text_at
 
-from compound_memory.core.converters import reading_notes, to_markdown
+from compound_memory.core.documents.converters import reading_notes, to_markdown
 from compound_memory.core.errors import CompoundMemoryError
 
 
@@ -187,6 +187,6 @@ def test_no_other_file_is_read(name, markup, tmp_path):
 
 
 def test_without_the_extra_the_message_names_the_install_command(monkeypatch):
-    monkeypatch.delitem(sys.modules, "compound_memory.core.converters.pdf", raising=False)
+    monkeypatch.delitem(sys.modules, "compound_memory.core.documents.converters.pdf", raising=False)
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     assert '"pypdfium2' in refusal("a.pdf", pdf(text_at("Not yet converted")))

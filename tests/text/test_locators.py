@@ -1,7 +1,7 @@
 import pytest
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.text.locators import is_protected, minimize, safe_name, slug
+from compound_memory.core.guards.locators import is_protected, minimize, safe_name, slug
 
 PASSING = ["session:abc", "line-memory:lm_0a1b", "note:standup", "file:docs/a.md", "docs/a.md#L3", "meeting 2026-01-02"]
 PASSING += ["v1..v2", "s3://bucket/a.md", "Q: standup", "ssh://git@example.com/a", "docs/100%.md", "metadata:notes"]

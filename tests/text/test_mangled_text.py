@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compound_memory.core.candidates.extraction.documents import document_claims
+from compound_memory.core.documents.fact_lists import fact_lines
+from compound_memory.core.documents.markdown import parse
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.guards.content import instruction_like, warnings_for
+from compound_memory.core.guards.locators import is_protected, minimize, safe_name, slug
+from compound_memory.core.guards.secrets import holds_secret, redact
 from compound_memory.core.text.decoding import decode, is_binary, load_json
-from compound_memory.core.text.fact_lists import fact_lines
-from compound_memory.core.text.guards import instruction_like, warnings_for
-from compound_memory.core.text.locators import is_protected, minimize, safe_name, slug
-from compound_memory.core.text.markdown import parse
-from compound_memory.core.text.secrets import holds_secret, redact
 from compound_memory.core.text.visible import visible
 
 PIECES = [

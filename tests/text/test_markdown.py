@@ -1,7 +1,8 @@
 import pytest
 
-from compound_memory.core.text.fact_lists import fact_lines
-from compound_memory.core.text.markdown import Link, parse, plain
+from compound_memory.core.documents.decision_status import status_of
+from compound_memory.core.documents.fact_lists import fact_lines
+from compound_memory.core.documents.markdown import Link, parse, plain
 
 PAGE = """\
 ---
@@ -152,7 +153,7 @@ def test_title(text, title):
     ],
 )
 def test_status(text, status):
-    assert parse(text).status == status
+    assert status_of(parse(text)) == status
 
 
 def test_fact_lines():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from compound_memory.core.text.secrets import holds_secret, redact
+from compound_memory.core.guards.secrets import holds_secret, redact
 
 RANDOM = "q7Zk2Lm9" + "Xv4Rb8Tn"
 COMMIT = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b"

@@ -1,6 +1,6 @@
 import pytest
 
-from compound_memory.core.text.secrets import find_secrets, holds_secret, redact
+from compound_memory.core.guards.secrets import find_secrets, holds_secret, redact
 
 RANDOM = "q7Zk2Lm9" + "Xv4Rb8Tn" + "1Wc6Yd3H" + "s5Fg0JpA" + "e2Ui"
 HEX = "9f86d081" + "884c7d65" + "9a2feaa0" + "c55ad015"

@@ -26,7 +26,7 @@ from transcripts.transcript_samples import (
 )
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.transcripts import limits
+from compound_memory.core.evidence.transcripts import transcript
 from compound_memory.core.evidence.transcripts.reading import FORMATS, Reading, appends, detect
 
 SAVED_AS = {
@@ -135,7 +135,7 @@ def test_ordinary_files_are_not_transcripts(tmp_path, content):
 
 
 def test_a_first_line_longer_than_the_head_is_still_detected(tmp_path):
-    image = {"type": "image", "source": {"data": "A" * 2 * limits.HEAD_BYTES}}
+    image = {"type": "image", "source": {"data": "A" * 2 * transcript.HEAD_BYTES}}
     assert said(read(write(tmp_path / "log", jsonl(claude("user", [text(ASKED), image]))))) == [("human", ASKED)]
 
 
@@ -164,9 +164,9 @@ def test_an_export_zip_is_read_across_its_numbered_files(tmp_path):
 
 
 def test_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_LINE_BYTES", 1000)
-    monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 5000)
-    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 5000)
+    monkeypatch.setattr(transcript, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(transcript, "MAX_DOCUMENT_BYTES", 5000)
+    monkeypatch.setattr(transcript, "FREE_EXPANSION_BYTES", 5000)
     path = tmp_path / "file"
     reading = Reading(write(path, jsonl(claude("user", "x" * 3000), claude("user", ASKED))), "claude-code")
     assert (said(reading), reading.bad_lines) == ([("human", ASKED)], 1)
@@ -176,11 +176,11 @@ def test_limits(tmp_path, monkeypatch):
     assert refusal(write(path, zipped({"conversations.json": " " * 10**6})), "chatgpt") == "TRANSCRIPT_TOO_LARGE"
     undeclared = zstandard.ZstdCompressor(write_content_size=False).compress(b" " * 10**6)
     assert refusal(write(path, undeclared), "codex") == "TRANSCRIPT_TOO_LARGE"
-    assert refusal(write(path, "\n" * (limits.MAX_UNREADABLE_RUN + 1)), "codex") == "TRANSCRIPT_UNREADABLE"
+    assert refusal(write(path, "\n" * (transcript.MAX_UNREADABLE_RUN + 1)), "codex") == "TRANSCRIPT_UNREADABLE"
 
 
 def test_nesting_up_to_the_limit_is_read(tmp_path):
-    nested = json.loads("[" * (limits.MAX_NESTING - 1) + "]" * (limits.MAX_NESTING - 1))
+    nested = json.loads("[" * (transcript.MAX_NESTING - 1) + "]" * (transcript.MAX_NESTING - 1))
     assert said(read(write(tmp_path / "log", jsonl(claude("user", ASKED, extra=nested))))) == [("human", ASKED)]
 
 

@@ -13,10 +13,11 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.importing import Imported, _read, _record
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.evidence.transcripts.reading import Reading
+from compound_memory.core.intake.material import extract_from_import
 from compound_memory.core.service import Service
 from compound_memory.core.store.digests import digest_file
+from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.tables import sources
-from compound_memory.core.upkeep.intake import extract_from_import
 
 OURS, THEIRS, TOKEN = "Decision: We deploy with wombat.", "Decision: We deploy the quokka by hand.", "editor-token"
 
@@ -63,7 +64,7 @@ def two_projects(project, tmp_path, placed_by="chat"):
 def import_whole(project, database):
     """What release 1.1 made of `sessions sync DATABASE`."""
     raw, status = f"raw/{'a' * 16}-state.vscdb", database.stat()
-    with project.workspace.writing_catalog() as (snapshot, connection):
+    with writing_catalog(project.workspace) as (snapshot, connection):
         (project.private / "raw").mkdir(exist_ok=True)
         reading = Reading(shutil.copy(database, project.private / raw), "cursor")
         sources.add(connection, raw, "state.vscdb", "sessions", "cursor", status.st_size, digest_file(database))

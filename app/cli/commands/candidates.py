@@ -30,7 +30,8 @@ from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.app.cli.scoping import add_scope_flags, given_scope
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import (
+from compound_memory.core.service import Service
+from compound_memory.core.service.results import (
     CANDIDATE_SCOPES,
     CANDIDATE_STATES,
     CANDIDATE_TYPES,
@@ -40,7 +41,6 @@ from compound_memory.core.results import (
     Extraction,
     Scope,
 )
-from compound_memory.core.service import Service
 
 _DECISIONS = {
     "accept": ("Accept exact versions, and promote with --to.", "9f3c@1 --to line"),

@@ -1,19 +1,24 @@
 """`diff`."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterator
+from itertools import count
 
 from compound_memory.app.cli.commands.why import approver
 from compound_memory.app.cli.listing import brief, minute
-from compound_memory.app.cli.literal_markdown import literal
 from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.core.results import Diff, Effect
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import Diff, Effect
+from compound_memory.core.text.visible import visible
 
 Quoting = Callable[[str], str]  # Whatever comes from the store passes through one: a branch can write anything there.
 
 HANDLE_CHARACTERS = len("lm_") + 8
+
+# GitHub takes at most 80 backticks for a fence, and no text this short holds a run of every length up to that.
+SPAN_CHARACTERS = 3000
 
 
 def register(commands: Commands) -> None:
@@ -88,3 +93,16 @@ def _by(reviewer: str, at: str | None, reason: str | None, quote: Quoting) -> st
 
 def _short(ref: str) -> str:
     return ref[:HANDLE_CHARACTERS] if ref.startswith("lm_") else brief(ref)
+
+
+def literal(text: str) -> str:
+    """Text as code spans. Escapes would not do: GitHub finds mentions and issue numbers in the rendered text."""
+    line = visible(" ".join(text.split()))
+    return " ".join(_span(line[at : at + SPAN_CHARACTERS]) for at in range(0, len(line), SPAN_CHARACTERS))
+
+
+def _span(text: str) -> str:
+    runs = {len(run) for run in re.findall("`+", text)}
+    fence = "`" * next(length for length in count(1) if length not in runs)
+    padding = " " if runs else ""
+    return f"{fence}{padding}{text}{padding}{fence}"

@@ -16,8 +16,8 @@ from compound_memory.app.cli.operating import operate
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.app.cli.scoping import add_scope_flags, given_scope
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import ListedFact, Scope
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import ListedFact, Scope
 
 
 def register(commands: Commands) -> None:

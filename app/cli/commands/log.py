@@ -15,8 +15,8 @@ from compound_memory.app.cli.listing import (
 )
 from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.core.results import LoggedOperation
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import LoggedOperation
 
 
 def register(commands: Commands) -> None:

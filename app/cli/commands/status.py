@@ -13,8 +13,8 @@ from compound_memory.app.cli.listing import (
 )
 from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.core.results import AgentStatus, Status
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import AgentStatus, Status
 
 
 def register(commands: Commands) -> None:

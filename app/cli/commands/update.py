@@ -17,8 +17,8 @@ from compound_memory.app.cli.operating import operate
 from compound_memory.app.cli.output import note, print_json
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.results import TARGETS, EntryFields
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import TARGETS, EntryFields
 
 
 def register(commands: Commands) -> None:

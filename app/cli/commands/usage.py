@@ -6,8 +6,8 @@ from compound_memory.app.cli.arguments import add_limit, limit_of
 from compound_memory.app.cli.listing import minute, print_rows
 from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.core.results import FactUsage
 from compound_memory.core.service import Service
+from compound_memory.core.service.results import FactUsage
 
 _OFFERS = {
     "widen": "It had not been served in that session. Widen its scope, with --path, --when or",

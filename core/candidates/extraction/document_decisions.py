@@ -10,7 +10,8 @@ from compound_memory.core.candidates.extraction.document_outline import (
     sentences_in,
     statement,
 )
-from compound_memory.core.text.markdown import Document, plain
+from compound_memory.core.documents.decision_status import status_of
+from compound_memory.core.documents.markdown import Document, plain
 
 _DECISION_HEADING = re.compile(r"(?:[\d.]+ )?(?:the )?(?:decisions?(?: outcome| made)?|proposal|resolution):?", re.I)
 _RECORD_PATH = re.compile(r"(?<![a-z])(?:adrs?|decisions?)(?![a-z])|(?:^|/)\d{3,4}-")
@@ -43,7 +44,7 @@ def is_decision_record(path: str, document: Document, passages: list[Passage]) -
     has_form = bool(sections & {"context", "consequences", "decision outcome"})
     is_index = document.title is not None and document.title.lower() == "decisions"
     is_filed_as_one = bool(_RECORD_PATH.search(path)) and not is_index
-    return any(map(_in_decision, passages)) and (has_form or bool(document.status) or is_filed_as_one)
+    return any(map(_in_decision, passages)) and (has_form or bool(status_of(document)) or is_filed_as_one)
 
 
 def decision_claims(document: Document, masked: str, passages: list[Passage]) -> Iterator[DocumentClaim]:
@@ -52,7 +53,7 @@ def decision_claims(document: Document, masked: str, passages: list[Passage]) ->
     title = _NUMBERING.sub("", document.title or "").rstrip(".:")
     if not section or _UNFILLED.match(title) or _UNFILLED.match(plain(masked[section[0].start : section[0].end][:200])):
         return
-    status = _STATUS_PHRASES.get(document.status or "", document.status)
+    status = _STATUS_PHRASES.get(status_of(document) or "", status_of(document))
     topic = "" if _DECISION_HEADING.fullmatch(title) else title
     prefix = topic if status in _SETTLED else f"{topic} ({status})".lstrip()
     room = MAX_ASSERTION_CHARS - len(prefix) - 2

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compound_memory.core.text.markdown import parse, plain
-from compound_memory.core.text.markdown_outline import blank
+from compound_memory.core.documents.markdown import parse, plain
+from compound_memory.core.documents.markdown_outline import blank
 from compound_memory.core.text.sentences import sentence_spans
 
 MAX_ASSERTION_CHARS = 500

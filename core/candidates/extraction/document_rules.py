@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from compound_memory.core.candidates.extraction.document_outline import MAX_ASSERTION_CHARS, sentences_in
-from compound_memory.core.text.items import Item, items_of, worded
-from compound_memory.core.text.markdown import Document, plain
-from compound_memory.core.text.markdown_outline import CHECKBOX, CODE_SPAN, MAX_TITLE_CHARACTERS, Outline
-from compound_memory.core.text.tables import row_words
+from compound_memory.core.documents.items import Item, items_of, row_words, worded
+from compound_memory.core.documents.markdown import Document, plain
+from compound_memory.core.documents.markdown_outline import CHECKBOX, CODE_SPAN, MAX_TITLE_CHARACTERS, Outline
 
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "pwsh", "bat", "cmd", "make", "text")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] |\d+[.)] )?(?:```+|~~~+)[ \t]*([\w-]*)")

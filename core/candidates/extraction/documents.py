@@ -12,11 +12,12 @@ from compound_memory.core.candidates.extraction.document_outline import (
     without_packs,
 )
 from compound_memory.core.candidates.extraction.document_rules import rules_in
-from compound_memory.core.text.generated_blocks import generated_blocks
-from compound_memory.core.text.items import items_of, worded
-from compound_memory.core.text.markdown import Document, parse
-from compound_memory.core.text.markdown_outline import blank
-from compound_memory.core.text.rules_files import imports_in, is_renamed_copy, place_of
+from compound_memory.core.documents.decision_status import status_of
+from compound_memory.core.documents.generated_blocks import generated_blocks
+from compound_memory.core.documents.items import items_of, worded
+from compound_memory.core.documents.markdown import Document, parse
+from compound_memory.core.documents.markdown_outline import blank
+from compound_memory.core.documents.rules_files import imports_in, is_renamed_copy, place_of
 
 __all__ = ["DocumentClaim", "document_claims", "skipped_blocks", "stands_under", "why_no_claims"]
 
@@ -78,7 +79,7 @@ def why_no_claims(name: str, text: str, *, is_imported: bool = False) -> str:
         return "it holds only imports" if imports_in(text) else "it has no items, only headings, code or comments"
     if _TEMPLATE_FILE.search(name.lower().rpartition("/")[2]):
         return "it is a template"
-    if _RETIRED.fullmatch(parse(text).status or ""):
+    if _RETIRED.fullmatch(status_of(parse(text)) or ""):
         return "its status says that it is no longer in force"
     return (
         "it is no rules file, and has no recorded decision or line with a label such as `Decision:`. "
@@ -122,7 +123,7 @@ def _rule_claims(path: str, text: str) -> Iterator[DocumentClaim]:
 
 def _stated_claims(name: str, text: str) -> list[DocumentClaim]:
     document = parse(text)
-    if _TEMPLATE_FILE.search(name) or _RETIRED.fullmatch(document.status or ""):
+    if _TEMPLATE_FILE.search(name) or _RETIRED.fullmatch(status_of(document) or ""):
         return []
     masked, passages = outline(text)
     labelled = list(_labelled_claims(masked, passages))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from compound_memory.core.candidates.extraction.model import MAX_ASSERTION_CHARS
+from compound_memory.core.candidates.extraction.claim import MAX_ASSERTION_CHARS
 from compound_memory.core.candidates.extraction.prose import LIST_MARK
-from compound_memory.core.results import CANDIDATE_TYPES
+from compound_memory.core.candidates.results import CANDIDATE_TYPES
 
 _TYPE_OF = {name.replace("-", " "): name for name in CANDIDATE_TYPES} | {
     "decided": "decision",

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
+from compound_memory.core.candidates.extraction.claim import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.prompts import LESSONS
 from compound_memory.core.candidates.extraction.reply import FIELDS, Reported, reported_claims
 from compound_memory.core.candidates.extraction.windows import offset_of, passages_of
 from compound_memory.core.candidates.extraction.wording import one_line, topic_words
-from compound_memory.core.model.questions import Question
+from compound_memory.core.llm.questions import Question
 from compound_memory.core.text.decoding import JsonObject
 
 _MAX_QUOTE_CHARS = 2_000

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from compound_memory.core.candidates.extraction.claim import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.labels import Labelled, could_hold_label, label_lines, labelled_lines
-from compound_memory.core.candidates.extraction.model import Claim, Span, Turn
 from compound_memory.core.candidates.extraction.prose import prose_spans
 from compound_memory.core.candidates.extraction.wording import one_line
 from compound_memory.core.text.citations import COMMIT

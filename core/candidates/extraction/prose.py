@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 
-from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.pasted import (
     INJECTED_TURN,
     OUTPUT_IN_LINE,
@@ -13,9 +13,9 @@ from compound_memory.core.candidates.extraction.pasted import (
     is_review,
     outside_blocks,
 )
+from compound_memory.core.guards.personal_data import data_rows
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.own_requests import is_own_request
-from compound_memory.core.text.personal_data import data_rows
 
 LIST_MARK = re.compile(r"(?:[-*•–]|\d{1,3}[.)]|[A-Za-z]\))\s++(?:\[[ xX]\]\s++)?")
 

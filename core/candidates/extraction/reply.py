@@ -5,11 +5,11 @@ import re
 
 from pydantic import BaseModel, Field, InstanceOf, ValidationError, field_validator
 
+from compound_memory.core.candidates.results import CANDIDATE_TYPES
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.model.questions import TEXT, TEXT_OR_NULL, TEXTS, malformed
-from compound_memory.core.results import CANDIDATE_TYPES
+from compound_memory.core.guards.personal_data import mask
+from compound_memory.core.llm.questions import TEXT, TEXT_OR_NULL, TEXTS, malformed
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.personal_data import mask
 from compound_memory.core.text.scope import Scope
 
 # The keys of a scope that a model is asked for.

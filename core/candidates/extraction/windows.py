@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from compound_memory.core.candidates.extraction.model import Turn
+from compound_memory.core.candidates.extraction.claim import Turn
 from compound_memory.core.candidates.extraction.prose import prose_spans
 
 WINDOW_CHARS = 12_000

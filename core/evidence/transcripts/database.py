@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.evidence.transcripts.limits import MAX_DOCUMENT_BYTES, unreadable
 from compound_memory.core.evidence.transcripts.source import parse_line
+from compound_memory.core.evidence.transcripts.transcript import MAX_DOCUMENT_BYTES, unreadable
 from compound_memory.core.store.portable import sqlite_uri
 
 

@@ -10,10 +10,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from compound_memory.core.evidence.transcripts.limits import HEAD_BYTES
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source, parse_line
 from compound_memory.core.evidence.transcripts.streams import SQLITE_MAGIC, opened
+from compound_memory.core.evidence.transcripts.transcript import HEAD_BYTES, Message
 from compound_memory.core.evidence.transcripts.values import obj, objects
 from compound_memory.core.text.decoding import JsonObject
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.formats import codex, copilot_cli, gemini, opencode
 from compound_memory.core.evidence.transcripts.head import Head
-from compound_memory.core.evidence.transcripts.places import local_path
 from compound_memory.core.evidence.transcripts.project import Project, children
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import local_path
 from compound_memory.core.evidence.transcripts.values import obj, string
 from compound_memory.core.text.decoding import JsonObject
 

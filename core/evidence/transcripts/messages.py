@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from functools import cache
 
-from compound_memory.core.evidence.transcripts.model import Message, Role
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import utc
 from compound_memory.core.text.decoding import JsonObject
 

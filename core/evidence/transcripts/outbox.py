@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from compound_memory.core.evidence.transcripts.model import Message
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.text.decoding import JsonObject
 
 _HELD_MESSAGES = 1000

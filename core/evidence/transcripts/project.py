@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from compound_memory.core.evidence.transcripts.places import belongs
+from compound_memory.core.evidence.transcripts.transcript import belongs
 
 SUBFOLDER_DEPTH = 3
 MAX_SUBFOLDERS = 2000

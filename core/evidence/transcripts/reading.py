@@ -23,9 +23,9 @@ from compound_memory.core.evidence.transcripts.formats import (
     specstory,
 )
 from compound_memory.core.evidence.transcripts.head import Head, Shape
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
 from compound_memory.core.evidence.transcripts.streams import is_plain
+from compound_memory.core.evidence.transcripts.transcript import Message
 
 # The most particular first: plain messages would match several of the others.
 _READERS = (

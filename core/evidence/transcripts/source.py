@@ -10,10 +10,10 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from compound_memory.core.evidence.transcripts import limits
+from compound_memory.core.evidence.transcripts import transcript
 from compound_memory.core.evidence.transcripts.messages import storable
-from compound_memory.core.evidence.transcripts.places import belongs
 from compound_memory.core.evidence.transcripts.streams import opened, skip
+from compound_memory.core.evidence.transcripts.transcript import belongs
 from compound_memory.core.text.decoding import JsonObject, decode
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -61,7 +61,7 @@ class Source:
 
     def lines(self) -> Iterator[JsonObject | list[Any]]:
         """The JSON objects and lists of a log, one a line, from `offset` on."""
-        longest = limits.MAX_LINE_BYTES
+        longest = transcript.MAX_LINE_BYTES
         unreadable_run = 0
         with opened(self.path) as streams:
             for stream in streams:
@@ -70,7 +70,7 @@ class Source:
                     size, ended = len(line), line.endswith(b"\n")
                     if size == longest and not ended:
                         value = None
-                        while not ended and (line := stream.readline(limits.MIB)):
+                        while not ended and (line := stream.readline(transcript.MIB)):
                             size, ended = size + len(line), line.endswith(b"\n")
                     else:
                         value = parse_line(line)
@@ -82,8 +82,10 @@ class Source:
                         self.offset += size
                         self.bad_lines += size >= longest or bool(line.removeprefix(codecs.BOM_UTF8).strip())
                         unreadable_run += 1
-                        if unreadable_run > limits.MAX_UNREADABLE_RUN:
-                            raise limits.unreadable(f"over {limits.MAX_UNREADABLE_RUN:,} lines in a row are not JSON")
+                        if unreadable_run > transcript.MAX_UNREADABLE_RUN:
+                            raise transcript.unreadable(
+                                f"over {transcript.MAX_UNREADABLE_RUN:,} lines in a row are not JSON"
+                            )
 
     def records(self) -> Iterator[JsonObject]:
         return self._objects(self.lines())
@@ -106,9 +108,9 @@ class Source:
 
     def text(self) -> str:
         with opened(self.path) as streams:
-            data = next(streams, io.BytesIO()).read(limits.MAX_DOCUMENT_BYTES + 1)
-        if len(data) > limits.MAX_DOCUMENT_BYTES:
-            raise limits.too_large("The transcript", limits.MAX_DOCUMENT_BYTES)
+            data = next(streams, io.BytesIO()).read(transcript.MAX_DOCUMENT_BYTES + 1)
+        if len(data) > transcript.MAX_DOCUMENT_BYTES:
+            raise transcript.too_large("The transcript", transcript.MAX_DOCUMENT_BYTES)
         return decode(data)
 
 
@@ -126,7 +128,7 @@ def _list_items(stream: io.BufferedReader) -> Iterator[Any]:
             try:
                 end = _DECODER.raw_decode(text, position)[1]
             except RecursionError:
-                raise limits.unreadable(f"its JSON is nested more than {limits.MAX_NESTING} deep") from None
+                raise transcript.unreadable(f"its JSON is nested more than {transcript.MAX_NESTING} deep") from None
             except ValueError:
                 if exhausted and not in_list and not text[position:].strip(_PADDING):
                     return
@@ -137,10 +139,10 @@ def _list_items(stream: io.BufferedReader) -> Iterator[Any]:
         elif exhausted and not in_list:
             return
         if exhausted:
-            raise limits.unreadable("its JSON is broken or cut short")
+            raise transcript.unreadable("its JSON is broken or cut short")
         waiting = len(text) - position
-        if waiting >= limits.MAX_DOCUMENT_BYTES:
-            raise limits.too_large("One JSON document in the transcript", limits.MAX_DOCUMENT_BYTES)
+        if waiting >= transcript.MAX_DOCUMENT_BYTES:
+            raise transcript.too_large("One JSON document in the transcript", transcript.MAX_DOCUMENT_BYTES)
         # Growing fourfold keeps the cost of parsing again linear.
-        block = stream.read(min(max(4 * limits.MIB, 3 * waiting), limits.MAX_DOCUMENT_BYTES - waiting))
+        block = stream.read(min(max(4 * transcript.MIB, 3 * waiting), transcript.MAX_DOCUMENT_BYTES - waiting))
         text, position, exhausted = text[position:] + block.decode("latin-1"), 0, not block

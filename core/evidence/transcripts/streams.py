@@ -13,9 +13,9 @@ from typing import IO
 
 import zstandard
 
-from compound_memory.core.evidence.transcripts.limits import MIB, expansion_limit, too_large, unreadable
+from compound_memory.core.evidence.transcripts.transcript import MIB, expansion_limit, too_large, unreadable
 from compound_memory.core.store import packing
-from compound_memory.core.store.paths import ORIGIN_MARK
+from compound_memory.core.store.places import ORIGIN_MARK
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from compound_memory.core.evidence.transcripts.model import Role
+from compound_memory.core.evidence.transcripts.transcript import Role
 from compound_memory.core.text.decoding import JsonObject
 
 _ROLES: dict[str, Role] = {"user": "human", "human": "human", "assistant": "assistant"}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import make
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import role_of, string, utc
 
 _HEADER = "aiwg.session-interchange"

@@ -6,9 +6,9 @@ from typing import TypeVar
 from compound_memory.core.evidence.transcripts.formats.claude_text import in_tool_result, prose, typed
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import digest, is_uuid, make
-from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.outbox import Outbox
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import joined, obj, objects, string, text_parts
 from compound_memory.core.text.decoding import JsonObject
 

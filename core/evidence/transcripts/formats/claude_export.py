@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import joined, objects, role_of, string, text_parts, utc
 from compound_memory.core.text.decoding import JsonObject
 

@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import between, clean, digest, is_uuid, make, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.outbox import Outbox
 from compound_memory.core.evidence.transcripts.source import Source, parse_line
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import array, joined, obj, objects, string, text_parts
 from compound_memory.core.text.decoding import JsonObject
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import digest, is_uuid, make, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import obj, string
 from compound_memory.core.text.decoding import JsonObject
 

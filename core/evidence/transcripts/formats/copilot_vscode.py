@@ -7,8 +7,8 @@ from typing import Any
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import array, obj, objects, string
 from compound_memory.core.text.decoding import JsonObject
 

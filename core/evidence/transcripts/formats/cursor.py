@@ -7,8 +7,8 @@ from compound_memory.core.evidence.transcripts.database import has_tables
 from compound_memory.core.evidence.transcripts.formats import cursor_database
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Chain, Conversation, between, clean, digest, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import array, joined, obj, objects, role_of, string, text_parts
 from compound_memory.core.text.decoding import JsonObject
 

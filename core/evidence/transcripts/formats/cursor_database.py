@@ -8,8 +8,8 @@ from pathlib import Path
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.database import connect, json_in, require, tables
 from compound_memory.core.evidence.transcripts.head import Head
-from compound_memory.core.evidence.transcripts.places import local_path
 from compound_memory.core.evidence.transcripts.project import children
+from compound_memory.core.evidence.transcripts.transcript import local_path
 from compound_memory.core.evidence.transcripts.values import array, obj, objects, string
 from compound_memory.core.text.decoding import JsonObject
 

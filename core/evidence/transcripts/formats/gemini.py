@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message, Role
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message, Role
 from compound_memory.core.evidence.transcripts.values import array, joined, obj, objects, string, text_parts
 from compound_memory.core.text.decoding import JsonObject
 

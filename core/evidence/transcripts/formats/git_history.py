@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import clean
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import objects, string, utc
 from compound_memory.core.text.citations import COMMIT
 

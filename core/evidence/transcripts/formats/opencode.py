@@ -8,10 +8,9 @@ from pathlib import Path
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.database import connect, json_in, tables
 from compound_memory.core.evidence.transcripts.head import Head, Shape
-from compound_memory.core.evidence.transcripts.limits import unreadable
 from compound_memory.core.evidence.transcripts.messages import Conversation, digest
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message, unreadable
 from compound_memory.core.evidence.transcripts.values import joined, obj, objects, role_of, string
 from compound_memory.core.text.decoding import JsonObject
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import Chain, strip_spans
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import joined, obj, objects, role_of, text_parts
 from compound_memory.core.text.decoding import JsonObject
 

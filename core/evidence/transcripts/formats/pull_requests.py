@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from compound_memory.core.evidence.transcripts.bots import is_bot_login
 from compound_memory.core.evidence.transcripts.head import Head, Shape
 from compound_memory.core.evidence.transcripts.messages import clean, digest
-from compound_memory.core.evidence.transcripts.model import Message
 from compound_memory.core.evidence.transcripts.source import Source
+from compound_memory.core.evidence.transcripts.transcript import Message
 from compound_memory.core.evidence.transcripts.values import obj, string, utc
 from compound_memory.core.text.citations import REVIEW
 from compound_memory.core.text.decoding import JsonObject

@@ -1,1 +1,0 @@
-"""Add-on manifests and provider set-up."""

@@ -1,0 +1,1 @@
+"""Wiring agents up: what each expects, its settings, and the add-ons."""

@@ -1,0 +1,1 @@
+"""Findings: `check`, `review` and `audit`."""

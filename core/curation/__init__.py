@@ -1,0 +1,1 @@
+"""Changing approved memory: rewording, scoping, retiring, vouching and undoing."""

@@ -1,0 +1,73 @@
+"""Giving facts the words that their files have: a heading that was lost, or a rule that has changed since."""
+
+from collections.abc import Sequence
+
+from compound_memory.core.candidates.changed_rules import Lapse, is_private, lapse_of
+from compound_memory.core.candidates.known import Known, known_claims
+from compound_memory.core.candidates.lost_context import Correction, corrections
+from compound_memory.core.evidence.intake import preserve_document
+from compound_memory.core.facts.changes import NewFact, add_facts, check_bound, retire_fact
+from compound_memory.core.facts.facts import resolve_handle
+from compound_memory.core.facts.scopes import carry_scope, stage_scope
+from compound_memory.core.guards.personal_data import mask
+from compound_memory.core.guards.secrets import redact
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.intake_paths import checked_file, read_whole
+from compound_memory.core.store.models import Quote
+from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.scope import Scope, joined
+
+
+def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
+    """Mend these facts, or all that need it: restore a lost heading or scope, or take the file's new words."""
+    draft.intent.operation = "line-mend"
+    lost = corrections(draft)
+    facts = {ref: claim for ref, claim in known_claims(draft).items() if claim.standing.kind == "fact"}
+    changed = {ref: lapse for ref, fact in facts.items() if (lapse := lapse_of(draft, fact)) and lapse.successors}
+    everything = [ref for ref in facts if ref in changed or ref in lost]
+    for handle in dict.fromkeys([resolve_handle(draft, name) for name in wanted] or everything):
+        if handle in changed and is_private(draft, changed[handle]):
+            advice = f"`compound-memory line add TEXT --replaces {handle}` shares the words that you type."
+            draft.report.note(f"The new words for {handle} are in {changed[handle].origin}, which is private. {advice}")
+        elif handle in changed:
+            _follow(draft, facts[handle], changed[handle])
+        elif handle in lost:
+            _restore(draft, facts[handle], lost[handle])
+        else:
+            draft.report.note(f"{handle} has lost no heading or scope, and its file has no new words for it.")
+    check_bound(draft)
+
+
+def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
+    """Replace a fact with its file's new words. The file is preserved anew, for the new fact to follow in turn."""
+    file = checked_file(draft.root, draft.root / lapse.origin)
+    content = read_whole(file)
+    text = redact(decode(content))
+    copy = preserve_document(draft, file, content, exactly=False, origin=lapse.origin)
+    if not copy.duplicate:
+        draft.report.show("preserve", copy.origin, note=f"kept as {copy.ref}")
+    facts = []
+    for one in lapse.successors:
+        # A file with a secret in it has a private copy, and git gets only the fact's own words.
+        value = mask(one.assertion) if copy.is_private else one.assertion
+        words = value if copy.is_private else text[one.start : one.end]
+        quote = Quote(source=copy.ref, role="document", quote=words, start=one.start, end=one.end)
+        facts.append(NewFact(value, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
+    first, *others = add_facts(draft, facts)
+    for handle in others:
+        carry_scope(draft, old.ref, handle)
+    retire_fact(draft, old.ref, by=first)
+
+
+def _restore(draft: Draft, old: Known, readings: list[Correction]) -> None:
+    mended = []
+    for text in dict.fromkeys(one.text for one in readings):
+        same = [one for one in readings if one.text == text]
+        scope = joined(one.scope for one in same) if all(one.scope for one in same) else Scope()
+        if text == old.value:
+            stage_scope(draft, old.ref, scope)
+        else:
+            evidence = tuple(quote for one in same for quote in one.evidence)
+            mended += add_facts(draft, [NewFact(text, old.ref, old.sources, evidence, True, scope=scope)])
+    if mended:
+        retire_fact(draft, old.ref, by=mended[0])

@@ -1,0 +1,1 @@
+"""Reading documents: Markdown, rules files, decision records and other formats."""

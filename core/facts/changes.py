@@ -1,0 +1,187 @@
+"""Planning changes to line facts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.facts.anchors import Code
+from compound_memory.core.facts.facts import (
+    MAX_CHARACTERS,
+    CodeAnchor,
+    Declaration,
+    FactRecord,
+    handle_for,
+    load_fact,
+    resolve_handle,
+)
+from compound_memory.core.facts.scopes import carry_scope, scope_of, stage_scope
+from compound_memory.core.guards.screening import one_line, screen
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.ledger import Standing
+from compound_memory.core.store.models import Quote, State
+from compound_memory.core.store.overrules import awaits_overrule
+from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.receipt_keys import Meta
+from compound_memory.core.store.served_totals import ServedLog
+from compound_memory.core.text.scope import Scope
+
+SUGGESTED_RETIREMENTS = 3
+NAMED_REFUSALS = 20
+
+
+class _Anchored(TypedDict):
+    anchors: tuple[CodeAnchor, ...]
+    declarations: tuple[Declaration, ...] | None
+
+
+@dataclass(frozen=True)
+class NewFact:
+    text: str
+    what: str = "The fact"  # names it in a refusal
+    sources: tuple[str, ...] = ()
+    evidence: tuple[Quote, ...] = ()
+    acknowledged: bool = False
+    meta: Meta = field(default_factory=lambda: Meta())
+    scope: Scope = field(default_factory=Scope)  # from `checked_scope`; an empty one leaves a known fact's as it is
+
+
+def find_anchors(draft: Draft, values: Sequence[str]) -> list[_Anchored]:
+    """The anchors of each value, remembered. A plan asks for all at first, so that the code is searched once."""
+    found: dict[str, _Anchored] = draft.memo("anchors by value", dict)
+    new = [value for value in values if value not in found]
+    found.update(zip(new, _anchored(draft.memo("code", lambda: Code(draft.root)), new), strict=True))
+    return [found[value] for value in values]
+
+
+def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
+    """Stage the facts and return their handles. The caller ends its plan with `check_bound`."""
+    if (distinct := len({fact.text for fact in facts})) > draft.settings.line.max_active:
+        raise _full(draft, distinct, "")
+    values = _checked_values(facts, draft.intent.allow_flagged)
+    handles = draft.memo("handles by value", lambda: _handles_by_value(draft))
+    for fact, value, anchored in zip(facts, values, find_anchors(draft, values), strict=True):
+        handle = handles.setdefault(value, handle_for(value))
+        known = load_fact(draft, handle)
+        is_active = known is not None and known.state == "active"
+        adds_nothing = known and is_active and not fact.meta and set(fact.sources) <= set(known.sources)
+        if adds_nothing and not awaits_overrule(draft, handle, value):
+            draft.report.note(f"{fact.what} is already in memory as {handle}.")
+        else:
+            record = FactRecord(handle=handle, value=value, sources=fact.sources, evidence=fact.evidence, **anchored)
+            _put(draft, record, fact.meta)
+            draft.report.show(
+                "add source to fact" if is_active else "add fact", handle, after=value, note="workspace scope"
+            )
+        if fact.scope:
+            stage_scope(draft, handle, fact.scope)
+        elif known and not is_active and (earlier := scope_of(draft, handle)):
+            draft.report.note(f"{handle} comes back with its scope: {earlier}.")
+    return [handles[value] for value in values]
+
+
+def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:
+    """Archive a fact, or supersede it when `by` is the ref of what replaces it."""
+    handle = resolve_handle(draft, wanted)
+    if by == handle:
+        raise CompoundMemoryError("INVALID_REPLACEMENT", "A fact cannot supersede itself. Name another with --by.")
+    if by and draft.ledger.state_of(by) != "active":
+        raise CompoundMemoryError("INVALID_REPLACEMENT", f"{by} is not active. Name an active fact with --by.")
+    if (state := draft.ledger.state_of(handle)) not in ("active", "origin-unavailable"):
+        draft.report.note(f"{handle} is already {state}.")
+        return handle
+    fact = load_fact(draft, handle)
+    new_state: State = "superseded" if by else "archived"
+    if by and draft.ledger.standings[by].kind == "fact":
+        carry_scope(draft, handle, by)
+    draft.restate(handle, new_state, replaced_by=by)
+    draft.report.show(
+        "supersede fact" if by else "archive fact", handle, before=fact.value if fact else None, note=by and f"by {by}"
+    )
+    return handle
+
+
+def confirm_fact(draft: Draft, wanted: str) -> str:
+    """Approve a fact again, against the code as it is now."""
+    handle = resolve_handle(draft, wanted)
+    fact = load_fact(draft, handle)
+    if fact is None:
+        raise CompoundMemoryError("NOT_FOUND", f"The words of {handle} are gone. Add them again with `line add`.")
+    record = fact.records[0].model_copy(update=_anchored(Code(draft.root), [fact.value])[0])
+    _put(draft, record, {"confirmed": True})
+    draft.report.show("confirm fact", handle, after=fact.value)
+    return handle
+
+
+def check_bound(draft: Draft) -> None:
+    """Refuse a plan that grows the active facts past the bound. Nothing is ever evicted."""
+    changed = {change.ref for change in draft.changes if change.kind == "fact"}
+    growth = sum(_growth(draft.ledger.standings[handle]) for handle in changed)
+    bound = draft.settings.line.max_active
+    if growth <= 0 or draft.ledger.at_most("fact") <= bound:
+        return
+    active = [standing.ref for standing in draft.ledger.of_kind("fact") if standing.state == "active"]
+    if len(active) <= bound:
+        return
+    served = {locator.rpartition(":")[2]: last for locator, (_, last) in ServedLog(draft.paths).served.items()}
+    unused = sorted((handle for handle in active if handle not in changed), key=lambda handle: served.get(handle, ""))
+    suggestion = f" The least recently served are {', '.join(unused[:SUGGESTED_RETIREMENTS])}." if unused else ""
+    raise _full(draft, len(active), suggestion)
+
+
+def _checked_values(facts: Sequence[NewFact], allow_flagged: bool) -> list[str]:
+    """The facts' texts, checked. A refusal names several bad lines, so that a list can be mended in one go."""
+    values, refusals = [], []
+    for fact in facts:
+        try:
+            values.append(one_line(fact.text, MAX_CHARACTERS, fact.what))
+            screen(values[-1], fact.what, acknowledged=fact.acknowledged, allow_flagged=allow_flagged)
+        except CompoundMemoryError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        more = [f"{len(refusals) - NAMED_REFUSALS:,} more are refused too."] if len(refusals) > NAMED_REFUSALS else []
+        message = "\n".join([refusal.message for refusal in refusals[:NAMED_REFUSALS]] + more)
+        raise CompoundMemoryError(refusals[0].code, message, overrulable=all(each.overrulable for each in refusals))
+    return values
+
+
+def _growth(standing: Standing) -> int:
+    """1 if the plan makes this fact active, -1 if it retires it."""
+    receipted = [event for event in standing.history if event.receipt_id]
+    was_active = bool(receipted) and receipted[-1].change.state == "active"
+    return (standing.state == "active") - was_active
+
+
+def _full(draft: Draft, wanted: int, suggestion: str) -> CompoundMemoryError:
+    bound = draft.settings.line.max_active
+    return CompoundMemoryError(
+        "LINE_MEMORY_FULL",
+        f"This needs room for {wanted:,} active facts, and the bound is {bound:,}. Retire or leave out "
+        f"{wanted - bound:,} (`compound-memory line retire HANDLE`), "
+        f"or raise line.max_active in {SETTINGS}.{suggestion}",
+    )
+
+
+def _handles_by_value(draft: Draft) -> dict[str, str]:
+    """The handles that cannot be derived from the words, as adopted facts keep AIWG's. An active one wins."""
+    adoptions = draft.ledger.mentioning('"use"', '"repair"').values()
+    refs = {change.ref: None for receipt in adoptions for change in receipt.changes if change.kind == "fact"}
+    adopted = [fact for ref in refs if (fact := load_fact(draft, ref))]
+    twins = [fact for other in adopted if (fact := load_fact(draft, handle_for(other.value)))]
+    return {fact.value: fact.handle for fact in sorted(adopted + twins, key=lambda fact: fact.state == "active")}
+
+
+def _put(draft: Draft, record: FactRecord, meta: Meta) -> None:
+    """Stage a fact's record. That no declaration was found goes in the receipt, so the record stays the same."""
+    undeclared: Meta = {"undeclared": True} if record.declarations == () else {}
+    draft.put_record(FACTS, record.handle, "fact", record, meta=meta | undeclared)
+
+
+def _anchored(code: Code, values: Sequence[str]) -> list[_Anchored]:
+    return [
+        {
+            "anchors": tuple(map(CodeAnchor.model_validate, anchors)),
+            "declarations": None if declared is None else tuple(map(Declaration.model_validate, declared)),
+        }
+        for anchors, declared in zip(code.anchors_of(values), code.declarations_of(values), strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""What memory holds, where it came from and what it did: `log`, `why`, `diff` and `usage`."""

@@ -1,0 +1,1 @@
+"""What agents are told without asking: a fact once, when it applies, and otherwise nothing."""

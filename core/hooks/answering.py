@@ -1,0 +1,334 @@
+"""What a hook adds to an agent's context, and the catch-up that it starts. Standard library only while warm."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from compound_memory.core.agents.moments import MOMENTS, PROMPT, START, SUBAGENT, Moment
+from compound_memory.core.agents.providers import (
+    LATE_START_VARIABLE,
+    PROVIDERS,
+    SCRIPTED_ENTRYPOINTS,
+    OpenCode2,
+    Provider,
+)
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.hooks.applying import Gatherer
+from compound_memory.core.hooks.catch_up_requests import STORE_BUSY, TURN, Request, Requests, is_held
+from compound_memory.core.hooks.hook_log import clear_skips, note_run, record_skip
+from compound_memory.core.hooks.loaded_rules import LoadedRules
+from compound_memory.core.hooks.offers import Addition, Offer
+from compound_memory.core.hooks.payloads import (
+    ends_only_a_turn,
+    prompt_of,
+    session_of,
+    subagent_id,
+    subagent_of,
+    tool_call,
+)
+from compound_memory.core.hooks.settings import HookSettings
+from compound_memory.core.hooks.told import SETTLED, START_GIVEN, owed_facts, told_in
+from compound_memory.core.index.task import Task, typed_part
+from compound_memory.core.recall.scoped import project_paths
+from compound_memory.core.semantic.download import is_on
+from compound_memory.core.store.digests import timestamp
+from compound_memory.core.store.paths import SETTINGS, Paths, find_root, locate, user_home
+from compound_memory.core.store.serving import keep_pack
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from compound_memory.core.hooks.hook_log import Job
+    from compound_memory.core.recall.results import PackItem
+    from compound_memory.core.text.decoding import JsonObject
+
+
+# A start for one of these reasons finds the agent's context emptied. After "resume" most agents still have it.
+EMPTIED = ("clear", "compact")
+
+TAIL_BYTES = 256 << 10
+# A reply ends in the offer or the question that the next prompt answers.
+CHARACTERS = 400
+_SPEAKERS = ("assistant", "gemini", "assistant.message")
+_ENVELOPES = ("payload", "message", "data")
+
+
+def open_hook(event: str, provider: str, payload: JsonObject, root: str | None) -> Hook | None:
+    """The hook that answers this input; None where the agent works in no project that has memory."""
+    if event not in MOMENTS or provider not in PROVIDERS:
+        raise CompoundMemoryError("USAGE", "There is no such event or provider. See `compound-memory hook --help`.")
+    paths = _find_project(PROVIDERS[provider], payload, Path(root).resolve() if root else find_root(Path.cwd()))
+    agent = _running_agent(PROVIDERS[provider], payload)
+    if paths is None or (agent.name != provider and agent.has_hooks_in(paths.root)):
+        return None
+    # Cursor translates the replies of the hooks that it borrows. Copilot CLI drops them.
+    hook = Hook(MOMENTS[event], PROVIDERS[provider] if agent.name == "cursor" else agent, payload, paths)
+    hook.forget_if_emptied()
+    return hook
+
+
+class Hook:
+    """One run of a hook. `gather` may be cut short from another thread. `reply` then gives what was ready."""
+
+    def __init__(self, moment: Moment, provider: Provider, payload: JsonObject, paths: Paths) -> None:
+        self.moment = moment
+        self.provider = provider
+        self.payload = payload
+        self.paths = paths
+        self.now = datetime.now(UTC)
+        self._agent = _running_agent(provider, payload)
+        # The next hook finds that the session lacks its start pack. Without an id it could not.
+        self._leaves_start = moment.opens_session and LATE_START_VARIABLE in os.environ and bool(session_of(payload))
+        self._home = user_home(os.environ)
+        self._settings = HookSettings(paths.root, self._home)
+        self._is_enabled = self._settings.enabled.get(moment.name, True)
+        self._told = told_in(str(paths.private), payload, is_subagent=moment.opens_subagent)
+        self._gathered: Gatherer | None = None
+        self._excerpts: list[Offer] = []
+        # What is settled once this hook has answered, besides the items of its pack.
+        self._settles: list[str] = []
+        self._is_pending = True
+        self._is_behind = self._has_failed = False
+        self._served: tuple[str, list[PackItem]] = ("", [])
+
+    def forget_if_emptied(self) -> None:
+        emptied = EMPTIED if self.provider.resumes_whole or self._leaves_start else (*EMPTIED, "resume")
+        if self.moment.empties_context or (self.moment.opens_session and self.payload.get("source") in emptied):
+            self._told.forget()
+
+    def gather(self) -> None:
+        """Find what applies. A failure is noted for `status`."""
+        try:
+            if self.moment.submits_prompt and prompt_of(self.payload) is None:
+                self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
+            elif self.moment.budget and self._is_enabled and not self._leaves_start:
+                self._gather()
+        except Exception as error:
+            code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
+            if code == "NEWER_FORMAT":
+                raise  # Such a store is not ours to write in.
+            self._has_failed = True
+            lost = "No page" if self._gathered else "No pack"
+            self._skip("pack", f"{lost} was added ({code}). Run `compound-memory context test` to see why.")
+        self._is_pending = False
+
+    def reply(self) -> JsonObject | None:
+        """What to print, if anything. It counts as told, unless `note_reply` takes that back."""
+        note_run(self.paths, self.provider.name, self.moment.name)
+        return self.provider.reply(self.moment, self._context(), self._notice()) or None
+
+    def _context(self) -> str:
+        self._is_behind |= self._is_pending
+        if not (gathered := self._gathered):
+            if self._is_pending:
+                self._skip("pack", "No pack was added, because the index was not ready. It is built in the background.")
+            return ""
+        gathered.add_excerpts(self._excerpts)
+        addition = gathered.addition
+        addition.drop(self._told.claim([*addition.keys(), *gathered.known_anyway, *self._settles]))
+        pack_id, text = addition.rendered()
+        self._served = (pack_id, addition.items())
+        if not self._has_failed:
+            clear_skips(self.paths, "pack", self.moment.name)
+        return text
+
+    def _notice(self) -> str:
+        """The line for the person at a session's start, unless the run is scripted and nobody would see it."""
+        is_seen = self.provider.shows_notices and os.environ.get("CLAUDE_CODE_ENTRYPOINT") not in SCRIPTED_ENTRYPOINTS
+        if not (self.moment.opens_session and is_seen and self._is_enabled):
+            return ""
+        from compound_memory.core.hooks.notice import take_notice
+
+        return take_notice(self.paths, self.now)
+
+    def note_reply(self, *, was_sent: bool) -> None:
+        """Log the pack. One that cannot have arrived is left to a later hook."""
+        pack_id, served = self._served
+        if not was_sent or not self._agent.hears(self.moment, self.payload):
+            self._told.take_back(item["locator"] for item in served if item["kind"] == "fact")
+        elif items := {item["locator"]: item for item in served}:
+            session = session_of(self.payload) or None
+            keep_pack(self.paths, pack_id, items.values(), timestamp(self.now), session=session, event=self.moment.name)
+
+    def ask_for_catch_up(self) -> None:
+        """Have transcripts read, and whatever was not ready indexed, in the background."""
+        requests = Requests(self.paths)
+        reads = self.moment.always_catches_up or (self.moment.submits_prompt and requests.are_due())
+        if not (self._is_behind or (reads and self._is_enabled)):
+            return
+        event = TURN if ends_only_a_turn(self.payload) else self.moment.name
+        requests.add(Request(event, self.provider.name, self._transcript()))
+        if is_held(requests.lock):
+            return  # The running catch-up looks for new requests before it ends.
+        if is_held(self.paths.private / "lock"):
+            self._skip("intake", STORE_BUSY)
+            if not self._is_behind:
+                return
+        requests.start_catch_up()
+
+    def _gather(self) -> None:
+        told, budgets = self._told.keys(), self._settings.budgets
+        budget, task = budgets[self.moment.name], self._task()
+        starts = self.moment.gives_start_pack
+        if starts or self._told.lacks_start(told):
+            self._settles.append(START_GIVEN)
+            missed = SUBAGENT if subagent_id(self.payload) else START
+            if not starts and self._settings.enabled[missed.name]:
+                starts = True
+                budget += budgets[START.name]
+        owed = owed_facts(told) if self._agent.hears(self.moment, self.payload) else []
+        if owed:
+            self._settles += [SETTLED + locator for locator in owed]
+            budget += budgets[PROMPT.name]
+        call = self._call() if self.moment.reports_call else None
+        rules = self._loaded_rules(call)
+
+        def find(*, by_meaning: bool) -> Gatherer:
+            addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
+            gatherer = Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True)
+            if starts or task or call or owed:
+                parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
+                inherited = list(parent.keys()) if self.moment.opens_subagent else []
+                gatherer.add_claims(
+                    standing=starts, task=task, call=call, inherited=inherited, owed=owed, by_meaning=by_meaning
+                )
+            return gatherer
+
+        # The quickest first, so that a busy machine loses the encoder's help or the pages, and not the pack.
+        self._gathered = lexical = find(by_meaning=False)
+        if task:
+            self._excerpts = lexical.find_excerpts(task)
+            if is_on(self._home):
+                self._gathered = find(by_meaning=True)
+        self._is_behind |= lexical.is_behind or self._gathered.is_behind
+
+    def _call(self) -> tuple[str, list[str], str]:
+        cwd = self.payload.get("cwd")
+        return (cwd if isinstance(cwd, str) and cwd else os.getcwd(), *tool_call(self.payload))
+
+    def _loaded_rules(self, call: tuple[str, list[str], str] | None) -> LoadedRules:
+        root = str(self.paths.root)
+        return LoadedRules(
+            root,
+            self._agent.name,
+            os.environ,
+            subagent=subagent_of(self.payload, self.moment),
+            just_read=project_paths(root, *call[:2]) if call and self.payload.get("tool_name") == "Read" else (),
+            falls_back=not isinstance(self._agent, OpenCode2),
+        )
+
+    def _task(self) -> Task | None:
+        prompt = prompt_of(self.payload) if self.moment.has_task else None
+        if not (typed := typed_part(prompt or "")):
+            return None
+        transcript = self.payload.get("transcript_path")
+        return Task(typed, last_words(os.path.expanduser(transcript)) if isinstance(transcript, str) else "")
+
+    def _transcript(self) -> str | None:
+        """The session's transcript, unless the agent was started in another project and only wandered into this one."""
+        path = self.payload.get("transcript_path")
+        started_in = os.environ.get(self.provider.project_variable or "")
+        if started_in and os.path.isdir(started_in):
+            home_project = first_project([started_in])
+            if home_project is None or locate(home_project).private != self.paths.private:
+                return None
+        return (
+            os.path.abspath(os.path.expanduser(path)) if isinstance(path, str) and path and "\0" not in path else None
+        )
+
+    def _skip(self, job: Job, reason: str) -> None:
+        record_skip(self.paths, job, self.moment.name, self.provider.name, reason, self.now)
+
+
+def _find_project(provider: Provider, payload: JsonObject, root: Path) -> Paths | None:
+    roots = payload.get("workspace_roots")
+    told = [payload.get("cwd"), *(roots if isinstance(roots, list) else [])]
+    told.append(os.environ.get(provider.project_variable or ""))
+    folders = [folder for folder in told if isinstance(folder, str) and folder]
+    project = first_project(folders if folders and not was_named(root) else [root])
+    return locate(project) if project else None
+
+
+def _running_agent(provider: Provider, payload: JsonObject) -> Provider:
+    """The agent that really runs the hook: Cursor and Copilot CLI run Claude Code's, beside their own."""
+    if "cursor_version" in payload:
+        return PROVIDERS["cursor"]
+    if payload.get("opencode_version") == 2:
+        return OpenCode2()
+    copilot = PROVIDERS["copilot"]
+    return copilot if provider.name == "claude" and os.environ.get(copilot.project_variable or "") else provider
+
+
+def last_words(transcript: str) -> str:
+    """Empty if the file cannot be read, or its end holds nothing that the assistant said."""
+    try:
+        if not os.path.isfile(transcript):
+            return ""
+        with open(transcript, "rb") as stream:
+            stream.seek(max(0, os.fstat(stream.fileno()).st_size - TAIL_BYTES))
+            lines = stream.read(TAIL_BYTES).split(b"\n")
+    except (OSError, ValueError):
+        return ""
+    for line in reversed(lines):
+        if b'"assistant' in line or b'"gemini"' in line:
+            try:
+                said = _said(json.loads(line)).strip()
+            except (ValueError, RecursionError):
+                continue  # Cut by the start of the tail, or still being written.
+            if said:
+                return said[-CHARACTERS:]
+    return ""
+
+
+def _said(record: object) -> str:
+    """The agents agree on a role or a type, and on content that is text or a list of parts, one level apart at most."""
+    if not isinstance(record, dict) or record.get("isSidechain"):
+        return ""
+    levels = [record, *(inner for key in _ENVELOPES if isinstance(inner := record.get(key), dict))]
+    if not any(level.get(key) in _SPEAKERS for level in levels for key in ("role", "type")):
+        return ""
+    content = next((level["content"] for level in levels if "content" in level), None)
+    parts = content if isinstance(content, list) else [content]
+    texts = (part.get("text") if isinstance(part, dict) and not part.get("thought") else part for part in parts)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def first_project(folders: Iterable[object]) -> Path | None:
+    """The project around the first of `folders` that has memory. They come from an agent, so they may be anything."""
+    for folder in folders:
+        if isinstance(folder, str | Path) and os.path.isdir(place := _native(os.fspath(folder))):
+            root = find_root(Path(place))
+            while not os.path.isfile(root / SETTINGS) and _is_submodule(root):
+                root = find_root(root.parent)
+            if os.path.isfile(root / SETTINGS):
+                return root
+    return None
+
+
+def project_of_server(root: Path) -> Path:
+    """The project for an MCP server. An agent may start it elsewhere, and name the project in a variable."""
+    told = [os.environ.get(provider.project_variable or "") for provider in PROVIDERS.values()]
+    return root if was_named(root) else first_project([root, *told]) or root
+
+
+def was_named(root: Path) -> bool:
+    """Whether `--root` chose this project, rather than the current folder."""
+    return root != find_root(Path.cwd())
+
+
+def _is_submodule(folder: Path) -> bool:
+    """Whether the repository around `folder` lists it. One that merely lies in another's folder stands alone."""
+    top = next((parent for parent in folder.parents if os.path.lexists(parent / ".git")), None)
+    if top is None or not os.path.isfile(top / ".gitmodules"):
+        return False
+    listed = re.findall(rb'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', (top / ".gitmodules").read_bytes())
+    return os.fsencode(folder.relative_to(top).as_posix()) in listed
+
+
+def _native(folder: str) -> str:
+    """The folder as this system spells it. On Windows, Cursor writes a drive as `/c:/`."""
+    return folder[1:] if os.name == "nt" and folder[:1] == "/" and folder[2:3] == ":" else folder

@@ -1,0 +1,1 @@
+"""The disposable FTS5 indexes, and what they are built from."""

@@ -1,0 +1,166 @@
+"""Brings the index of claims up to date. Only the claims that changed are loaded, screened and compared."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from compound_memory.core.candidates.disputes import Pair, rivalries_among, sides_of
+from compound_memory.core.candidates.known import KINDS, known_claim
+from compound_memory.core.claims import related_pairs
+from compound_memory.core.entries.entries import load_entry
+from compound_memory.core.evidence.preserved_rules import rule_origins
+from compound_memory.core.facts.facts import Fact, load_fact
+from compound_memory.core.facts.scopes import scope_of
+from compound_memory.core.index.curated import assume_rivals, entry_document, fact_document, user_document
+from compound_memory.core.index.document import Document
+from compound_memory.core.index.doubts import DOUBTS, doubted, judge_claims
+from compound_memory.core.index.indexing import Refresh
+from compound_memory.core.index.scan import USER_FILES, user_file
+from compound_memory.core.index.screening import objection
+from compound_memory.core.index.states import State
+from compound_memory.core.index.tables import FOR_PAGES, GUIDANCE, PURGES, RIVALS, Tables
+from compound_memory.core.index.terms import Analyzer
+from compound_memory.core.store.digests import digest, short
+from compound_memory.core.store.ledger import Standing
+from compound_memory.core.store.models import SCOPE_PREFIX
+from compound_memory.core.store.paths import SETTINGS
+from compound_memory.core.store.purged import purges
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
+
+# A changed claim is compared with so many that share most of its words.
+NEIGHBOURS = 40
+# The rules distrust a word that many claims share, and must be shown so many of those to know it.
+WITNESSES = 8
+_COMPARED = "compared"
+
+
+class Compared(NamedTuple):
+    """An active claim, as it was when it was last compared."""
+
+    stamp: str
+    text: str
+    terms: str
+    locator: str
+
+
+def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
+    standings, digests = snapshot.ledger.standings, state.digests
+
+    def stamp_of(standing: Standing | None) -> str:
+        events = standing.history if standing else ()
+        return " ".join(f"{event.receipt_id} {digests.get(event.change.path or '')}" for event in events)
+
+    stamps = {ref: stamp_of(standing) for ref, standing in standings.items() if standing.kind in KINDS}
+    claims, pairs = _compare(index, snapshot, stamps)
+    rivalries = rivalries_among(snapshot, claims, pairs)
+    rivals, twins = (
+        {ref: sorted({claims[other].locator for other in others}) for ref, others in sides.items()}
+        for sides in (sides_of(snapshot, rivalries, opposed=True), sides_of(snapshot, rivalries, opposed=False))
+    )
+    assume_rivals(snapshot, rivals)
+    scoped = _scope_givers(snapshot)
+    judged = judge_claims(index, snapshot, state, {ref: stamps[ref] for ref in claims})
+    doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt}
+    sources = {
+        f"user:{name}": ascii(digests.get(os.path.abspath(user_file(snapshot.workspace.home, name))))
+        for name in USER_FILES
+    }
+    for ref, stamp in stamps.items():
+        if standings[ref].kind != "statement":
+            givers = [stamp_of(standings[giver]) for giver in scoped.get(ref, ())]
+            sources[ref] = short(digest(f"{stamp} {givers} {rivals.get(ref)} {twins.get(ref)} {doubts.get(ref)}"))
+
+    def load(source: str) -> Iterable[Document]:
+        if source not in stamps:
+            return filter(None, [user_document(snapshot, source.removeprefix("user:"))])
+        if fact := load_fact(snapshot, source):
+            document = _with_scope(snapshot, fact, scope_of(snapshot, source) if source in scoped else Scope())
+        elif entry := load_entry(snapshot, source):
+            document = entry_document(snapshot, entry)
+        else:
+            return []
+        if known := source in claims and known_claim(snapshot, source):
+            document.extra["origins"] = rule_origins(snapshot, known.value, known.evidence)
+            document.extra["sameAs"] = twins.get(source, [])
+        return [doubted(document, doubts.get(source))]
+
+    others = [stamp_of(standing) for standing in standings.values() if standing.kind in ("page", "source")]
+    topics = digest(ascii([stamps, rivals, doubts]))
+    notes = {
+        _COMPARED: json.dumps([claims, pairs]),
+        DOUBTS: json.dumps(judged),
+        GUIDANCE: _guidance(snapshot),
+        PURGES: purges_in(snapshot),
+        RIVALS: json.dumps(rivals),
+        # What pages are judged by; what topic pages also are, which hold statements and cite facts; and a count.
+        FOR_PAGES: f"{digest(ascii([digests.get(SETTINGS), others]))} {topics} {len(others)}",
+    }
+    refresh = Refresh(sources, load, notes)
+    while not refresh(index):
+        continue
+
+
+def purges_in(snapshot: Snapshot) -> str:
+    return " ".join(map(short, purges(snapshot.ledger)))
+
+
+def _compare(index: Tables, snapshot: Snapshot, stamps: Mapping[str, str]) -> tuple[dict[str, Compared], list[Pair]]:
+    """The active claims, and the pairs of them that repeat or contradict each other."""
+    earlier, earlier_pairs = json.loads(index.note(_COMPARED) or "[{}, []]")
+    claims = {ref: Compared(*claim) for ref, claim in earlier.items() if claim[0] == stamps.get(ref)}
+    pairs: list[Pair] = [(one, other, kind) for one, other, kind in earlier_pairs if one in claims and other in claims]
+    active = (ref for ref in stamps if ref not in claims and snapshot.ledger.state_of(ref) == "active")
+    changed = [known for ref in active if (known := known_claim(snapshot, ref))]
+    with closing(Analyzer()) as analyzer:
+        for known, terms in zip(changed, analyzer.terms([known.comparable for known in changed]), strict=True):
+            claims[known.ref] = Compared(stamps[known.ref], known.comparable, f" {terms} ", known.locator)
+    if len(claims) <= NEIGHBOURS * (len(changed) + 1):
+        return claims, related_pairs({ref: claim.text for ref, claim in claims.items()})
+    for known in changed:
+        pairs += _pairs_of(known.ref, claims)
+    return claims, sorted(set(pairs))
+
+
+def _pairs_of(ref: str, claims: Mapping[str, Compared]) -> list[Pair]:
+    words = {f" {term} " for term in claims[ref].terms.split()}
+    holders = [[other for other, claim in claims.items() if word in claim.terms] for word in words]
+    shared = Counter(other for holding in holders for other in holding)
+    near = sorted(shared, key=lambda other: (-shared[other], len(claims[other].terms), other))[:NEIGHBOURS]
+    pairs: list[Pair] = []
+    for witnesses in (0, WITNESSES):
+        among = {ref, *near, *(other for holding in holders for other in holding[:witnesses])}
+        if not (pairs := [pair for pair in related_pairs({one: claims[one].text for one in among}) if ref in pair]):
+            break
+    return pairs
+
+
+def _scope_givers(snapshot: Snapshot) -> dict[str, list[str]]:
+    """For each fact, the scopes that it may have: its own, and those of the facts that it replaced."""
+    givers: dict[str, list[str]] = {}
+    for scope in snapshot.ledger.of_kind("scope"):
+        handle = scope.ref.removeprefix(SCOPE_PREFIX)
+        while (fact := snapshot.ledger.standings.get(handle)) and scope.ref not in givers.get(handle, ()):
+            givers.setdefault(handle, []).append(scope.ref)
+            handle = fact.latest.change.replaced_by or ""
+    return givers
+
+
+def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
+    """A fact's document with its scope. With no paths of its own, it applies to the files that it names."""
+    paths = [anchor for anchor in fact.anchors if anchor["kind"] == "path"]
+    named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (snapshot.root / one["path"]).is_dir()]
+    document = fact_document(snapshot, fact)
+    cue = scope.when if scope.when and not objection(scope.when) else ""
+    return replace(document, applies=scope.changed({"paths": scope.paths or named, "when": cue}), keywords=cue)
+
+
+def _guidance(snapshot: Snapshot) -> str:
+    """The operator's lines: each one's locator, its text, and why it is withheld if it is."""
+    lines = [" ".join(line.split()) for line in snapshot.settings.context.guidance]
+    judged = [(f"guidance:settings-{number}", line, objection(line)) for number, line in enumerate(lines, 1) if line]
+    return json.dumps([[locator, "" if reason else line, reason] for locator, line, reason in judged])

@@ -1,0 +1,1 @@
+"""Taking material in, and drawing candidates from it."""

@@ -1,0 +1,1 @@
+"""Setting a workspace up, and keeping it in health: `use`, `status`, `maintain` and `repair`."""

@@ -1,0 +1,1 @@
+"""Erasing evidence, memory or a candidate for good."""

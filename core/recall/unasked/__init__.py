@@ -1,1 +1,0 @@
-"""What the hooks add without being asked: a fact once, when it applies, and otherwise nothing."""

@@ -1,1 +1,0 @@
-"""Work that spans the owners: status, findings, maintain, purge, undo and history."""
