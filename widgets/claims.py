@@ -42,6 +42,10 @@ def claim_lines(
     return [literal(edge, sign, first), *(literal(edge, "  ", line) for line in later)]
 
 
+def asked_for(row: Row) -> str:
+    return f"you asked for this in {counted(len(row.sessions), 'session')}" if row.is_habit else ""
+
+
 def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
     """Each claim under its decision and, if accepted, its destination."""
     groups: dict[tuple[str, str], list[DecidedClaim]] = {}
@@ -76,7 +80,8 @@ def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
     """The tags after a claim, which always say whose words it rests on."""
     tags = [
         (row.said_by, MUTED),
-        (counted(row.sources, "source") if row.sources > 1 else "", MUTED),
+        (asked_for(row), f"bold {ACCENT}"),
+        (counted(row.sources, "source") if row.sources > max(len(row.sessions), 1) else "", MUTED),
         (f"×{len(row.repeats) + 1}" if row.repeats else "", PRIMARY),
         (
             "" if row.relation == ("repeats" if row.repeats else "new") else row.relation,

@@ -17,10 +17,11 @@ from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.service.results import OpenedCandidate, Row
 from compound_memory.widgets import cards
 from compound_memory.widgets.bars import Bar
+from compound_memory.widgets.claims import asked_for
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label, short_row
 from compound_memory.widgets.row_list import RowList
-from compound_memory.widgets.text import CAUTION, MUTED, PRIMARY, brief, counted, hint, literal, meter, when
+from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, brief, counted, hint, literal, meter, when
 from compound_memory.widgets.text_pane import TextPane
 
 LOOK_AHEAD = 8
@@ -84,6 +85,7 @@ class CandidateScreen(Page):
         cautions = {"private": row.is_private, "too long: e rewords it": row.needs_rewording}
         facts = [
             *(literal((name, f"bold {CAUTION}")) for name, holds in cautions.items() if holds),
+            *([literal((asked_for(row), f"bold {ACCENT}"))] if row.is_habit else []),
             literal((row.type, "bold")),
             literal((row.relation, RELATION_STYLES.get(row.relation, MUTED))),
             literal(("confidence ", MUTED), f"{row.confidence:.2f}"),

@@ -27,6 +27,7 @@ from compound_memory.widgets.text import BAD, MUTED, PRIMARY, brief, counted, li
 from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 BY_TOPIC, BY_SESSION = "by topic", "by session"
+HABITS = "Said in several sessions"
 
 
 async def open_reading_list(app: StoreApp, view: str) -> None:
@@ -75,6 +76,8 @@ class ReadingPane(CandidateList, TallList[Row]):
         for row in rows:
             wording = wordings.get(row.key)
             name = "" if wording is None else wording.topic if self.order == BY_TOPIC else wording.source
+            if row.is_habit and self.order == BY_TOPIC:
+                name = HABITS
             groups.setdefault(self._groups.setdefault(row.candidate_id, name), []).append(row)
         self._sizes = Counter({name: len(members) for name, members in groups.items()})
         if self.order == BY_TOPIC:

@@ -41,6 +41,7 @@ def summary(row: Row) -> CandidateSummary:
         "resembles": row.links.get("resembles", []),
         "evidenceCount": row.evidence_count,
         "independentSources": row.sources,
+        "sessions": len(row.sessions),
         "saidBy": row.said_by,
         "scope": row.scope,
         "relation": row.relation,
@@ -55,11 +56,12 @@ def summary(row: Row) -> CandidateSummary:
 
 
 def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
-    """These candidates as rows in review order: conflicts first, then by confidence, with the leads last."""
+    """These candidates as rows in review order."""
     links = load_links(snapshot)
     read = asked.candidates_in_read_messages(snapshot) if any(one.is_scrap for one in candidates) else set()
     only = candidates[0].candidate_id if len(candidates) == 1 else None
     evidence, said = quotes.counts(snapshot, only), quotes.last_said(snapshot, only)
+    asked_in = quotes.sessions_asked_in(snapshot, only)
 
     def is_lead(candidate: Candidate) -> bool:
         if not candidate.is_scrap or candidate.state != "pending":
@@ -78,10 +80,16 @@ def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
             is_lead=is_lead(c),
             is_private=private_source(snapshot, c.candidate_id) is not None,
             needs_rewording=c.needs_rewording,
+            sessions=frozenset(asked_in.get(c.candidate_id, ())),
         )
         for c in candidates
     ]
-    return sorted(rows, key=lambda row: (row.is_lead, _OPPOSED.isdisjoint(row.links), -row.confidence))
+    return sorted(rows, key=_rank)
+
+
+def _rank(row: Row) -> tuple[bool, int, bool, float]:
+    """What was said in the most sessions comes first, then conflicts, then by confidence. Leads come last."""
+    return row.is_lead, -max(len(row.sessions), 1), _OPPOSED.isdisjoint(row.links), -row.confidence
 
 
 def review_queue(snapshot: Snapshot, order: Sequence[str] = WAITING) -> list[Row]:
@@ -94,13 +102,26 @@ def review_queue(snapshot: Snapshot, order: Sequence[str] = WAITING) -> list[Row
         for group_id, sources in quotes.sources_by_group(snapshot).items():
             if group_id in grouped:
                 grouped[group_id].sources = sources
-    return sorted(leaders, key=lambda row: order.index(row.state))
+    leaders.sort(key=lambda row: _rank(row)[:2])  # A group's sessions are known only now.
+    return sorted(_beside_rivals(leaders), key=lambda row: order.index(row.state))
+
+
+def _beside_rivals(rows: list[Row]) -> list[Row]:
+    """Each row followed by those that it contradicts, so that nobody accepts one without seeing the other."""
+    leader_of = {member.candidate_id: row for row in rows for member in (row, *row.repeats) if not row.is_lead}
+    ordered: dict[str, Row] = {}
+    for row in rows:
+        rivals = (name for member in (row, *row.repeats) for name in member.links.get("conflicts", ()))
+        for one in (row, *filter(None, map(leader_of.get, rivals))):
+            ordered.setdefault(one.key, one)
+    return list(ordered.values())
 
 
 def _leader(members: list[Row]) -> Row:
     """The row that leads a group of repeats: one that a person worded, else one to share, a model's first."""
     leader = min(members, key=lambda row: (row.version == 1, row.is_private, row.method not in MODEL_METHODS))
     leader.repeats = [row for row in members if row is not leader]
+    leader.sessions = leader.sessions.union(*(row.sessions for row in members))
     return leader
 
 

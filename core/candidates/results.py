@@ -38,6 +38,7 @@ class CandidateSummary(TypedDict):
     resembles: list[str]
     evidenceCount: int
     independentSources: int
+    sessions: int  # in which a person asked for it
     saidBy: str
     scope: str
     relation: str
@@ -160,10 +161,15 @@ class Row:
     is_lead: bool = False  # a weak offline scrap, which the default view folds away
     is_private: bool = False  # drawn from a file that is the user's alone
     needs_rewording: bool = False
+    sessions: frozenset[str] = frozenset()  # in which a person asked for it, or for a repeat under it
 
     @property
     def key(self) -> str:
         return f"{self.candidate_id}@{self.version}"
+
+    @property
+    def is_habit(self) -> bool:
+        return len(self.sessions) > 1
 
     @property
     def usual_destination(self) -> Destination:

@@ -2,6 +2,7 @@
 
 from compound_memory.core.store.models import Quote
 from compound_memory.core.store.tables import Reader, Writer
+from compound_memory.core.text.citations import is_history
 
 SCHEMA = """
 CREATE TABLE quotes (
@@ -60,6 +61,19 @@ def sources_by_group(db: Reader) -> dict[str, int]:
         "WHERE verified GROUP BY 1 HAVING count(DISTINCT source) > 1"
     )
     return {row[0]: row[1] for row in db.rows(query)}
+
+
+def sessions_asked_in(db: Reader, candidate_id: str | None) -> dict[str, set[str]]:
+    """For one candidate or for all, the sessions in which a person typed its words. Commits and reviews are none."""
+    query = (
+        "SELECT candidate_id, session_id, event_id FROM quotes JOIN events USING (event_id) "
+        "WHERE verified AND events.role = 'human' AND authored AND candidate_id = coalesce(?, candidate_id)"
+    )
+    found: dict[str, set[str]] = {}
+    for name, session_id, event_id in db.rows(query, [candidate_id]):
+        if not is_history(event_id):
+            found.setdefault(name, set()).add(session_id)
+    return found
 
 
 def sources_by_candidate(db: Reader) -> dict[str, set[str]]:
