@@ -1,4 +1,4 @@
-"""The flags that say when a fact applies."""
+"""The flags that say when a fact applies, and what breaks it."""
 
 import argparse
 from collections.abc import Collection
@@ -10,6 +10,11 @@ _FLAGS = {
     "paths": ("--path", "GLOB", "files that it applies to, from the project's top; repeatable"),
     "when": ("--when", "TEXT", "when it applies, such as 'adding a migration'"),
     "always": ("--always", None, "serve it at the start of every session"),
+    "before": ("--before", "COMMAND", "tell it before such a command runs, such as 'git push'; repeatable"),
+    "finishing": ("--finishing", None, "tell it before a turn that changed files ends"),
+    "forbidCommand": ("--forbid-command", "COMMAND", "such a command breaks it; repeatable"),
+    "forbidText": ("--forbid-text", "TEXT", "an edit that adds such text breaks it; repeatable"),
+    "requireRun": ("--require-run", "COMMAND", "such a command must run after files change; repeatable"),
 }
 
 

@@ -10,7 +10,14 @@ _LABELS = {
     "paths": ("Paths", "served when an agent touches these: src/**/*.py, docs"),
     "when": ("When", "served at this moment: adding a migration"),
     "always": ("Always", "served at every session's start; Space turns it"),
+    "before": ("Before", "told before these commands: git push ;; npm publish"),
+    "finishing": ("Finishing", "told before a turn that changed files ends"),
+    "forbidCommand": ("Forbid command", "these break it: git push main ;; gh pr create !--draft"),
+    "forbidText": ("Forbid text", "an edit that adds these breaks it: console.log( ;; as any"),
+    "requireRun": ("Require run", "these must run after files change: make test"),
 }
+# A pattern can hold a comma, or end in a semicolon.
+_BETWEEN_PATTERNS = " ;; "
 
 
 def scope_fields(scope: Scope) -> list[Field]:
@@ -20,7 +27,8 @@ def scope_fields(scope: Scope) -> list[Field]:
         if isinstance(value, bool):
             fields.append(Field(label, "on" if value else "", note, is_optional=True, is_switch=True))
         else:
-            text = ", ".join(value) if isinstance(value, list) else str(value or "")
+            between = ", " if key == "paths" else _BETWEEN_PATTERNS
+            text = between.join(value) if isinstance(value, list) else str(value or "")
             fields.append(Field(label, text, note, is_optional=True))
     return fields
 
@@ -32,5 +40,5 @@ def given_scope(values: Sequence[str]) -> ScopeChange:
         if isinstance(given[key], bool):
             given[key] = bool(text)
         elif text.strip():
-            given[key] = [text] if isinstance(given[key], list) else text.strip()
+            given[key] = text.split(_BETWEEN_PATTERNS) if isinstance(given[key], list) else text.strip()
     return given

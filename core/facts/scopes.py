@@ -20,10 +20,12 @@ from compound_memory.core.store.paths import SCOPES
 from compound_memory.core.store.purged import escaped_purge
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import fault_of, split_globs
-from compound_memory.core.text.scope import Scope, ScopeChange, joined
+from compound_memory.core.text.patterns import fault_of_command, fault_of_text
+from compound_memory.core.text.scope import PATTERN_KEYS, Scope, ScopeChange, joined
 
 MAX_PATHS = 50
 MAX_CUE = 200
+MAX_PATTERNS = 20
 
 
 class ScopeRecord(Model):
@@ -54,7 +56,13 @@ def checked_scope(root: Path, given: Scope) -> Scope:
     cue = one_line(given.when, MAX_CUE, "The cue") if given.when and given.when.strip() else None
     if cue:
         screen(cue, "The cue")
-    return given.changed({"paths": list(globs), "when": cue})
+    patterns: dict[str, list[str]] = {key: [] for key in PATTERN_KEYS}
+    for key, pattern in given.patterns():
+        if pattern and (checked := _checked_pattern(key, pattern)) not in patterns[key]:
+            patterns[key].append(checked)
+        if len(patterns[key]) > MAX_PATTERNS:
+            raise CompoundMemoryError("TOO_LONG", f"A fact has at most {MAX_PATTERNS} patterns of a kind. Use `*`.")
+    return given.changed({"paths": list(globs), "when": cue, **patterns})
 
 
 def checked_change(root: Path, change: ScopeChange) -> ScopeChange:
@@ -142,6 +150,19 @@ def _successor(snapshot: Snapshot, handle: str) -> str:
     standing = snapshot.ledger.standings.get(handle)
     successor = snapshot.ledger.standings.get(standing.latest.change.replaced_by or "") if standing else None
     return successor.ref if successor and successor.kind == "fact" else ""
+
+
+def _checked_pattern(key: str, given: str) -> str:
+    screen(given, "A pattern")
+    if key == "forbidText":
+        pattern, fault = given.strip(), fault_of_text(given.strip())
+        advice = "Give literal text from one line, with `*` for any characters, such as `console.log(`."
+    else:
+        pattern, fault = " ".join(given.split()), fault_of_command(given.strip())
+        advice = "Give a program and its words, such as `git push main` or `gh pr create !--draft`."
+    if fault:
+        raise CompoundMemoryError("INVALID_PATTERN", f"The pattern `{pattern[:100]}` {fault}. {advice}")
+    return pattern
 
 
 def _checked_glob(root: Path, given: str) -> str:

@@ -25,6 +25,11 @@ class ScopeKeys(TypedDict, total=False):
     paths: list[str]
     when: str | None
     always: bool
+    before: list[str]
+    finishing: bool
+    forbidCommand: list[str]
+    forbidText: list[str]
+    requireRun: list[str]
 
 
 def scope_keys(scope: Scope) -> ScopeKeys:

@@ -1,4 +1,4 @@
-"""When a fact applies: to some files, at some moment, or always.
+"""When a fact applies: to some files, at some moment, or always. And what breaks it.
 
 A field is a list of texts, a text or a flag, and its default says which. All that is here goes by that.
 Hooks can afford this module: it imports neither `typing` nor `dataclasses`.
@@ -16,7 +16,18 @@ if TYPE_CHECKING:
 ScopeChange = dict[str, object]
 
 # How each field reads, in this order.
-_WORDS = {"always": "always", "paths": "in {}", "when": "when {}"}
+_WORDS = {
+    "always": "always",
+    "paths": "in {}",
+    "when": "when {}",
+    "before": "told before {}",
+    "finishing": "told before finishing",
+    "forbidCommand": "forbids running {}",
+    "forbidText": "forbids adding {}",
+    "requireRun": "requires running {}",
+}
+# The keys that hold patterns, which `patterns.py` reads. All but `forbidText` hold commands.
+PATTERN_KEYS = ("before", "forbidCommand", "forbidText", "requireRun")
 # A record is named by its content. These are in every one, and any other key only where it is set.
 _ALWAYS_STORED = ("paths", "when", "always")
 
@@ -24,10 +35,26 @@ _ALWAYS_STORED = ("paths", "when", "always")
 class Scope:
     """A value, never changed in place. It is false when it is empty. A fact is matched on its words whatever it is."""
 
-    def __init__(self, paths: tuple[str, ...] = (), when: str | None = None, always: bool = False) -> None:
+    def __init__(
+        self,
+        paths: tuple[str, ...] = (),
+        when: str | None = None,
+        always: bool = False,
+        *,
+        before: tuple[str, ...] = (),
+        finishing: bool = False,
+        forbid_command: tuple[str, ...] = (),
+        forbid_text: tuple[str, ...] = (),
+        require_run: tuple[str, ...] = (),
+    ) -> None:
         self.paths = paths
         self.when = when
         self.always = always
+        self.before = before
+        self.finishing = finishing
+        self.forbid_command = forbid_command
+        self.forbid_text = forbid_text
+        self.require_run = require_run
 
     @staticmethod
     def from_json(keys: Mapping[str, object]) -> Scope:
@@ -56,6 +83,10 @@ class Scope:
                 change[key] = guard(value)
         return self.changed(change)
 
+    def patterns(self) -> list[tuple[str, str]]:
+        """Each pattern, after its key."""
+        return [(key, text) for name, key in _KEYS.items() if key in PATTERN_KEYS for text in getattr(self, name)]
+
     def cut_to(self, most: int) -> Scope:
         """With at most so many items in each list."""
         return self.changed({key: value[:most] for key, value in self.to_json().items() if isinstance(value, list)})
@@ -63,7 +94,9 @@ class Scope:
     def in_words(self) -> str:
         """Empty for an empty scope."""
         keys = self.to_json()
-        texts = {key: ", ".join(value) if isinstance(value, list) else value for key, value in keys.items()}
+        texts = keys | {"paths": ", ".join(self.paths)}
+        for key in PATTERN_KEYS:
+            texts[key] = ", ".join(f"`{pattern}`" for its_key, pattern in self.patterns() if its_key == key)
         return "; ".join(words.format(texts[key]) for key, words in _WORDS.items() if keys[key])
 
     def __str__(self) -> str:
