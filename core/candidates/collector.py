@@ -60,6 +60,7 @@ class Offer:
     # The fact or candidate that a model says it repeats, or replaces.
     same_as: str | None = None
     replaces: str | None = None
+    personal: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,8 @@ class Collector:
         )
         self._add_quotes(candidate.candidate_id, offer.quotes)
         self._widen_scope(candidate.candidate_id, offer.applies)
+        if offer.personal:
+            candidates.set_personal(self.connection, candidate.candidate_id)
         replaces = offer.replaces or (self._reversed(offer.reverses) if offer.reverses else None)
         for _, relation, ref in self.insert(candidate, replaces):
             if relation == "repeats" and ref in self.snapshot.ledger.standings:

@@ -46,6 +46,7 @@ class Decision(Model):
     into: str | None = None
     merged: tuple[str, ...] | None = None
     share_private: bool | None = None  # The reviewer chose to give the team words from a private file.
+    reason: str | None = None  # for a rejection, in place of the operation's. It stays in the catalog.
 
 
 def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
@@ -92,6 +93,8 @@ def move(draft: Draft, candidate: Candidate, state: str, *, note: str | None = N
     draft.intent.basis.append(candidate.digest)
     candidates.set_state(draft, candidate.candidate_id, candidate.version, state, turn)
     marks.remove(draft, candidate.candidate_id)
+    if state == "rejected":  # One that is replaced, merged or a repeat teaches a model nothing.
+        candidates.remove_rejection(draft, candidate.candidate_id)
     draft.report.show(
         action_towards(state), candidate.label, note=note or f"{candidate.type}, {candidate.state} → {state}"
     )
@@ -154,6 +157,8 @@ def _decide(draft: Draft, candidate: Candidate, decision: Decision) -> None:
     if not (decision.to and candidate.state in ("accepted", "promoted")):
         note = decision.into and f"merged into {find_candidate(draft, decision.into).label}"
         move(draft, candidate, _STATE_AFTER[decision.action], note=note)
+        if decision.action == "reject" and not decision.into:
+            candidates.add_rejection(draft, candidate.candidate_id, decision.reason or draft.intent.reason)
     if decision.to and decision.action in ("accept", "promote"):
         replaces = tuple(ref for ref in decision.replaces if ref in draft.ledger.standings)
         placement = Placement(

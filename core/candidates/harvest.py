@@ -59,6 +59,7 @@ def offer_claim(collector: Collector, claim: Claim) -> None:
             applies=within_project(collector.snapshot, applies),
             same_as=claim.same_as,
             replaces=claim.replaces,
+            personal=claim.personal,
         )
         collector.offer(offer)
 

@@ -1,18 +1,59 @@
 """What of a candidate may go to git or to a model. A source's privacy follows whatever is drawn from it."""
 
+import json
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from compound_memory.core.candidates.candidate import Candidate
+from compound_memory.core.candidates.candidate import MODEL_METHODS, Candidate, versions_of
+from compound_memory.core.candidates.extraction.prompts import REJECTIONS
 from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, document_text
+from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.guards.personal_data import mask
-from compound_memory.core.guards.secrets import REDACTION_MARKER
+from compound_memory.core.guards.secrets import REDACTION_MARKER, redact
 from compound_memory.core.store.intake_paths import has_private_name, is_private_file
 from compound_memory.core.store.models import Quote
-from compound_memory.core.store.purged import IN_PLACE_PREFIX
+from compound_memory.core.store.paths import is_personal
+from compound_memory.core.store.purged import IN_PLACE_PREFIX, candidates_behind
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import quotes, sources
+from compound_memory.core.store.tables import candidates, quotes, sources
+
+if TYPE_CHECKING:
+    from compound_memory.core.llm.asking import Asker
 
 KEPT_QUOTES = 3
+MINE_ONLY = "mine only"  # as a reason for rejecting
+SHOWN_REJECTIONS = 20
+REASON_CHARS = 200
+
+
+def may_send(snapshot: Snapshot, ref: str) -> bool:
+    """Whether a model may be shown this claim or candidate, unless the user names it. Every command asks here.
+
+    Of what is personal, only what a model wrote itself may go back to one.
+    """
+    if is_personal(ref):
+        if (fact := load_fact(snapshot, ref)) is None:
+            return False
+        drawn_from = candidates_behind(event.change for event in fact.standing.history)
+        return any(_model_wrote(snapshot, name, fact.value) for name in drawn_from)
+    if private_source(snapshot, ref):
+        return False
+    return ref not in _marked_personal(snapshot) or _model_wrote(snapshot, ref)
+
+
+def is_proposed_as_personal(snapshot: Snapshot, candidate_id: str) -> bool:
+    return candidate_id in _marked_personal(snapshot) or bool(private_source(snapshot, candidate_id))
+
+
+def rejections_to_show(snapshot: Snapshot, asker: "Asker") -> str:
+    """The part of a prompt that shows recent rejections. Empty unless the user has allowed that."""
+    lines = []
+    for name, reason in candidates.rejections(snapshot, SHOWN_REJECTIONS if asker.may_see_rejections else 0).items():
+        candidate = versions_of(snapshot, name)[-1]
+        if may_send(snapshot, name) and not candidate.is_scrap:
+            shown = {"rejected": redact(candidate.assertion), "reason": reason and reason[:REASON_CHARS]}
+            lines.append(json.dumps(shown, ensure_ascii=False) + "\n")
+    return "".join([REJECTIONS, *lines, "\n"]) if lines else ""
 
 
 def private_source(snapshot: Snapshot, candidate_id: str) -> str | None:
@@ -46,6 +87,20 @@ def shared_claim(snapshot: Snapshot, candidate: Candidate) -> str:
     is_typed = candidate.version > 1 or (candidate.method, candidate.said_by) == ("proposal", "human")
     was_shared = any(_is_in_git(snapshot, quote) for quote in quotes.of_candidate(snapshot, candidate.candidate_id))
     return candidate.assertion if is_typed or was_shared else mask(candidate.assertion)
+
+
+def _marked_personal(snapshot: Snapshot) -> set[str]:
+    def load() -> set[str]:
+        own = (name for name, reason in candidates.rejections(snapshot).items() if reason == MINE_ONLY)
+        return candidates.personal(snapshot).union(own)
+
+    return snapshot.memo("personal candidates", load)
+
+
+def _model_wrote(snapshot: Snapshot, candidate_id: str, words: str | None = None) -> bool:
+    """Whether a model wrote the candidate, with these words if any are given, and nobody has reworded it."""
+    versions = versions_of(snapshot, candidate_id)
+    return len(versions) == 1 and versions[0].method in MODEL_METHODS and words in (None, versions[0].assertion)
 
 
 def _quotes_to_share(snapshot: Snapshot, candidate: Candidate) -> list[Quote]:

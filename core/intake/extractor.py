@@ -44,8 +44,9 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     backlog = f"{waiting:,} imported session(s) wait, about {waiting * TYPICAL_TOKENS:,} tokens. " if waiting else ""
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
-        "history, and its memory and waiting claims. Secrets and personal values that we recognise are masked; "
-        "tool output, and claims from your private files, are not sent.",
+        "history, the names of its folders and files, its memory and waiting claims, and the claims that you lately "
+        "rejected, with your reasons. Secrets and personal values that we recognise are masked. Tool output, "
+        "claims from your private files and personal facts that you typed are not sent.",
         f"To whom: {route.endpoint}, by your own settings. We do not read those that an administrator manages.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",

@@ -65,6 +65,11 @@ class Asker:
             return max(0, self.max_calls - self.calls)
         return None if self.command is not None else max(0, self.daily_calls - self._log().calls)
 
+    @property
+    def may_see_rejections(self) -> bool:
+        """Whether this run names a preset, or the user agreed to terms that name rejections."""
+        return self._preset is not None and (self.consent is None or self.consent.covers_rejections)
+
     def cost(self, planned: Sequence[int] | None = None) -> ModelCost:
         """The cost of the calls made or, given the characters of each planned one, of those that the limit allows."""
         allowed = None if planned is None else planned[: self.calls_left]

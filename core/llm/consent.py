@@ -1,7 +1,7 @@
 """One user's consent that a model may read one project. It is kept in the user's own folder, never in the project."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import Field
 
@@ -16,15 +16,23 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import load_json
 
 DAILY_CALLS = 30
+_SCHEMA: Final = "compound-memory.consent.v3"
 
 
 class Consent(Model):
-    schema_version: Literal["compound-memory.consent.v1", "compound-memory.consent.v2"] = "compound-memory.consent.v2"
+    schema_version: Literal[
+        "compound-memory.consent.v1", "compound-memory.consent.v2", "compound-memory.consent.v3"
+    ] = _SCHEMA
     project: str  # the private store, which all worktrees share and whose place no clone can choose
     workspace_id: str  # so that another project in the same folder does not inherit it
     extractor: str
     daily_calls: int = Field(default=DAILY_CALLS, ge=0)
     route: str | None = None  # the endpoint and the kind of credential that the preview named; v1 has none
+
+    @property
+    def covers_rejections(self) -> bool:
+        """The terms of earlier versions did not name them."""
+        return self.schema_version == _SCHEMA
 
     def covers(self, route: Route) -> bool:
         return self.route == route.terms if self.route else not route.project_has_a_say

@@ -1,6 +1,7 @@
 """Where a workspace keeps things. Standard library only: the warm path imports this."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -29,6 +30,14 @@ WIKI_INDEX = ".aiwg/wiki/index.md"
 VIEWS = (LINE_VIEW, LINE_SIDECAR, CONTEXT_VIEW, WIKI_INDEX)
 LOG_VIEW = ".aiwg/wiki/.log.jsonl"  # a view only where `use` found no such log
 PURGE_JOURNAL = "compound-memory.journal.v2"
+
+PERSONAL = "personal:"  # begins the locator of a file among the user's personal facts
+PERSONAL_HANDLE = "lm_my"
+
+
+def is_personal(ref: str) -> bool:
+    """Whether this handle, scope or locator is of a personal fact, which must reach nothing that is shared."""
+    return PERSONAL_HANDLE in ref and bool(re.fullmatch(rf"([\w-]+:)?{PERSONAL_HANDLE}[0-9a-f-]{{6,}}", ref))
 
 
 class Paths:

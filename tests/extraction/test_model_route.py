@@ -81,7 +81,7 @@ def test_a_pulled_setting_cannot_redirect_background_reading(project, home, monk
     project.apply("use", "--extractor", "claude")
     if is_of_1_1:
         (file,) = (home / "compound-memory/consent").iterdir()
-        consent = json.loads(file.read_text().replace("consent.v2", "consent.v1"))
+        consent = json.loads(file.read_text().replace("consent.v3", "consent.v1"))
         write(file, {key: value for key, value in consent.items() if key != "route"})
     after_hook(project, "end", session(project, "alpha", sync=False))
     write(project.root / ".claude/settings.json", {"env": {variable: GATEWAY}})

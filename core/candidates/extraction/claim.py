@@ -46,3 +46,4 @@ class Claim:
     # The refs of the fact or candidate that a model says it repeats, or replaces.
     same_as: str | None = None
     replaces: str | None = None
+    personal: bool = False  # A model takes it to be one person's, and not the team's.

@@ -89,6 +89,7 @@ class Reading:
             applies=reported.applies,
             same_as=None if reported.replaces in self._refs else self._refs.get(reported.known or ""),
             replaces=self._refs.get(reported.replaces or ""),
+            personal=reported.personal,
         )
 
 

@@ -21,6 +21,7 @@ FIELDS: dict[str, JsonObject] = {
     "type": TEXT,
     "confidence": {"type": "number"},
     **SCOPE_FIELDS,
+    "personal": {"type": "boolean"},
     **dict.fromkeys(("approval", "known", "replaces"), TEXT_OR_NULL),
 }
 _ALIASES = {"convention": "procedure", "fact": "discovery", "lesson": "discovery", "rule": "constraint"}
@@ -37,6 +38,12 @@ class Reported(BaseModel):
     applies: InstanceOf[Scope]
     known: str | None = None
     replaces: str | None = None
+    personal: bool = False
+
+    @field_validator("personal", mode="before")
+    @classmethod
+    def _yes_or_no(cls, value: object) -> bool:
+        return str(value).lower() == "true"
 
     @field_validator("confidence", mode="before")
     @classmethod

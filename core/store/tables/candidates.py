@@ -13,6 +13,10 @@ CREATE TABLE candidates (
     turns INTEGER NOT NULL DEFAULT 0, assertion TEXT NOT NULL, PRIMARY KEY (candidate_id, version));
 CREATE INDEX candidates_by_claim ON candidates (claim);
 """
+ADDED = {
+    "personal_candidates": "candidate_id TEXT PRIMARY KEY",
+    "rejections": "candidate_id TEXT PRIMARY KEY, reason TEXT",
+}
 
 
 def listed(db: Reader) -> list[sqlite3.Row]:
@@ -64,6 +68,29 @@ def pending_from_agents(db: Reader, since: str) -> int:
     return int(db.rows(query, [since])[0][0])
 
 
+def personal(db: Reader) -> set[str]:
+    """The candidates that a model took to be one person's."""
+    return {row[0] for row in db.rows("SELECT candidate_id FROM personal_candidates")}
+
+
+def rejections(db: Reader, limit: int = -1) -> dict[str, str | None]:
+    """The reason for each candidate that a reviewer turned down for what it says, newest first."""
+    query = "SELECT * FROM rejections WHERE candidate_id IN (SELECT candidate_id FROM candidates WHERE state = ?)"
+    return {row[0]: row[1] for row in db.rows(f"{query} ORDER BY rowid DESC LIMIT ?", ["rejected", limit])}
+
+
+def set_personal(db: Writer, candidate_id: str) -> None:
+    db.execute("INSERT OR IGNORE INTO personal_candidates VALUES (?)", [candidate_id])
+
+
+def add_rejection(db: Writer, candidate_id: str, reason: str | None) -> None:
+    db.execute("INSERT OR REPLACE INTO rejections VALUES (?, ?)", [candidate_id, reason])
+
+
+def remove_rejection(db: Writer, candidate_id: str) -> None:
+    db.execute("DELETE FROM rejections WHERE candidate_id = ?", [candidate_id])
+
+
 def add(db: Writer, row: Sequence[object]) -> None:
     db.execute(f"INSERT OR IGNORE INTO candidates VALUES ({_blanks(row)})", row)
 
@@ -92,7 +119,8 @@ def supersede(db: Writer, candidate_id: str) -> None:
 
 
 def remove(db: Writer, candidate_id: str) -> None:
-    db.execute("DELETE FROM candidates WHERE candidate_id = ?", [candidate_id])
+    for table in ("candidates", *ADDED):
+        db.execute(f"DELETE FROM {table} WHERE candidate_id = ?", [candidate_id])
 
 
 def _where(db: Reader, condition: str, values: Sequence[object] = ()) -> list[sqlite3.Row]:
