@@ -17,6 +17,7 @@ from compound_memory.core.documents.generated_blocks import generated_blocks
 from compound_memory.core.documents.items import items_of, worded
 from compound_memory.core.documents.markdown import Document, parse
 from compound_memory.core.documents.markdown_outline import blank
+from compound_memory.core.documents.published import block_spans
 from compound_memory.core.documents.rules_files import imports_in, is_renamed_copy, place_of
 
 __all__ = ["DocumentClaim", "document_claims", "skipped_blocks", "stands_under", "why_no_claims"]
@@ -63,7 +64,7 @@ def document_claims(name: str, text: str, *, is_imported: bool = False) -> list[
 
     A file that a rules file imports is a rules file, whatever its name.
     """
-    path = name.replace("\\", "/").lower()
+    path, text = name.replace("\\", "/").lower(), blank(text, block_spans(text))
     is_rules = is_imported or place_of(name) or is_renamed_copy(name)
     distinct: dict[str, DocumentClaim] = {}
     for claim in _rule_claims(path, text) if is_rules else _stated_claims(path.rpartition("/")[2], text):
