@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.claims import Relation, related_pairs
 from compound_memory.core.entries.entries import active_by_field
-from compound_memory.core.store.digests import digest_json, short
+from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.snapshot import Snapshot
 
 Pair = tuple[str, str, Relation]
@@ -20,11 +20,6 @@ class Rivalry:
     @property
     def finding_id(self) -> str:
         return finding_id(self.kind, self.refs)
-
-
-def finding_id(kind: str, refs: Iterable[str], inputs: object = None) -> str:
-    """A finding's id, made from what it rests on, so that a dismissal ends when that changes."""
-    return f"f_{short(digest_json([kind, sorted(refs), inputs]), 12)}"
 
 
 def rivalries(snapshot: Snapshot) -> list[Rivalry]:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from compound_memory.core.candidates.disputes import finding_id
 from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.documents.fact_lists import ListedFact, listed_facts
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.rules_search import find_rules_files
 from compound_memory.core.evidence.sources import load_sources
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.intake_paths import checked_file, locator_of, read_whole
 from compound_memory.core.store.ledger import Event, Standing, undone_operations
 from compound_memory.core.store.models import SCOPE_PREFIX, Quote

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from compound_memory.core.candidates.disputes import finding_id
 from compound_memory.core.checks.results import Remedy, ReportedFinding, Severity
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.store.digests import finding_id
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 

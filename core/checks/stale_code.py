@@ -6,7 +6,7 @@ from datetime import datetime
 
 from compound_memory.core.checks.finding import Finding, confirm_again, retire
 from compound_memory.core.checks.results import Remedy
-from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors
+from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors, once_each
 from compound_memory.core.facts.declarations import named_in, telling_word
 from compound_memory.core.facts.facts import Fact, load_facts
 from compound_memory.core.facts.scopes import scopes, unmatched_globs
@@ -32,8 +32,9 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
     anchored = {fact.handle: [*fact.anchors, *past.get(fact.handle, ())] for fact in facts}
     distinct = {digest_json(anchor): anchor for anchors in anchored.values() for anchor in anchors}
     gone = set(map(digest_json, code.missing(distinct.values())))
-    for handle, anchors in anchored.items() if gone else ():
-        if missing := _once_each([anchor for anchor in anchors if digest_json(anchor) in gone]):
+    for fact in facts if gone else ():
+        handle = fact.handle
+        if missing := once_each([anchor for anchor in anchored[handle] if digest_json(anchor) in gone]):
             kind = missing[0]["kind"]
             yield Finding(
                 "stale-code",
@@ -43,16 +44,11 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
                 if kind == "constant"
                 else f"It names a {kind} that the project no longer has. `why` names it.",
                 (retire(handle), confirm_again(handle)),
-                missing,
+                # Packs know only the recorded anchors, and must arrive at the same id to honour a dismissal.
+                [anchor for anchor in missing if anchor in fact.anchors] or missing,
                 paths=tuple(anchor["path"] for anchor in missing),
                 in_words=redact(" ".join(dict.fromkeys(_in_words(code, anchor) for anchor in missing))),
             )
-
-
-def _once_each(anchors: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Drop each constant that is also there as a symbol, so that a dismissal of the symbol still holds."""
-    symbols = {anchor["name"] for anchor in anchors if anchor["kind"] == "symbol"}
-    return [anchor for anchor in anchors if anchor["kind"] != "constant" or anchor["name"] not in symbols]
 
 
 def _in_words(code: Code, anchor: Anchor) -> str:

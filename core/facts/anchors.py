@@ -181,6 +181,12 @@ def missing_anchors(root: Path, anchors: Iterable[Anchor]) -> list[Anchor]:
     return Code(root).missing(anchors)
 
 
+def once_each(anchors: Sequence[Anchor]) -> list[Anchor]:
+    """Drop each constant that is also there as a symbol, so that a dismissal of the symbol still holds."""
+    symbols = {anchor["name"] for anchor in anchors if anchor["kind"] == "symbol"}
+    return [anchor for anchor in anchors if anchor["kind"] != "constant" or anchor["name"] not in symbols]
+
+
 def _is_code(path: str) -> bool:
     return not path.lower().endswith(PROSE) and NOT_CODE.isdisjoint(path.split("/"))
 

@@ -13,7 +13,7 @@ from compound_memory.core.index.indexes import Pages, ask_curated
 from compound_memory.core.index.tables import GUIDANCE
 from compound_memory.core.recall import scoped
 from compound_memory.core.recall.ranking import Hit
-from compound_memory.core.recall.relevance import add_marks, has_passed
+from compound_memory.core.recall.relevance import add_marks, has_passed, is_too_stale_to_push
 from compound_memory.core.semantic.download import is_on
 
 TYPE_CHECKING = False
@@ -118,6 +118,8 @@ class Gatherer:
         for offer in offers:
             if has_passed(offer.hit.section.about.get("expiresAt"), self._now):
                 self.addition.left_out.append((offer, "expired"))
+            elif is_too_stale_to_push(offer.hit.section.about):
+                self.addition.left_out.append((offer, "stale-code"))
             elif not offer.rivals and self._is_loaded(offer):
                 self.addition.left_out.append((offer, "already-loaded"))
                 self.known_anyway.append(offer.keys[0])

@@ -66,6 +66,11 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
     scoped = _scope_givers(snapshot)
     judged = judge_claims(index, snapshot, state, {ref: stamps[ref] for ref in claims})
     doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt}
+    dismissed = sorted(
+        one.ref
+        for one in snapshot.ledger.of_kind("dismissal")
+        if one.state == "active" and one.last_meta.get("kind") == "stale-code"
+    )
     sources = {
         f"user:{name}": ascii(digests.get(os.path.abspath(user_file(snapshot.workspace.home, name))))
         for name in USER_FILES
@@ -73,13 +78,16 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
     for ref, stamp in stamps.items():
         if standings[ref].kind != "statement":
             givers = [stamp_of(standings[giver]) for giver in scoped.get(ref, ())]
-            sources[ref] = short(digest(f"{stamp} {givers} {rivals.get(ref)} {twins.get(ref)} {doubts.get(ref)}"))
+            verdicts = [rivals.get(ref), twins.get(ref), doubts.get(ref), dismissed]
+            sources[ref] = short(digest(f"{stamp} {givers} {verdicts}"))
 
     def load(source: str) -> Iterable[Document]:
         if source not in stamps:
             return filter(None, [user_document(snapshot, source.removeprefix("user:"))])
         if fact := load_fact(snapshot, source):
             document = _with_scope(snapshot, fact, scope_of(snapshot, source) if source in scoped else Scope())
+            if fact.anchors and dismissed:
+                document.extra["dismissed"] = dismissed
         elif entry := load_entry(snapshot, source):
             document = entry_document(snapshot, entry)
         else:
@@ -155,6 +163,8 @@ def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
     paths = [anchor for anchor in fact.anchors if anchor["kind"] == "path"]
     named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (snapshot.root / one["path"]).is_dir()]
     document = fact_document(snapshot, fact)
+    if scope.always:
+        document.extra["alwaysOn"] = True
     cue = scope.when if scope.when and not objection(scope.when) else ""
     return replace(document, applies=scope.changed({"paths": scope.paths or named, "when": cue}), keywords=cue)
 

@@ -41,6 +41,9 @@ class Extra(TypedDict, total=False):
     expiresAt: str | None
     reviewAt: str | None
     anchors: list[Anchor]
+    # For a fact with anchors: the `stale-code` findings that were dismissed, one of which may be its own.
+    dismissed: list[str]
+    alwaysOn: bool
     disputedWith: list[str] | None
     # The locators of the claims that say the same in other words.
     sameAs: list[str]
@@ -60,6 +63,7 @@ class About(Origin, Extra):
     """A document without its text, as the index holds it."""
 
     marks: list[str]
+    hasStaleCode: bool  # it has an open `stale-code` finding
 
 
 @dataclass(frozen=True)

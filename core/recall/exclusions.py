@@ -14,6 +14,7 @@ LISTED_WHEN_EXPLAINING = 200
 _REASONS = {
     "low-relevance": "It matches the task far less well than the best item.",
     "duplicate-claim": "An item in the pack says the same.",
+    "stale-code": "It names code that is gone. Edit it, or dismiss its finding.",
     "already-loaded": "The agent loads a rules file that says it.",
     "already-served": "It is in the pack already.",
     "contradicted": "A [!contradiction] callout disputes it.",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from compound_memory.core.index.matching import Section
 from compound_memory.core.index.tables import Tables
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, order, rank
+from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.wiki.drift import has_drifted
 
@@ -148,11 +149,27 @@ def add_marks(abouts: list[About], root: Path, now: datetime, gone: list[Anchor]
     drifted = cache(partial(has_drifted, root))
     for about in abouts:
         due = about["state"] == "stale" or has_passed(about.get("reviewAt"), now)
-        stale = due or any(anchor in (gone or ()) for anchor in about.get("anchors", ()))
+        about["hasStaleCode"] = _has_stale_code(about, gone or ())
+        stale = due or about["hasStaleCode"]
         if original := about.get("original"):
             stale = stale or drifted(original[0], tuple(original[1]))
         unreviewed = about["trustClass"] == "curated" and not about["verified"]
         about["marks"] = [mark for mark, holds in (("stale", stale), ("unreviewed", unreviewed)) if holds]
+
+
+def is_too_stale_to_push(about: About) -> bool:
+    """After `add_marks`: whether a hook keeps the fact back. Its checks fire all the same."""
+    return about["hasStaleCode"] and not about.get("alwaysOn")
+
+
+def _has_stale_code(about: About, gone: Sequence[Anchor]) -> bool:
+    missing = [anchor for anchor in about.get("anchors", ()) if anchor in gone]
+    if not missing:
+        return False
+    from compound_memory.core.facts.anchors import once_each
+
+    handle = about["locator"].removeprefix("line-memory:")
+    return finding_id("stale-code", [handle], once_each(missing)) not in about.get("dismissed", ())
 
 
 def described(about: About, excerpt: str) -> Quoted:

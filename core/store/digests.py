@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -48,6 +48,11 @@ def read_chunks(path: Path, start: int, end: int) -> Iterator[bytes]:
 
 def short(identifier: str, length: int = 16) -> str:
     return identifier.removeprefix(PREFIX)[:length]
+
+
+def finding_id(kind: str, refs: Iterable[str], inputs: object = None) -> str:
+    """A finding's id, made from what it rests on, so that a dismissal ends when that changes."""
+    return f"f_{short(digest_json([kind, sorted(refs), inputs]), 12)}"
 
 
 def timestamp(moment: datetime) -> str:

@@ -114,6 +114,23 @@ def test_no_hook_searches_the_code_and_the_catch_up_tells_moved_from_gone(projec
     assert stale_marks("s3") == 0
 
 
+def test_a_stale_fact_is_not_pushed_until_its_finding_is_dismissed(project, send):
+    fact = "Never call `retry_upload` or `retry_all` when uploads retry."
+    project.write("src/tax.py", "def retry_upload(): ...\ndef retry_all(): ...\n")
+    project.add(fact)
+    project.write("src/tax.py", "def retry_all(): ...\n")
+
+    def told(session):
+        return added(send("start", session_id=session)) + added(send("prompt", session_id=session, prompt=ASKS))
+
+    assert fact not in told("s1") and "stale" in project.pack(ASKS)
+    project.apply("dismiss", project.findings("stale-code")[0]["findingId"])
+    for text in (told("s2"), project.pack(ASKS)):
+        assert fact in text and "stale" not in text
+    project.write("src/tax.py", "")
+    assert fact not in told("s3") and project.findings("stale-code")
+
+
 @pytest.mark.parametrize("event", ["prompt", "tool"])
 def test_the_start_pack_comes_with_the_next_hook_if_the_start_hook_did_nothing(project, send, monkeypatch, event):
     project.add(ALWAYS, "--always")
