@@ -6,13 +6,18 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Receipt
 from compound_memory.core.store.operation import is_undoable
+from compound_memory.core.store.personal import joined
 from compound_memory.core.store.results import Listing, LoggedOperation
 from compound_memory.core.store.snapshot import Snapshot
 
 
 def all_receipts(snapshot: Snapshot) -> dict[str, Receipt]:
-    """The shared and the private receipts by id, oldest first."""
+    """Every receipt by id, oldest first. An operation that was both shared and personal has the shared half's id."""
     receipts = snapshot.ledger.receipts | snapshot.private_receipts()
+    shared = {(one.operation_id, one.completed_at): name for name, one in receipts.items() if not one.is_personal}
+    for name, own in list(receipts.items()):
+        if own.is_personal and (other := shared.get((own.operation_id, own.completed_at))):
+            receipts[other] = joined(receipts[other], receipts.pop(name))
     return dict(sorted(receipts.items(), key=lambda item: item[1].completed_at))
 
 
@@ -20,8 +25,9 @@ def log(snapshot: Snapshot, limit: int | None = None) -> Listing[LoggedOperation
     """The operations, newest first."""
     receipts = all_receipts(snapshot)
     undone = undone_operations(receipts.values())
+    shared = {name for name, receipt in snapshot.ledger.receipts.items() if not receipt.is_personal}
     items = [
-        logged(receipt_id, receipt, receipt_id in snapshot.ledger.receipts, receipt.operation_id in undone)
+        logged(receipt_id, receipt, receipt_id in shared, receipt.operation_id in undone)
         for receipt_id, receipt in list(reversed(receipts.items()))[:limit]
     ]
     return {"schemaVersion": "compound-memory.log.v1", "items": items, "total": len(receipts)}
@@ -47,7 +53,7 @@ def logged(receipt_id: str, receipt: Receipt, shared: bool, undone: bool = False
         "pagesIndexed": receipt.details.get("pagesIndexed"),
         "undoes": receipt.undoes,
         "undone": undone,
-        "undoable": is_undoable(shared, receipt.operation, receipt.details) and not undone,
+        "undoable": is_undoable(shared or receipt.is_personal, receipt.operation, receipt.details) and not undone,
     }
 
 

@@ -45,6 +45,7 @@ class PastSnapshot(Snapshot):
     def __init__(self, present: Snapshot, moment: datetime) -> None:
         self._present, self.is_past = present, timestamp(moment) < present.now
         super().__init__(replace(present.workspace, clock=lambda: moment, environ={"COMPOUND_MEMORY_HOME": os.devnull}))
+        self.personal_root = present.personal_root
         self.pages_lost: set[str] = set()
         self.purged = present.purged
         receipts = present.ledger.receipts.items()

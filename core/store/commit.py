@@ -14,7 +14,8 @@ from compound_memory.core.store.draft import Copy, Draft
 from compound_memory.core.store.files import explain, flush_folders, replace_file, write_durably
 from compound_memory.core.store.journal import Journal, JournalFile, Transaction
 from compound_memory.core.store.models import Receipt, json_bytes
-from compound_memory.core.store.paths import PURGE_JOURNAL, RECEIPTS, inside
+from compound_memory.core.store.paths import PURGE_JOURNAL, RECEIPTS
+from compound_memory.core.store.personal import clone_name, halves_of, note_origin, personal_folder
 from compound_memory.core.store.results import Progress
 from compound_memory.core.store.tables import receipts
 
@@ -27,16 +28,22 @@ def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Rec
     draft.close()
     if draft.fetch:
         draft.fetch(progress)
-    if draft.is_shared:
+    if draft.is_personal:
+        note_origin(draft.personal_root, draft.paths)
+    last = receipt  # the one whose writing is the commit point
+    if draft.is_shared and receipt.is_personal:
+        last, own = halves_of(receipt)
+        draft.write(_locator_of(draft, own), json_bytes(own.stored_json()))
+    if draft.is_shared or receipt.is_personal:
         assert draft.work is None, "long work belongs to private operations"
-        receipt_id, receipt_path = digest_json(receipt.stored_json()), f"{RECEIPTS}/{receipt.file_name()}"
+        receipt_id, receipt_path = digest_json(last.stored_json()), _locator_of(draft, last)
     else:
         # A private receipt gains the results of its work, so its id cannot be its digest.
         earlier = len(draft.private_receipts(receipt.operation_id))
         receipt_id, receipt_path = digest(f"{receipt.operation_id} {receipt.completed_at} {earlier}"), None
     journal = _journal(draft, receipt_id, receipt_path)
     if receipt_path and draft.intent.erases:
-        journal = _with_no_way_back(journal, draft, receipt)
+        journal = _with_no_way_back(journal, draft, last)
     transaction = Transaction(draft.paths, draft.workspace.home, journal)
     try:
         transaction.begin()
@@ -44,7 +51,7 @@ def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Rec
             transaction.carry_out()
         elif receipt_path:
             _write_files(draft, transaction, progress)
-            write_durably(inside(draft.root, receipt_path), json_bytes(receipt.stored_json()))
+            write_durably(transaction.receipt_file, json_bytes(last.stored_json()))
         else:
             _write_files(draft, transaction, progress)
             receipt = _commit_privately(draft, receipt_id, receipt, progress)
@@ -58,6 +65,11 @@ def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Rec
             raise CompoundMemoryError(cause.code, f"{cause.message} {advice}") from error
         raise
     return receipt_id, receipt
+
+
+def _locator_of(draft: Draft, receipt: Receipt) -> str:
+    folder = personal_folder(clone_name(draft.paths), RECEIPTS) if receipt.is_personal else RECEIPTS
+    return f"{folder}/{receipt.file_name()}"
 
 
 def _journal(draft: Draft, receipt_id: str, receipt_path: str | None) -> Journal:
@@ -75,6 +87,7 @@ def _journal(draft: Draft, receipt_id: str, receipt_path: str | None) -> Journal
         files=files,
         statements=draft.statements if receipt_path else [],
         erases=draft.intent.erases,
+        personal=draft.personal_root.name if draft.is_personal else "",
     )
 
 

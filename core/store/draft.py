@@ -12,7 +12,8 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import PREFIX, digest, digest_json, read_chunks, short
 from compound_memory.core.store.journal import Area, Statement
 from compound_memory.core.store.models import ERASED, Change, Kind, Model, Receipt, State, json_bytes
-from compound_memory.core.store.paths import RECORD_FOLDERS, VIEWS, inside
+from compound_memory.core.store.paths import PERSONAL, RECORD_PREFIXES, VIEWS, inside, is_personal
+from compound_memory.core.store.personal import clone_name, personal_folder
 from compound_memory.core.store.receipt_keys import Details, Meta
 from compound_memory.core.store.results import IntakeCounts, PreviewKeys, Progress, ReceiptKeys, ResultKeys, Step
 from compound_memory.core.store.snapshot import Snapshot
@@ -133,7 +134,13 @@ class Draft(Snapshot):
 
     @property
     def is_shared(self) -> bool:
-        return bool(self.changes) or any(area == "project" and path not in VIEWS for area, path in self.writes)
+        writes_shared = any(area == "project" and path not in VIEWS for area, path in self.writes)
+        return writes_shared or not all(change.is_personal for change in self.changes)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it changes anything personal. It may be shared too."""
+        return any(change.is_personal for change in self.changes) or any(area == "personal" for area, _ in self.writes)
 
     @property
     def has_effect(self) -> bool:
@@ -174,12 +181,16 @@ class Draft(Snapshot):
             replaced_by=replaced_by,
             meta=meta or {},
         )
+        if not change.is_personal:
+            change = _naming_nothing_personal(change)
         self.changes.append(change)
         self.ledger.stage(self._pending, change)
 
     def restate(self, ref: str, state: State, *, replaced_by: str | None = None, meta: Meta | None = None) -> None:
         """Give an existing record a new state."""
         last = self.ledger.standings[ref].latest.change
+        if last.meta.get("personal"):
+            meta = (meta or Meta()) | {"personal": True}
         self.change(ref, last.kind, state, path=last.path, digest=last.digest, replaced_by=replaced_by, meta=meta)
 
     def put_record(
@@ -196,6 +207,8 @@ class Draft(Snapshot):
         """Write a record under a name made from its content, and vouch for it."""
         content = record.to_json()
         record_digest = digest_json(content)
+        if is_personal(ref):
+            folder = personal_folder(clone_name(self.paths), folder)
         path = f"{folder}/{short(record_digest, 24)}.json"
         if self.parsed(path)[0] != record_digest:
             self.write(path, json_bytes(content))
@@ -206,16 +219,24 @@ class Draft(Snapshot):
         """Blank, in place, every record ever written for `ref`. Deleting them would confuse git's rename detection."""
         for event in self.ledger.standings[ref].history:
             path = event.change.path
-            if path and path.startswith(RECORD_FOLDERS) and self.read(path) is not None:
+            if path and path.startswith(RECORD_PREFIXES) and self.read(path) is not None:
                 self.write(path, json_bytes(ERASED))
 
     def write(self, path: str, content: bytes | None, *, area: Area = "project", identity: str | None = None) -> None:
         """Create, replace or (with None) delete a file. Writing what is already there stages nothing."""
+        if path.startswith(PERSONAL):
+            area = "personal"
+            if self.personal_root.resolve().is_relative_to(self.root):
+                raise CompoundMemoryError(
+                    "UNSAFE_PATH",
+                    f"Your own folder, {self.workspace.home}, is inside the project, where git would see personal "
+                    "facts. Set COMPOUND_MEMORY_HOME to a folder outside it.",
+                )
         earlier = self.writes.pop((area, path), None)
         before = earlier.before if earlier else self.read_area(area, path)
         if before != content:
             self.writes[area, path] = Write(area, path, before, content, identity)
-        if area == "project":
+        if area in ("project", "personal"):
             self._overlay[path] = content
             self._records.pop(path, None)
 
@@ -234,7 +255,7 @@ class Draft(Snapshot):
         self.statements.append((statement, list(values)))
 
     def read_area(self, area: Area, path: str) -> bytes | None:
-        if area == "project":
+        if area in ("project", "personal"):
             return self.read(path)
         if (staged := self.writes.get((area, path))) and not isinstance(staged.content, Copy):
             return staged.content
@@ -245,3 +266,11 @@ class Draft(Snapshot):
     def _pending(self) -> Receipt:
         actor = self.workspace.actor
         return Receipt(operation_id="", operation="", request="", reviewer=actor, completed_at=self.now)
+
+
+def _naming_nothing_personal(change: Change) -> Change:
+    meta = change.meta.copy()
+    if "conflictsWith" in meta:
+        meta["conflictsWith"] = [ref for ref in meta["conflictsWith"] if not is_personal(ref)]
+    successor = None if is_personal(change.replaced_by or "") else change.replaced_by
+    return change.model_copy(update={"meta": meta, "replaced_by": successor})

@@ -19,11 +19,11 @@ from compound_memory.core.store.digests import digest, digest_file, line_end_dig
 from compound_memory.core.store.files import TEMPORARY_SUFFIX, flush_folders, replace_file, temporary_of, write_durably
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.models import Model, json_bytes
-from compound_memory.core.store.paths import SETTINGS, Paths, inside
+from compound_memory.core.store.paths import PERSONAL, SETTINGS, Paths, inside
 from compound_memory.core.store.tables import receipts
 from compound_memory.core.text.decoding import load_json
 
-Area = Literal["project", "private", "user"]
+Area = Literal["project", "private", "user", "personal"]
 Statement = tuple[str, list[Any]]
 
 
@@ -56,6 +56,7 @@ class Journal(Model):
     statements: list[Statement]
     erases: bool
     receipt: str | None = None  # the text of a purge's receipt; such a journal is of version 2
+    personal: str = ""  # the name of the folder of personal facts, if it writes there
 
 
 def read_journal(paths: Paths) -> Journal | None:
@@ -68,6 +69,7 @@ def read_journal(paths: Paths) -> Journal | None:
     except CompoundMemoryError:
         raise _unusable(paths, "cannot be read") from None
     reaches_out = journal.checkout != paths.checkout or any(file.area == "user" for file in journal.files)
+    reaches_out |= bool(journal.personal)
     if reaches_out and not paths.in_git and journal.inode != paths.private.stat().st_ino:
         raise _unusable(paths, "was not written here, and names files outside the project")
     return journal
@@ -102,10 +104,16 @@ class Transaction:
         # A project can be renamed between a crash and its recovery; another worktree is found by its path.
         root = paths.root if journal.checkout == paths.checkout else Path(journal.root)
         self.bases: dict[Area, Path] = {"project": root, "private": paths.private, "user": home}
+        self.bases["personal"] = inside(home / "personal", journal.personal) if journal.personal else paths.private
         self._is_finished = False
 
     def path_of(self, file: JournalFile) -> Path:
-        return inside(self.bases[file.area], file.path)
+        return inside(self.bases[file.area], file.path.removeprefix(PERSONAL))
+
+    @property
+    def receipt_file(self) -> Path:
+        locator = self.journal.receipt_path or ""
+        return self.path_of(JournalFile(area="personal" if locator.startswith(PERSONAL) else "project", path=locator))
 
     def begin(self) -> None:
         write_durably(self.paths.journal, json_bytes(self.journal.to_json()))
@@ -114,7 +122,7 @@ class Transaction:
         if self.journal.receipt:
             return self._is_finished or self.paths.journal.exists()
         if self.journal.receipt_path:
-            return inside(self.bases["project"], self.journal.receipt_path).is_file()
+            return self.receipt_file.is_file()
         try:
             with closing(catalog.open_for_reading(self.paths)) as connection:
                 return receipts.has(connection, self.journal.receipt_id)
@@ -141,8 +149,8 @@ class Transaction:
             else:
                 replace_file(self.path_of(file), [content])
         flush_folders(map(self.path_of, due))
-        if is_there and self.journal.receipt and self.journal.receipt_path:
-            write_durably(inside(self.bases["project"], self.journal.receipt_path), self.journal.receipt.encode())
+        if self.journal.receipt and (is_there or self.receipt_file.is_relative_to(self.bases["personal"])):
+            write_durably(self.receipt_file, self.journal.receipt.encode())
 
     def is_due(self, file: JournalFile) -> bool:
         if file.area == "private" or file.replaces is None:
@@ -153,7 +161,7 @@ class Transaction:
     def _has_written_receipt(self) -> bool:
         """Whether the receipt is on disk, or was committed or stashed. A second would stand in git's way."""
         root, locator = self.bases["project"], self.journal.receipt_path or ""
-        if inside(root, locator).is_file():
+        if self.receipt_file.is_file():
             return True
         return self.paths.in_git and bool(ask_git(root, "log", "--all", "--full-history", "-1", "--", locator))
 
@@ -211,7 +219,7 @@ class Transaction:
             elif self.bases[file.area].is_dir():
                 replace_file(path, [old])
         if self.journal.receipt_path:
-            temporary_of(inside(self.bases["project"], self.journal.receipt_path)).unlink(missing_ok=True)
+            temporary_of(self.receipt_file).unlink(missing_ok=True)
         flush_folders(path for _, path in written)
         self._end()
 

@@ -68,6 +68,11 @@ def git_warnings(snapshot: Snapshot) -> list[str]:
     warnings = ignore_warnings(snapshot.paths, [*PLACES, *kept])
     if sparse := sparse_warning(snapshot.paths):
         warnings.append(sparse)
+    if others := [name for name, is_read in snapshot.personal_clones.items() if not is_read]:
+        warnings.append(
+            f"Your personal facts in {snapshot.personal_root / others[0]} are not served here: they are from another "
+            "repository with this workspace id. If it is the same project, add that repository as a git remote."
+        )
     local = snapshot.root / LOCAL_PRIVATE
     if local != snapshot.paths.private and (local / snapshot.paths.catalog.name).exists():
         warnings.append(

@@ -16,6 +16,7 @@ from pydantic.alias_generators import to_camel
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest_json, short
+from compound_memory.core.store.paths import PERSONAL, is_personal
 from compound_memory.core.store.receipt_keys import Details, Meta
 from compound_memory.core.store.results import QuoteFields
 from compound_memory.core.text.decoding import JsonObject
@@ -115,6 +116,10 @@ class Change(Model):
     replaced_by: str | None = None
     meta: Annotated[Meta, _shaped_like(_Meta)] = {}
 
+    @property
+    def is_personal(self) -> bool:
+        return is_personal(self.ref) or (self.path or "").startswith(PERSONAL) or bool(self.meta.get("personal"))
+
     @model_validator(mode="before")
     @classmethod
     def _read_format_1(cls, change: object) -> object:
@@ -140,6 +145,10 @@ class Receipt(Model):
     changes: tuple[Change, ...] = ()
     undoes: str | None = None
     details: Annotated[Details, _shaped_like(_Details)] = {}
+
+    @property
+    def is_personal(self) -> bool:
+        return any(change.is_personal for change in self.changes)
 
     def stored_json(self) -> JsonObject:
         """The receipt as it is written, without empty fields, which readers take as their defaults."""

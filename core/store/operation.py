@@ -78,7 +78,7 @@ class Operation:
             "phrase": operation_id and f"apply {count} {short(operation_id, 4)}",
             "steps": report.steps,
             "notes": report.notes + unshared,
-            "undoable": is_undoable(draft.is_shared, draft.intent.operation, draft.intent.details),
+            "undoable": is_undoable(draft.is_shared or draft.is_personal, draft.intent.operation, draft.intent.details),
             **report.preview,
         }
 
@@ -154,7 +154,7 @@ class Operation:
                     is_old = not receipt.request.startswith(REQUEST_FORM)
                     is_same = receipt.operation == spent if is_old else receipt.request == request
                     if is_same and receipt.operation_id.startswith(wanted):
-                        return receipt_id, receipt, shared
+                        return receipt_id, receipt, shared and not receipt.is_personal
         return None
 
     def _undone(self) -> set[str]:
@@ -229,7 +229,7 @@ def _result(receipt_id: str, receipt: Receipt, shared: bool, *, duplicate: bool,
         "operationId": receipt.operation_id,
         "completedAt": receipt.completed_at,
         "duplicate": duplicate,
-        "undoable": is_undoable(shared, receipt.operation, receipt.details),
+        "undoable": is_undoable(shared or receipt.is_personal, receipt.operation, receipt.details),
         "receipt": cast(ShownReceipt, {"receiptId": receipt_id, "path": where, "duplicate": duplicate} | body | keys),
         **receipt.details.get("result", ResultKeys()),
         "notes": notes,

@@ -33,6 +33,7 @@ PURGE_JOURNAL = "compound-memory.journal.v2"
 
 PERSONAL = "personal:"  # begins the locator of a file among the user's personal facts
 PERSONAL_HANDLE = "lm_my"
+RECORD_PREFIXES = (*RECORD_FOLDERS, PERSONAL)
 
 
 def is_personal(ref: str) -> bool:
@@ -145,6 +146,16 @@ def user_home(environ: Mapping[str, str]) -> Path:
     from platformdirs import user_config_path
 
     return user_config_path("compound-memory", appauthor=False)
+
+
+def personal_root(paths: Paths, home: Path) -> Path:
+    """Where the user keeps personal facts under this project's workspace id. The warm path parses no TOML."""
+    try:
+        settings = paths.settings.read_bytes() if paths.settings.is_file() else b""
+    except OSError:
+        settings = b""
+    found = re.search(rb"""(?m)^[ \t]*workspace_?[iI]d[ \t]*=[ \t]*["']([^"']*)""", settings)
+    return home.absolute() / "personal" / places.short_digest(os.fsdecode(found[1]) if found else "")
 
 
 def login_home(environ: Mapping[str, str]) -> Path:

@@ -7,7 +7,7 @@ from typing import Protocol
 from compound_memory.core.store.digests import short
 from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Receipt, State
-from compound_memory.core.store.paths import RECORD_FOLDERS
+from compound_memory.core.store.paths import RECORD_PREFIXES
 from compound_memory.core.store.tables import Reader, sessions
 
 IN_PLACE_PREFIX = "document:"  # how a quote names a document that has no raw copy
@@ -56,7 +56,7 @@ def is_among(source: object, names: Collection[str]) -> bool:
 
 def quotes_purged(snapshot: Store, change: Change) -> bool:
     """Whether a record quotes purged evidence, as one can from a branch that the purge did not see."""
-    if not (snapshot.purged and change.path and change.path.startswith(RECORD_FOLDERS)):
+    if not (snapshot.purged and change.path and change.path.startswith(RECORD_PREFIXES)):
         return False
     content = snapshot.parsed(change.path)[1]
     quotes = content.get("evidence") if isinstance(content, dict) else None

@@ -24,6 +24,7 @@ class Meta(TypedDict, total=False):
     originPurged: bool  # a purge gave this record its fate
     undeclared: bool  # the code declared nothing that the fact might name
     terms: JsonObject  # an entry's dates and labels
+    personal: bool  # a dismissal or an erased candidate that concerns a personal fact
     kind: str  # of the finding that is dismissed
 
     # Sources and pages

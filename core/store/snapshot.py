@@ -18,7 +18,8 @@ from compound_memory.core.store.files import explain
 from compound_memory.core.store.journal import Journal, Statement, Transaction, read_journal
 from compound_memory.core.store.ledger import Ledger, Standing
 from compound_memory.core.store.models import Change, Model, Receipt
-from compound_memory.core.store.paths import RECEIPTS, SETTINGS, VIEWS, Paths, inside
+from compound_memory.core.store.paths import PERSONAL, RECEIPTS, SETTINGS, VIEWS, Paths, inside, personal_root
+from compound_memory.core.store.personal import clones_under, personal_folder
 from compound_memory.core.store.purged import escaped_purge, purged_names, quotes_purged
 from compound_memory.core.store.settings import parse_settings
 from compound_memory.core.store.sharing import sparse_warning
@@ -69,6 +70,21 @@ class Snapshot:
         if not self.is_set_up and (cause := sparse_warning(self.paths)):
             raise CompoundMemoryError("NOT_SET_UP", cause)
 
+    @cached_property
+    def personal_root(self) -> Path:
+        return personal_root(self.paths, self.workspace.home)
+
+    @cached_property
+    def personal_clones(self) -> dict[str, bool]:
+        """The folders of `personal_root`, and whether each is read. None is where a clone could have written it."""
+        is_trusted = not self.personal_root.resolve().is_relative_to(self.root)
+        return clones_under(self.personal_root, self.paths) if is_trusted else {}
+
+    def walk_with_personal(self, folder: str) -> list[str]:
+        """The files of a folder of records or receipts, and those of its personal counterparts."""
+        own = [personal_folder(clone, folder) for clone, is_read in self.personal_clones.items() if is_read]
+        return [locator for name in (folder, *own) for locator in self.walk(name)]
+
     def memo(self, key: object, build: Callable[[], T]) -> T:
         if key not in self._memo:
             self._memo[key] = build()
@@ -98,11 +114,11 @@ class Snapshot:
     def walk(self, folder: str, skip: Sequence[str] = ()) -> list[str]:
         """The sorted locators of the files below `folder`, less hidden ones and the folders in `skip`."""
         found, waiting = set(), [folder]
-        inside(self.root, folder)
+        self._inside(folder)
         while waiting:
             parent = waiting.pop()
             try:
-                entries = [entry for entry in os.scandir(self.root / parent) if not entry.name.startswith(".")]
+                entries = [entry for entry in os.scandir(Path(*self._place(parent))) if not entry.name.startswith(".")]
             except (FileNotFoundError, NotADirectoryError):
                 continue
             for entry in entries:
@@ -118,7 +134,7 @@ class Snapshot:
     @cached_property
     def ledger(self) -> Ledger:
         files, unreadable = {}, {}
-        for locator in self.walk(RECEIPTS):
+        for locator in self.walk_with_personal(RECEIPTS):
             try:
                 files[locator] = self.read(locator) or b""
             except CompoundMemoryError as error:
@@ -133,9 +149,8 @@ class Snapshot:
         """Whether a writer may have been at work since the receipts were read."""
         if self.paths.journal.exists():
             return True
-        return len(snapshot_of(self.workspace).walk(RECEIPTS)) != len(self.ledger.receipts) + len(
-            self.ledger.unreadable
-        )
+        now = snapshot_of(self.workspace).walk_with_personal(RECEIPTS)
+        return len(now) != len(self.ledger.receipts) + len(self.ledger.unreadable)
 
     def private_receipts(self, operation_id: str | None = None) -> dict[str, Receipt]:
         bodies = receipt_table.bodies(self, operation_id or "")
@@ -219,8 +234,14 @@ class Snapshot:
         """The path of `locator`, checked for links. Each folder is checked once: it may hold thousands."""
         folder, _, name = locator.rpartition("/")
         if not folder or not _PLAIN_NAME.fullmatch(name):
-            return os.fspath(inside(self.root, locator))
-        return os.path.join(self.memo(("folder", folder), lambda: os.fspath(inside(self.root, folder))), name)
+            return os.fspath(self._inside(locator))
+        return os.path.join(self.memo(("folder", folder), lambda: os.fspath(self._inside(folder))), name)
+
+    def _inside(self, locator: str) -> Path:
+        return inside(*self._place(locator))
+
+    def _place(self, locator: str) -> tuple[Path, str]:
+        return self.personal_root if locator.startswith(PERSONAL) else self.root, locator.removeprefix(PERSONAL)
 
     def _finish_in_memory(self) -> None:
         """Finish an interrupted operation on a copy of the catalog in memory, since readers never recover."""
@@ -248,12 +269,13 @@ class Snapshot:
             }
         if journal.receipt:
             self._look_past_purge(journal)
-        elif journal.checkout == self.paths.checkout:
-            if journal.receipt_path and not committed:
-                self._overlay[journal.receipt_path] = None  # Should it land now, its records would still be hidden.
-            for file in journal.files:
-                if file.area == "project" and committed == (file.after is None):
-                    self._overlay[file.path] = None if committed else file.old_content()
+            return
+        if journal.receipt_path and not committed:
+            self._overlay[journal.receipt_path] = None  # Should it land now, its records would still be hidden.
+        areas = ("project", "personal") if journal.checkout == self.paths.checkout else ("personal",)
+        for file in journal.files:
+            if file.area in areas and committed == (file.after is None):
+                self._overlay[file.path] = None if committed else file.old_content()
 
     def _look_past_purge(self, journal: Journal) -> None:
         """Read as if an interrupted purge had finished, so that its words are gone from every worktree."""
@@ -263,7 +285,15 @@ class Snapshot:
             is_anothers = file.path in VIEWS and journal.checkout != self.paths.checkout
             with suppress(OSError, CompoundMemoryError):
                 if file.area != "private" and not is_anothers and here.is_due(file):
-                    (self._overlay if file.area == "project" else self.user_files)[file.path] = file.new_content()
+                    (self.user_files if file.area == "user" else self._overlay)[file.path] = file.new_content()
+
+
+class TeamSnapshot(Snapshot):
+    """The store as a teammate has it, with no personal fact."""
+
+    @cached_property
+    def personal_clones(self) -> dict[str, bool]:
+        return {}
 
 
 class PinnedPaths(Paths):

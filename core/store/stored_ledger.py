@@ -12,7 +12,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest_json
 from compound_memory.core.store.ledger import Ledger, Standing, oldest_first, standings_of
 from compound_memory.core.store.models import SCOPE_PREFIX, Kind, Receipt, receipt_file_name
-from compound_memory.core.store.paths import RECEIPTS
+from compound_memory.core.store.paths import PERSONAL, RECEIPTS
 from compound_memory.core.text.decoding import load_json
 
 # Past this many, parsing everything once is cheaper than searching again.
@@ -72,7 +72,10 @@ class StoredLedger(Ledger):
         try:
             content = load_json(self._files[locator], locator)
             receipt, receipt_id = Receipt.parse(content, locator), digest_json(content)
-            if locator == f"{RECEIPTS}/{receipt_file_name(receipt.operation_id, receipt_id)}":
+            # A clone's receipt must not pass for the user's own.
+            folder = locator.rpartition("/")[0] if locator.startswith(PERSONAL) else RECEIPTS
+            is_in_place = locator == f"{folder}/{receipt_file_name(receipt.operation_id, receipt_id)}"
+            if is_in_place and receipt.is_personal == locator.startswith(PERSONAL):
                 return receipt_id, receipt
             self._faults[locator] = f"{locator} was edited. Restore it from git."
         except CompoundMemoryError as error:
