@@ -116,9 +116,15 @@ class Memory:
         paths: Iterable[str] = (),
         when: str | None = None,
         always: bool = False,
+        before: Iterable[str] = (),
+        finishing: bool = False,
+        forbid_command: Iterable[str] = (),
+        forbid_text: Iterable[str] = (),
+        require_run: Iterable[str] = (),
     ) -> Operation:
-        """Facts that the actor vouches for directly. The last three arguments are their scope."""
-        scope = _given(paths=_listed(paths), when=when, always=always)
+        """Facts that the actor vouches for directly. The arguments from `paths` on are their scope."""
+        scope = _given(paths=_listed(paths), when=when, always=always, before=_listed(before), finishing=finishing)
+        scope |= _checks(forbid_command, forbid_text, require_run)
         return self._service().facts.add(texts, source_ref=source_ref, reason=reason, scope=scope)
 
     def scope(
@@ -127,11 +133,17 @@ class Memory:
         paths: Iterable[str] | None = None,
         when: str | None = None,
         always: bool | None = None,
+        before: Iterable[str] | None = None,
+        finishing: bool | None = None,
+        forbid_command: Iterable[str] | None = None,
+        forbid_text: Iterable[str] | None = None,
+        require_run: Iterable[str] | None = None,
         clear: bool = False,
         reason: str | None = None,
     ) -> Operation:
-        """Change when facts apply. A part that is None stays as it is, unless `clear`."""
-        change = _given(paths=_listed(paths), when=when, always=always)
+        """Change when facts apply, and what breaks them. A part that is None stays as it is, unless `clear`."""
+        change = _given(paths=_listed(paths), when=when, always=always, before=_listed(before), finishing=finishing)
+        change |= _checks(forbid_command, forbid_text, require_run)
         return self._service().facts.scope(handles, change, clear=clear, reason=reason)
 
     def add_pages(self, *paths: PathName, reason: str | None = None) -> Operation:
@@ -154,6 +166,12 @@ class Memory:
 def _given(**keys: object) -> dict[str, object]:
     """Those of a scope's keys that are not None."""
     return {key: value for key, value in keys.items() if value is not None}
+
+
+def _checks(
+    commands: Iterable[str] | None, texts: Iterable[str] | None, runs: Iterable[str] | None
+) -> dict[str, object]:
+    return _given(forbidCommand=_listed(commands), forbidText=_listed(texts), requireRun=_listed(runs))
 
 
 def _listed(texts: Iterable[str] | None) -> list[str] | None:

@@ -20,7 +20,7 @@ from compound_memory.core.service import Service, named_error
 from compound_memory.core.text.visible import visible
 
 LOCK_SECONDS = 5.0
-_KINDS = {"string": str, "integer": int, "array": list[str]}
+_KINDS = {"string": str, "integer": int, "boolean": bool, "array": list[str]}
 
 
 def build_server(root: Path, environ: Mapping[str, str], *, plain: bool = False) -> Server[object]:

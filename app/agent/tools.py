@@ -37,6 +37,10 @@ def _text(description: str, **more: object) -> Schema:
     return {"type": "string", "description": description, **more}
 
 
+def _texts(description: str) -> Schema:
+    return {"type": "array", "items": {"type": "string"}, "description": description, "default": []}
+
+
 def _number(default: int, minimum: int, **more: object) -> Schema:
     return {"type": "integer", "default": default, "minimum": minimum, **more}
 
@@ -81,13 +85,13 @@ TOOLS = {
                 enum=["workspace", "agent"],
             ),
             "quote": _text("The words that support it, copied exactly from the conversation."),
-            "paths": {
-                "type": "array",
-                "items": {"type": "string"},
-                "description": "Globs of the files that it applies to.",
-                "default": [],
-            },
+            "paths": _texts("Globs of the files that it applies to."),
             "when": _text("The activity that calls for it, such as 'committing'.", default=""),
+            "before": _texts("Commands to tell it before: a program and its words, such as 'git push'."),
+            "finishing": {"type": "boolean", "description": "Tell it before a turn with edits ends.", "default": False},
+            "forbidCommand": _texts("Commands that break it. * is any characters; !WORD is a word that is lacking."),
+            "forbidText": _texts("Literal text, with *, that breaks it when an edit adds it."),
+            "requireRun": _texts("Commands that must run after files change."),
         },
         only_reads=False,
     ),

@@ -4,6 +4,7 @@ from collections import Counter
 
 from compound_memory.core.candidates.queue import review_queue, state_counts, summary
 from compound_memory.core.checks.audited import all_findings
+from compound_memory.core.checks.broken_rules import broken_rules
 from compound_memory.core.checks.finding import SEVERITIES, Finding
 from compound_memory.core.checks.results import Check, Review
 from compound_memory.core.checks.scan import scan
@@ -18,8 +19,14 @@ def check(snapshot: Snapshot, *, strict: bool = False, since: str | None = None,
     snapshot.require_set_up()
     findings = scan(snapshot)
     if since is not None:
-        changed = _changed_since(snapshot, since)
+        base = fork_point(snapshot.root, since)
+        changes = _changes_since(snapshot, base)
+        files = {name for change in changes for name in change if name}
+        changed = files | {name[:at] for name in files for at, letter in enumerate(name) if letter == "/"}
         findings = [finding for finding in findings if not changed.isdisjoint(_files_of(snapshot, finding))]
+        broken = broken_rules(snapshot, changes, base)
+        findings += [one for one in broken if snapshot.ledger.state_of(one.finding_id) != "active"]
+        findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     counts = Counter(finding.severity for finding in findings)
     failed = bool(counts["error"] or (strict and counts["warning"]))
     prefix = (ask_git(snapshot.root, "rev-parse", "--show-prefix") or "").strip("\r\n") if findings else ""
@@ -44,21 +51,23 @@ def _files_of(snapshot: Snapshot, finding: Finding) -> list[str]:
             receipts += [event.receipt_path for event in standing.history]
             if scope := snapshot.ledger.standings.get(SCOPE_PREFIX + ref):
                 receipts += [event.receipt_path for event in scope.history]
-        elif ":" not in ref:
+        elif ":" not in ref or ref in finding.paths:
             files.append(ref)
     return [*files, *finding.paths, *receipts]
 
 
-def _changed_since(snapshot: Snapshot, since: str) -> set[str]:
-    """What this branch and its work tree changed since they left `since`, with the folders that hold it."""
-    root = snapshot.root
-    base = fork_point(root, since)
-    edited = ask_git(root, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--")
-    added = ask_git(root, "ls-files", "-z", "--others", "--exclude-standard")
+def _changes_since(snapshot: Snapshot, base: str) -> list[tuple[str, str]]:
+    """Each file that this branch and its work tree changed: its name at `base` and now, empty where it had none."""
+    edited = ask_git(snapshot.root, "diff", "-z", "--name-status", "--find-renames", "--relative", base, "--")
+    added = ask_git(snapshot.root, "ls-files", "-z", "--others", "--exclude-standard")
     if edited is None or added is None:
-        raise CompoundMemoryError("GIT_FAILED", f"Git could not list the changes since {since}. Run without --since.")
-    files = set(filter(None, f"{edited}\0{added}".split("\0")))
-    return files | {name[:at] for name in files for at, letter in enumerate(name) if letter == "/"}
+        raise CompoundMemoryError("GIT_FAILED", f"Git could not list the changes since {base[:12]}. Fetch it in full.")
+    changes, words = [], iter(edited.split("\0")[:-1])
+    for status in words:
+        old = next(words)
+        new = next(words) if status.startswith("R") else old
+        changes.append(("" if status == "A" else old, "" if status == "D" else new))
+    return [*changes, *(("", name) for name in added.split("\0") if name)]
 
 
 def review(snapshot: Snapshot, limit: int) -> Review:

@@ -60,7 +60,7 @@ def plan_line_scope(
     """Change the scope of these facts. With `clear`, what `change` leaves out goes too."""
     draft.intent.operation = "line-scope"
     if not (change or clear or drop_unmatched):
-        raise CompoundMemoryError("USAGE", "Say what to change: --path, --when, --always, --no-always or --clear.")
+        raise CompoundMemoryError("USAGE", "Say what to change, such as --path, --when, --before or --clear.")
     handles = list(dict.fromkeys(resolve_handle(draft, name) for name in wanted))
     for handle in handles:
         fact = load_fact(draft, handle)

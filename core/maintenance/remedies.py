@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from compound_memory.core.candidates.decisions import Decision, plan_decisions
 from compound_memory.core.checks.audited import all_findings
+from compound_memory.core.checks.broken_rules import broken_anywhere
 from compound_memory.core.checks.results import Remedy
 from compound_memory.core.curation.mending import plan_line_mend
 from compound_memory.core.curation.retiring import plan_discard, plan_retire, plan_vouch
@@ -20,6 +21,8 @@ def plan_dismiss(draft: Draft, wanted: Sequence[str]) -> None:
     """Dismiss findings, in git so that CI honours it. A dismissal ends when new inputs make a new finding id."""
     draft.intent.operation = "dismiss"
     findings = {finding.finding_id: finding for finding in all_findings(draft, dismissed=True)}
+    if not all(name in findings for name in wanted):
+        findings |= {finding.finding_id: finding for finding in broken_anywhere(draft)}
     for name in dict.fromkeys(resolve(name, findings, "finding", "See `compound-memory check`.") for name in wanted):
         if not findings[name].dismissible:
             raise CompoundMemoryError(

@@ -13,7 +13,7 @@ from compound_memory.core.text.shell import Command, is_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 MAX_LENGTH = 200
 
@@ -38,47 +38,63 @@ def text_holds(pattern: str, line: str) -> bool:
     return _matches(pattern, line) > 0
 
 
-def added_lines(pattern: str, old: Iterable[str], new: Iterable[str]) -> list[int]:
+def may_hold(pattern: str, text: str) -> bool:
+    """A quick test of a whole file. False means that a TEXT holds for none of its lines."""
+    return all(piece in text for piece in pattern.split("*"))
+
+
+def added_lines(pattern: str, old: Sequence[str], new: Sequence[str]) -> list[int]:
     """Which of the `new` lines add a TEXT that the `old` lines did not have, counted from 0.
 
     A line that was only moved or indented adds nothing, nor does a changed line that has no more matches than before.
     """
-    gone: dict[str, list[int]] = {}
-    for line in old:
-        if count := _matches(pattern, line):
-            gone.setdefault(line.strip(), []).append(count)
-    changed = []
-    for at, line in enumerate(new):
-        if same := gone.get(line.strip()):
-            same.pop()
-        elif count := _matches(pattern, line):
-            changed.append((at, count))
-    spare, added = sum(map(sum, gone.values())), []
-    for at, count in changed:
-        if count > spare:
-            added.append(at)
-        spare = max(spare - count, 0)
-    return added
+    come = {at: count for at, line in enumerate(new) if (count := _matches(pattern, line))}
+    if not come:
+        return []
+    from collections import Counter
+
+    gone = {at: count for at, line in enumerate(old) if (count := _matches(pattern, line))}
+    old, new = [line.strip() for line in old], [line.strip() for line in new]
+    in_old, in_new = Counter(old), Counter(new)
+    landmarks = {line for line, count in in_old.items() if count == in_new[line] == 1}
+    was, now = _places(old, landmarks), _places(new, landmarks)
+    # Lines are paired where they stood, then wherever they moved to. What is left at one place was changed there.
+    for same in (slice(0, 2), slice(1, 2), slice(0, 1)):
+        waiting: dict[tuple[str, ...], list[int]] = {}
+        for at in reversed(gone):
+            waiting.setdefault(was[at][same], []).append(at)
+        for at in list(come):
+            earlier = waiting.get(now[at][same], [])
+            while earlier and at in come:
+                paired = min(come[at], gone[earlier[-1]])
+                come[at] -= paired
+                gone[earlier[-1]] -= paired
+                if not come[at]:
+                    del come[at]
+                if not gone[earlier[-1]]:
+                    del gone[earlier.pop()]
+    return list(come)
 
 
 def added_text(pattern: str, old: str, new: str) -> str | None:
     """The first line with which an edit from `old` to `new` adds a TEXT."""
-    lines = new.split("\n")
+    lines = new.split("\n") if may_hold(pattern, new) else []
     return next((lines[at].strip() for at in added_lines(pattern, old.split("\n"), lines)), None)
 
 
 def patch_edits(patch: str) -> list[tuple[str, str, str]]:
-    """Each file of an `apply_patch` text, with the lines that it loses and those that it gains."""
+    """Each file of an `apply_patch` text, with the lines that the patch shows of it before and after."""
     files: list[tuple[str, list[str], list[str]]] = []
     for line in patch.split("\n"):
         if line.startswith(("*** Add File: ", "*** Update File: ", "*** Delete File: ")):
             files.append((line.partition(": ")[2].strip(), [], []))
         elif files and line.startswith("*** Move to: "):
             files[-1] = (line.partition(": ")[2].strip(), *files[-1][1:])
-        elif files and line.startswith("-"):
-            files[-1][1].append(line[1:])
-        elif files and line.startswith("+"):
-            files[-1][2].append(line[1:])
+        elif files:
+            if line.startswith(("-", " ")):
+                files[-1][1].append(line[1:])
+            if line.startswith(("+", " ")):
+                files[-1][2].append(line[1:])
     return [(path, "\n".join(old), "\n".join(new)) for path, old, new in files]
 
 
@@ -109,6 +125,15 @@ def fault_of_command(pattern: str) -> str | None:
     if '"' in pattern or "'" in pattern:
         return "holds a quotation mark, and words are compared without theirs"
     return None
+
+
+def _places(lines: Sequence[str], landmarks: set[str]) -> list[tuple[str, str]]:
+    """Each line, after the last landmark above it."""
+    places, last = [], ""
+    for line in lines:
+        places.append((last, line))
+        last = line if line in landmarks else last
+    return places
 
 
 def _runs(command: Command, program: str) -> bool:
