@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from compound_memory.core.recall.results import PackItem
 
 SHOWN_ID = len(PREFIX) + 12
-MORE = "This project has more standing context than fits here. The memory_search tool finds the rest.\n"
+MORE = "Some always-on memory did not fit here. The memory_search tool finds the rest.\n"
 _WRAPPER = len(wrapped("0" * SHOWN_ID, ""))
 
 
@@ -49,7 +49,7 @@ class Addition:
         self.instructions: list[str] = []
         self._budget, self._told, self._fits = budget, set(told), fits
         self._text = " " * _WRAPPER
-        self._speaks_anyway = self._was_cut = False
+        self._speaks_anyway = False
 
     def instruct(self, guidance: list[str], *, anyway: bool) -> None:
         """Add the notice and the project's guidance, unless told before. With `anyway`, guidance alone makes a pack."""
@@ -58,11 +58,18 @@ class Addition:
                 self.instructions.append(text)
                 self._speaks_anyway |= anyway and text != NOTICE
 
-    def add(self, offer: Offer) -> str | None:
-        """Add an offer, or return why it was left out."""
-        if reason := self._add(offer):
+    def add(self, offer: Offer, most: int | None = None) -> str | None:
+        """Add an offer, or return why it was left out. `most` is a size for the pack that is under its budget."""
+        if reason := self._add(offer, self._budget if most is None else min(most, self._budget)):
             self.left_out.append((offer, reason))
         return reason
+
+    def size(self) -> int:
+        return len(self._text)
+
+    def overflow(self) -> list[Offer]:
+        """What every session should start with, and did not fit."""
+        return [offer for offer, reason in self.left_out if offer.standing and reason == "total-budget"]
 
     def keys(self) -> list[str]:
         """What the agent knows once it has read this."""
@@ -88,23 +95,24 @@ class Addition:
 
     def rendered(self) -> tuple[str, str]:
         """The pack's id and its text, which is empty if there is nothing to say."""
-        if not self.keys() and not self._was_cut:
+        if not self.keys() and not self.overflow():
             return "", ""
-        body = "".join(map(render_instruction, self.instructions)) + render_items(self.items())
+        body = "".join(map(render_instruction, self.instructions)) + render_items(self.items(), lean=True)
         pack_id = digest_json(["unasked", body])
         text = wrapped(pack_id[:SHOWN_ID], body)
-        return pack_id, text + MORE if self._was_cut else text
+        return pack_id, text + MORE if self.overflow() else text
 
-    def _add(self, offer: Offer) -> str | None:
+    def _add(self, offer: Offer, most: int) -> str | None:
         if offer.keys[0] in self._told:
             return "already-served"
         if any(key in self._told for key in offer.twins):
             return "duplicate-claim"
         group = [offer, *(rival for rival in offer.rivals if rival.keys[0] not in self._told)]
-        text = render_items(_item(one.tier, [one.hit]) for one in group)
-        most = self._budget - len(MORE) if offer.standing else self._budget
-        if not self._take_room(text, most):
-            self._was_cut |= offer.standing
+        # What an item costs depends on the one before it, whose label it may share.
+        last = [_item(one.tier, [one.hit]) for one in self.offers[-1:]]
+        text = render_items([*last, *(_item(one.tier, [one.hit]) for one in group)], lean=True)
+        text = text.removeprefix(render_items(last))
+        if not self._take_room(text, most - len(MORE) if offer.standing or self.overflow() else most):
             return "total-budget"
         self.offers += group
         self._told.update(key for one in group for key in one.keys)

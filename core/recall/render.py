@@ -27,11 +27,18 @@ def render_instruction(text: str) -> str:
     return f"[trusted] {_one_line(text)}\n"
 
 
-def render_items(items: Iterable[PackItem]) -> str:
-    """Items as labelled quotes. Every quoted line starts with `>`, so no excerpt can pose as a label."""
-    blocks, last_place = [], None
+def render_items(items: Iterable[PackItem], *, lean: bool = False) -> str:
+    """Items as labelled quotes. Every quoted line starts with `>`, so no excerpt can pose as a label.
+
+    In a `lean` pack, a run of facts without marks shares the label of its first. Each keeps its citation.
+    """
+    blocks, last_place, in_run = [], None, False
     for item in items:
         label = f"[{', '.join(['quoted-data', *item['marks']])}] {item['citation']}"
+        shares_label = lean and item["kind"] == "fact" and not item["marks"]
+        if shares_label and in_run:
+            label = item["citation"]
+        in_run = shares_label
         place = (item["locator"], item["title"])
         if item["title"] and place != last_place and not (item["text"][:1] == "#" and item["title"] in item["text"]):
             label += f" ({item['title']})"

@@ -1,135 +1,207 @@
-"""Replays real sessions through the real hook command, and scores what it adds.
+"""Replays a project's real sessions through the hooks that `use` wires, and scores what they add.
 
-Usage: python tests/benchmarks/hook_replay.py DATA_FOLDER [--set FILE] [--model FOLDER] [--before PROGRAM] [--sizes]
+Usage: python tests/benchmarks/hook_replay.py DATA_FOLDER [--work FOLDER] [--set FOLDER] [--explain]
 
-A set has `facts[{text, paths}]` and `sessions[{id, prompts[{text, before, needs, related}]}]`.
+A set has `sessions.tar.xz`, the project's `files.txt`, and `replay.json` with `facts[{text, paths, when}]` and
+`sessions[{file, helps[{fact, by}], related}]`. With `--work`, a model times the facts, through `model_exchange.py`.
 
-- Coverage: the share of needed facts that are in the session's context by that prompt.
-- Precision: the share of servings that are new to the session, and needed or related for some prompt in it.
-- Size: characters added a session, against pasting every fact once.
-- Foreign: the share of prompts that get anything from an unrelated memory, of 90 facts and a folder of ADRs.
-  Each prompt is then a session of its own, so none is spared by an earlier one.
-  `--sizes` repeats that with 1 to 2,000 unrelated sentences of developers as the facts.
+- Needs in time: the fact was in the context by record `by`. What is added to a call is read with its result.
+- Off topic: facts a session, added after its start, that it neither needed nor was about.
+- Size: every character added a session, against pasting the facts once as `- fact` lines.
+- Pauses: calls stopped and turns sent back, a session. The recorded session goes on as it did.
 """
 
 import argparse
 import csv
 import json
-import shutil
+import os
+import random
+import re
 import subprocess
+import sys
+import tarfile
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
-from hook_rig import COMMAND, added, caught_up, hook, late, scratch_home, store_of, use_encoder
-from support import claude_lines
+sys.path.insert(0, str(Path(__file__).parent.parent))
 
+import model_exchange
+from recorded_events import events_of
+from hook_rig import scratch_home
+from support import Project
+
+from compound_memory.app.agent import hooks
 from compound_memory.core.guards.content import warnings_for
 
-FOREIGN_FACTS = 90
-SIZES = (1, 30, 350, 2000)
+UNRELATED = 900
+HOOKS_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+RECORDED_ROOT = "/project"
 
 
-def replay(project, sessions, command, run):
-    """For each session, what its start added and then what each prompt did."""
-    with caught_up(project):
-        subprocess.run([*command, "context", "index"], cwd=project.root, capture_output=True, check=True)
-        hook(project, "prompt", command, prompt="This compiles the bytecode.")
-        for number, prompts in enumerate(sessions):
-            sent = {"session_id": f"{run}-{number}"}
-            packs = [added(hook(project, "start", command, source="startup", **sent)) if len(prompts) > 1 else ""]
-            for prompt in prompts:
-                turns = [("assistant", prompt["before"])] * bool(prompt["before"])
-                transcript = project.write("../session.jsonl", claude_lines(turns))
-                reply = hook(project, "prompt", command, prompt=prompt["text"], transcript_path=str(transcript), **sent)
-                packs.append(added(reply))
-            yield packs
-
-
-def score(facts, sessions, replayed):
-    covered, useful, sizes = [], [], []
-    for prompts, packs in zip(sessions, replayed, strict=True):
-        wanted = {fact for prompt in prompts for fact in (*prompt["needs"], *prompt["related"])}
-        known = set()
-        for prompt, pack in zip([{"needs": []}, *prompts], packs, strict=True):
-            served = {number for number, fact in enumerate(facts) if f"> {fact}\n" in pack}
-            useful += [fact in wanted and fact not in known for fact in served]
-            known |= served
-            covered += [fact in known for fact in prompt["needs"]]
-        sizes.append(sum(map(len, packs)))
-    return mean(covered), mean(useful), mean(sizes) / sum(len(f"- {fact}\n") for fact in facts)
-
-
-def with_scopes(root, facts):
-    """The files exist, as they would in the project."""
-    project = store_of(root, [fact["text"] for fact in facts])
-    for glob in sorted({glob for fact in facts for glob in fact["paths"]}, key=len, reverse=True):
-        file = project.root / glob.replace("**", "any").replace("*", "any")
-        if not file.exists():
-            project.write(file, "")
+def project_with(root, files, facts):
+    """A checkout of empty files with the facts and their scopes, wired for both agents."""
+    project = Project(root)
+    for file in files:
+        project.write(file, "")
+    add_facts(project, [fact["text"] for fact in facts])
     handles = {item["value"]: item["handle"] for item in project.json("line", "list", "--limit", len(facts))["items"]}
     for fact in facts:
-        if fact["paths"]:
-            project.apply("line", "scope", handles[fact["text"]], *(f"--path={glob}" for glob in fact["paths"]))
+        flags = [f"--path={glob}" for glob in fact["paths"]] + ([f"--when={fact['when']}"] if fact["when"] else [])
+        if flags:
+            project.apply("line", "scope", handles[fact["text"]], *flags)
+    for provider in HOOKS_FILES:
+        project.apply("use", "--provider", provider)
+    project.commit()
     return project
 
 
-def unrelated(root, data):
-    pairs = map(json.loads, (data / "claims/claim-pairs.jsonl").read_text("utf-8").splitlines())
-    project = store_of(root, [pair["a"] for pair in sorted(pairs, key=lambda pair: pair["project"])][:FOREIGN_FACTS])
-    shutil.copytree(data / "documents/adr/govuk-aws-nygard", project.root / ".aiwg/wiki/decisions")
-    project.apply("wiki", "add", ".aiwg/wiki/decisions")
-    return project
+def add_facts(project, texts):
+    project.apply("line", "add", "--from", project.write("../facts.txt", "\n".join(texts)))
 
 
-def of_each_size(scratch, data):
-    pairs = [json.loads(line) for line in (data / "claims/claim-pairs.jsonl").read_text("utf-8").splitlines()]
-    with (data / "claims/CONDEC-NLP4RE2021.csv").open(encoding="utf-8", errors="replace") as stream:
-        texts = [pair[side] for side in "ab" for pair in pairs] + [row["sentence"] for row in csv.DictReader(stream)]
-    texts = dict.fromkeys(" ".join(text.split()) for text in texts)
-    usable = [text for text in texts if 15 < len(text) < 400 and text[0].isalpha() and not warnings_for(text)]
-    return {len(usable[:size]): store_of(scratch / f"size-{size}", usable[:size]) for size in SIZES}
+def unrelated_facts(data):
+    """One side of each pair of claims about other projects, so that few repeat or contradict each other."""
+    texts = [json.loads(line)["a"] for line in (data / "claims/claim-pairs.jsonl").read_text("utf-8").splitlines()]
+    with Path(__file__).with_name("claim_pairs.tsv").open(encoding="utf-8") as stream:
+        texts += [row["a"] for row in csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)]
+    usable = [text for text in dict.fromkeys(texts) if text[0].isalpha() and not warnings_for(text)]
+    return random.Random(0).sample(usable, UNRELATED)
+
+
+@contextmanager
+def unhurried():
+    """Hooks have no deadline, so that a busy machine changes no figure, and start no catch-up."""
+
+    class Popen(subprocess.Popen):
+        def __new__(cls, command, **_):
+            return None if any(str(word).endswith(".catch_up") for word in command) else super().__new__(cls)
+
+    with patch.multiple(hooks, INPUT_BY=600, PACK_BY=600, DONE_BY=600), patch("subprocess.Popen", Popen):
+        yield
+
+
+def replies(project, provider, wiring, payload):
+    """What each hook that is wired for this event says, and whether that pauses the agent."""
+    subject = payload.get("tool_name") or payload.get("source") or ""
+    for group in wiring.get(payload["hook_event_name"], ()):
+        if group.get("matcher") and not re.fullmatch(group["matcher"], subject):
+            continue
+        for entry in group["hooks"]:
+            moment = re.search(r"hook (\S+) --provider", entry["command"])[1]
+            with project.write("../input.json", json.dumps(payload)).open() as stream, patch("sys.stdin", stream):
+                _, printed, complaint = project.run("hook", moment, "--provider", provider)
+            assert not complaint, complaint
+            reply = json.loads(printed or "{}")
+            said = reply | reply.get("hookSpecificOutput", {})
+            if text := "".join(said.get(key, "") for key in ("additionalContext", "permissionDecisionReason", "reason")):
+                yield text, "permissionDecision" in said or payload["hook_event_name"] == "Stop"
+
+
+def replay(project, provider, lines, session):
+    """For each reply: the record with which it is read, its event, its text, and whether it is a pause."""
+    wiring = json.loads((project.root / HOOKS_FILES[provider]).read_bytes())["hooks"]
+    lines = [re.sub(rf"(?<![\w/.]){RECORDED_ROOT}\b", project.root.as_posix(), line) for line in lines]
+    transcript, heard, with_result = project.root.parent / "transcript.jsonl", [], {}
+    common = {"session_id": session, "cwd": str(project.root), "transcript_path": str(transcript)}
+    for record, sent in events_of(provider, lines):
+        event, payload = sent["hook_event_name"], common | sent
+        if event == "UserPromptSubmit":
+            transcript.write_text("\n".join(lines[:record]), "utf-8")
+        if event == "PostToolUse":
+            make_files(project, sent["tool_input"])
+        said = list(replies(project, provider, wiring, payload))
+        if any(pauses for _, pauses in said):
+            # The agent repeats the call, or finishes again.
+            said += replies(project, provider, wiring, payload | {"stop_hook_active": event == "Stop"})
+        if event == "PreToolUse":
+            with_result[sent["tool_use_id"]] = [(text, pauses) for text, pauses in said if not pauses]
+            said = [(text, pauses) for text, pauses in said if pauses]
+        else:
+            said += with_result.pop(sent.get("tool_use_id"), ())
+        heard += [(record, event, text, pauses) for text, pauses in said]
+    project.git("checkout", "-q", ".")
+    project.git("clean", "-qfd")
+    return heard
+
+
+def make_files(project, given):
+    """The files that a call read or wrote exist from then on, with what it wrote."""
+    patched = re.findall(r"(?m)^\*\*\* (?:Add|Update) File: (.+)", given.get("command", ""))
+    for name in filter(None, [given.get("file_path"), *patched]):
+        file = Path(os.path.normpath(project.root / name))
+        if file.is_relative_to(project.root) and not file.is_dir() and ".git" not in file.parts:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("a", encoding="utf-8") as stream:
+                stream.write(given.get("content") or given.get("new_string") or given.get("command") or "")
+
+
+def score(heard, session, facts):
+    """The needs that were missed, the event that brought each off-topic fact, the characters and the pauses."""
+    numbers = {fact["text"]: number for number, fact in enumerate(facts)}
+    wanted = {*session["related"], *(need["fact"] for need in session["helps"])}
+    starts, arrivals, off_topic = [], [], []
+    for record, event, text, _ in heard:
+        if event == "SessionStart":
+            starts.append(record)
+        for quote in re.findall(r"(?m)^> (.*)", text):
+            arrivals.append((numbers.get(quote), record))
+            if event != "SessionStart" and numbers.get(quote) not in wanted:
+                off_topic.append(event)
+
+    def is_met(need):
+        emptied = max((record for record in starts if record <= need["by"]), default=0)
+        return any(fact == need["fact"] and emptied <= record <= need["by"] for fact, record in arrivals)
+
+    missed = [need["fact"] for need in session["helps"] if not is_met(need)]
+    return missed, off_topic, sum(len(text) for _, _, text, _ in heard), sum(pauses for *_, pauses in heard)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--set", type=Path, help="default: DATA_FOLDER/prompts/git-sync.json")
-    parser.add_argument("--model", type=Path, help="a copy of the encoder; without it, one is downloaded")
-    parser.add_argument("--before", type=Path, help="another release's compound-memory, to replay as well")
-    parser.add_argument("--sizes", action="store_true", help="also Foreign for stores of other sizes")
+    parser.add_argument("--set", type=Path, help="default: DATA_FOLDER/history")
+    parser.add_argument("--work", type=model_exchange.work_folder, help="where the model's prompts and answers are")
+    parser.add_argument("--explain", action="store_true", help="also the missed facts, and what brought the noise")
     arguments = parser.parse_args()
-    labelled = json.loads((arguments.set or arguments.data / "prompts/git-sync.json").read_bytes())
-    facts = [fact["text"] for fact in labelled["facts"]]
-    sessions = [session["prompts"] for session in labelled["sessions"]]
-    alone = [[prompt] for prompts in sessions for prompt in prompts]
+    folder = arguments.set or arguments.data / "history"
+    labelled = json.loads((folder / "replay.json").read_bytes())
+    facts, sessions = labelled["facts"], labelled["sessions"]
+    with tarfile.open(folder / "sessions.tar.xz") as archive:
+        transcripts = {Path(file.name).name: archive.extractfile(file).read() for file in archive if file.isfile()}
+    needs, pasted = sum(len(one["helps"]) for one in sessions), sum(len(f"- {fact['text']}\n") for fact in facts)
+
+    def row(name, project):
+        project.commit()
+        scores = []
+        for session in sessions:
+            provider = "codex" if "codex" in session["file"] else "claude"
+            lines = [line.decode() for line in transcripts[session["file"]].splitlines()]
+            with unhurried():
+                scores.append(score(replay(project, provider, lines, f"{name} {session['file']}"), session, facts))
+        missed, off_topic, sizes, pauses = zip(*scores, strict=True)
+        met = f"{needs - sum(map(len, missed))} of {needs}"
+        figures = f"{mean(map(len, off_topic)):>11.1f}{mean(sizes) / pasted:>6.2f}{mean(pauses):>8.1f}"
+        print(f"{name:<28}{met:>13}{figures}{mean(sizes):>12,.0f}", flush=True)
+        if arguments.explain:
+            events = [event for one in off_topic for event in one]
+            print("  missed:", {one["file"]: lost for one, lost in zip(sessions, missed, strict=True) if lost})
+            print("  off topic:", {event: events.count(event) for event in sorted(set(events))}, flush=True)
+
     with scratch_home() as scratch:
-        plain, scoped = store_of(scratch / "plain", facts), with_scopes(scratch / "scoped", labelled["facts"])
-        foreign = unrelated(scratch / "foreign", arguments.data)
-        sized = of_each_size(scratch, arguments.data) if arguments.sizes else {}
-
-        def by_size(run):
-            for size, store in sized.items():
-                answered = mean(any(packs) for packs in replay(store, alone, COMMAND, run))
-                print(f"{f'  {size} unrelated facts':<50}{answered:>8.1%}")
-
-        def row(name, project, strangers=None, command=COMMAND):
-            coverage, precision, size = score(facts, sessions, replay(project, sessions, command, name))
-            answered = strangers and mean(any(packs) for packs in replay(strangers, alone, command, name))
-            print(f"{name:<24}{coverage:>9.3f}{precision:>10.3f}{size:>7.3f}", f"{answered:>7.1%}" if strangers else "")
-
-        print(f"{len(facts)} facts, {len(alone)} prompts, {len(sessions)} sessions")
-        print(f"{'':<24}{'Coverage':>9}{'Precision':>10}{'Size':>7}{'Foreign':>8}")
-        if arguments.before:
-            copies = plain.copy(scratch / "plain-before"), foreign.copy(scratch / "foreign-before")
-            row("Before", *copies, [arguments.before.absolute()])
-        row("Lexical", plain, foreign)
-        row("Lexical, scopes", scoped)
-        by_size("lexical")
-        use_encoder(plain, arguments.model and arguments.model.resolve())
-        row("With the encoder", plain, foreign)
-        row("With the encoder, scopes", scoped)
-        by_size("encoder")
-        print(f"{len(late)} hooks took longer than their deadline")
+        project = project_with(scratch / "project", (folder / "files.txt").read_text("utf-8").splitlines(), facts)
+        print(f"{'':<28}{'Needs in time':>13}{'Off topic':>11}{'Size':>6}{'Pauses':>8}{'Characters':>12}")
+        row("The facts as they are", project)
+        if arguments.work:
+            model_exchange.prepare(arguments.work)
+            settings = (arguments.work / "home/compound-memory/settings.toml").read_bytes()
+            project.write(Path(os.environ["COMPOUND_MEMORY_HOME"], "settings.toml"), settings)
+            with patch.dict(os.environ, PATH=f"{arguments.work / 'bin'}{os.pathsep}{os.environ['PATH']}"):
+                project.apply("line", "scope", "--suggest", "--with", "claude")
+            row("After --suggest", project)
+            add_facts(project, unrelated_facts(arguments.data))
+            row(f"With {UNRELATED} unrelated facts", project)
 
 
 if __name__ == "__main__":
