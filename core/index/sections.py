@@ -117,14 +117,29 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
     for glob in scope.paths:
         yield Trigger("path", glob, fixed_letters(glob))
     for clause in clauses_of(cue):
-        weights = weighed(analyzer, clause)
-        # "Adding a migration" is about migrations; "releasing" and "making a change" have to do with what they have.
-        terms = [term for term in weights if weights[term] == 1] or [*weights] or analyzer.terms([clause])[0].split()
-        if terms:
+        if terms := _cue_terms(clause, analyzer):
             yield Trigger("cue", " ".join(terms))
+    # Only a guess would bring such a fact: from its words, its cue or the files that it happens to name.
+    is_timed = scope.always or scope.finishing or scope.patterns() or any(glob[:2] != "./" for glob in scope.paths)
+    if document.kind == "fact" and not is_timed:
+        yield Trigger("untimed", "names files" if scope.paths else "")
     if document.kind in ("fact", "canonical"):
         for text in filter(None, (f"{document.title}: {document.text}".removeprefix(": "), cue)):
             yield Trigger("meaning", text, short(digest(text), 24))
+
+
+def _cue_terms(clause: str, analyzer: Analyzer) -> list[str]:
+    """The terms of which most must be met for a cue to fire. One is enough only if it is all the cue, and telling."""
+    weights = weighed(analyzer, clause)
+    terms = list(dict.fromkeys(forms[0] for forms in analyzer.asked([clause])[0] if forms))
+    telling = [term for term in terms if weights.get(term) == 1]
+    others = [term for term in terms if term not in telling]
+    if len(telling) > 1 or not others:
+        return telling
+    if not telling:
+        return others if len(others) > 1 else []
+    # "Adding a new migration": the one telling word counts for half, so it is needed, with one of the others.
+    return telling * len(others) + others
 
 
 class Entry(NamedTuple):

@@ -117,6 +117,11 @@ class Tables:
         query = f"SELECT DISTINCT locator FROM sections WHERE {_STARTS} ORDER BY locator"
         return [row[0] for row in self._db.execute(query, (prefix,))]
 
+    def lengths(self, prefix: str) -> dict[int, int]:
+        """The characters of each served section of claims whose locator starts with `prefix`, the shortest first."""
+        query = f"SELECT id, length(text) FROM sections JOIN line ON line.rowid = id WHERE {_STARTS} ORDER BY 2, locator"
+        return dict(self._db.execute(query, (prefix,)))
+
     def locator(self, section: int) -> str:
         return str(self._db.execute("SELECT locator FROM sections WHERE id = ?", (section,)).fetchone()[0])
 

@@ -20,15 +20,17 @@ class Task:
         analyzer = Analyzer()
         try:
             self.own, earlier = (weighed(analyzer, text) for text in (self.text, self.last_words))
+            # "Yes, do it" names nothing, so its subject is what it answers.
+            names_nothing = all(weight < 1 for weight in self.own.values())
+            self.subject = self.own | earlier if names_nothing else self.own
+            self.subject_text = f"{self.last_words}\n{self.text}" if names_nothing else self.text
+            # With the words that have no weight, which a cue may hold.
+            self.every_term = set(analyzer.terms([self.subject_text.encode("utf-8", "replace").decode()])[0].split())
         finally:
             analyzer.close()
         self.terms = dict(self.own)
         for term, weight in earlier.items():
             self.terms[term] = max(self.terms.get(term, 0), LAST_WORDS_WEIGHT * weight)
-        # "Yes, do it" names nothing, so its subject is what it answers.
-        names_nothing = all(weight < 1 for weight in self.own.values())
-        self.subject = self.own | earlier if names_nothing else self.own
-        self.subject_text = f"{self.last_words}\n{self.text}" if names_nothing else self.text
 
 
 def typed_part(prompt: str) -> str:

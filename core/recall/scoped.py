@@ -111,7 +111,7 @@ def _by_programs(index: Tables, programs: list[list[str]]) -> dict[int, str]:
             endings = {
                 terms[words[at]][cut:] for at in runs for cut in range(len(terms[words[at]]) - SHORTEST_ENDING + 1)
             }
-            found |= by_cue(index, {*" ".join(terms.values()).split(), *endings})
+            found |= by_cue(index, {"run", *" ".join(terms.values()).split(), *endings})
             for at in runs:
                 program, *rest = words[at:]
                 telling = next((end for end, word in enumerate(rest, 1) if word not in ("run", "exec")), 0)
