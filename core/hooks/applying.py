@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import os
 
+from compound_memory.core.agents.moments import START
 from compound_memory.core.hooks.claims import rank_claims
 from compound_memory.core.hooks.excerpts import rank_excerpts
 from compound_memory.core.hooks.offers import Addition, Offer
+from compound_memory.core.hooks.settings import HookSettings
 from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.indexes import Pages, ask_curated
 from compound_memory.core.index.tables import GUIDANCE
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 MOST_CLAIMS, MOST_EXCERPTS = 5, 2
 SHARE_OF_BEST = 0.5
 INHERITED = 10
+LEAST_LABEL = len("lm_01234567\n> \n")
 
 
 class Gatherer:
@@ -68,9 +71,12 @@ class Gatherer:
         `inherited` is what a subagent's parent was told, and `owed` the facts of replies that never arrived.
         """
 
-        def find(index: Tables) -> tuple[list[str], list[Offer]]:
+        room = HookSettings(self._paths.root, self._home).budgets[START.name] if standing else 0
+
+        def find(index: Tables) -> tuple[list[str], list[Offer], list[Offer], list[Offer]]:
             self._pages = Pages(self._paths, self._home, self._now, index)
-            offers = self._standing(index) if standing else []
+            first, last = (self._standing(index), self._working_rules(index, room)) if standing else ([], [])
+            offers = []
             if task:
                 offers += self._for_task(index, task, self._nearness(index, task) if by_meaning else None)
             if call:
@@ -80,11 +86,15 @@ class Gatherer:
                 offers += self._offers(index, _passages(section), "The agent that started this one was told it.")
             for section in (section for locator in owed for section in index.sections(locator)):
                 offers += self._offers(index, _passages(section), "An earlier reply did not arrive.")
-            return [text for _, text, refusal in json.loads(index.note(GUIDANCE)) if not refusal], offers
+            return [text for _, text, refusal in json.loads(index.note(GUIDANCE)) if not refusal], first, offers, last
 
-        guidance, offers = ask_claims(self._paths, self._home, self._now, find)
+        guidance, first, offers, last = ask_claims(self._paths, self._home, self._now, find)
         self.addition.instruct(guidance, anyway=standing)
+        self._add(first)
+        # A start pack that comes with a later hook leaves that hook its own budget.
+        room -= self.addition.size()
         self._add(offers)
+        self._add(last, self.addition.size() + room)
 
     def find_excerpts(self, task: Task) -> list[Offer]:
         """The pages' best passages. Call it after `add_claims`, which a hook may have to answer with alone."""
@@ -105,7 +115,7 @@ class Gatherer:
     def add_excerpts(self, offers: list[Offer]) -> None:
         self._add(offers)
 
-    def _add(self, offers: list[Offer]) -> None:
+    def _add(self, offers: list[Offer], most: int | None = None) -> None:
         sections = {one.hit.section for offer in offers for one in (offer, *offer.rivals)}
         abouts = [section.about for section in sections]
         gone = None
@@ -123,7 +133,7 @@ class Gatherer:
             elif not offer.rivals and self._is_loaded(offer):
                 self.addition.left_out.append((offer, "already-loaded"))
                 self.known_anyway.append(offer.keys[0])
-            elif self.addition.add(offer) == "duplicate-claim":
+            elif self.addition.add(offer, most) == "duplicate-claim":
                 self.known_anyway.append(offer.keys[0])
 
     def _standing(self, index: Tables) -> list[Offer]:
@@ -135,8 +145,24 @@ class Gatherer:
             offer.standing = True
         return offers
 
+    def _working_rules(self, index: Tables, room: int) -> list[Offer]:
+        """Every fact, if all may fit in `room`. Otherwise those that nothing else would deliver, the shortest first."""
+        lengths, untimed = index.lengths("line-memory:"), dict(index.triggers("untimed"))
+        always = dict(index.triggers("always"))
+        by_need = sorted((number for number in lengths if number in untimed), key=lambda number: bool(untimed[number]))
+        offers: dict[int, Offer] = {}
+        for number in dict.fromkeys([*always, *by_need, *lengths]):
+            why = "Nothing else would bring it in time." if number in untimed else "The whole memory fits."
+            for offer in self._whole(index, {number: why}):
+                offers[number] = offer
+                if not self._is_loaded(offer):
+                    room -= lengths[number] + LEAST_LABEL
+            if room < 0:
+                return [offer for number, offer in offers.items() if number in untimed]
+        return [offer for number, offer in offers.items() if number not in always]
+
     def _for_task(self, index: Tables, task: Task, nearness: dict[int, float] | None) -> list[Offer]:
-        named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, task.subject)
+        named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, task.every_term)
         hits = rank_claims(index, task, nearness)
         floor = max(1, SHARE_OF_BEST * hits[0].score) if hits else 1
         best = [hit for hit in hits[:MOST_CLAIMS] if hit.score >= floor]
@@ -183,8 +209,10 @@ class Gatherer:
 
     def _is_loaded(self, offer: Offer) -> bool:
         """Whether the agent reads these words by itself, in a rules file."""
+        if self._rules is None:
+            return False
         origins = offer.hit.section.about.get("origins", ())
-        return self._rules is not None and any(self._rules.holds(origin, quote) for origin, quote in origins)
+        return self._rules.has_published(offer.hit.body) or any(self._rules.holds(*origin) for origin in origins)
 
 
 def make_ready(paths: Paths, home: Path, now: datetime) -> None:

@@ -11,7 +11,12 @@ from compound_memory.core.agents.results import AgentStatus
 from compound_memory.core.agents.settings_files import OPENCODE_PLUGIN, SettingsFiles, has_plugin
 from compound_memory.core.agents.wiring import NOT_ON_PATH, add_entries, is_on_path, is_wired
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.facts.facts import MAX_CHARACTERS
+from compound_memory.core.hooks.applying import Gatherer
 from compound_memory.core.hooks.hook_log import last_runs
+from compound_memory.core.hooks.loaded_rules import LoadedRules
+from compound_memory.core.hooks.offers import Addition
+from compound_memory.core.hooks.settings import PROJECT_FILE, HookSettings
 from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.snapshot import Snapshot
@@ -56,6 +61,30 @@ def worktree_warnings(snapshot: Snapshot) -> list[str]:
     if main is None or not (main / SETTINGS).is_file():
         return []
     return [f"{main} has memory that this worktree's branch lacks. Commit its .aiwg there, and merge that in here."]
+
+
+def overflow_warnings(snapshot: Snapshot) -> list[str]:
+    """Warn if what every session should start with is more than the start hook gives some wired agent."""
+    paths, home, environ = snapshot.paths, snapshot.workspace.home, snapshot.workspace.environ
+    budget = HookSettings(paths.root, home).budgets[START.name]
+    # Most stores have too little that could be always on, and are spared the index.
+    could_be = sum(standing.kind in ("scope", "entry") for standing in snapshot.ledger.standings.values())
+    if could_be * MAX_CHARACTERS < min(budget, START.budget) // 2:
+        return []
+
+    def left_out(provider: Provider | None) -> int:
+        addition = Addition(budget, (), lambda text: provider is None or provider.overflow(text) <= 1)
+        rules = LoadedRules(str(paths.root), provider.name, environ) if provider else None
+        Gatherer(paths, home, snapshot.workspace.clock(), addition, rules, hurries=False).add_claims(standing=True)
+        return len(addition.overflow())
+
+    wired = [provider for provider in PROVIDERS.values() if provider.has_hooks_in(paths.root)]
+    if not (count := max(map(left_out, wired or [None]))):
+        return []
+    return [
+        f"Always-on memory overflows the start budget, and a session starts without {count:,} item(s) of it. "
+        f"Narrow some with `{PROGRAM} line scope HANDLE --no-always`, or raise start.budget in {PROJECT_FILE}."
+    ]
 
 
 def _of_settings(snapshot: Snapshot, provider: Provider) -> Iterator[str]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from compound_memory.core.documents import rules_files
+from compound_memory.core.documents.published import line_key, published_keys
 
 _MAX_BYTES = 1 << 20
 _CODEX_BYTES = 32 << 10  # Codex reads no further.
@@ -57,6 +58,7 @@ class LoadedRules:
         self._provider = provider
         self._environ = environ
         self._words: dict[str, str] = {}
+        self._published: set[str] | None = None
 
     def holds(self, origin: str, quote: str) -> bool:
         """Whether these words, once taken from the file `origin`, stand in a file that the agent loads."""
@@ -66,6 +68,12 @@ class LoadedRules:
             self._words[origin] = " ".join(" ".join(self._texts(origin)).split())
         words = " ".join(quote.split())
         return bool(words) and f" {words} " in f" {self._words[origin]} "
+
+    def has_published(self, fact: str) -> bool:
+        """Whether `publish` has put the fact in a file that the agent loads."""
+        if self._published is None:
+            self._published = {key for text in self._texts("") for key in published_keys(text)}
+        return self._loads_any and line_key(fact) in self._published
 
     def _texts(self, origin: str) -> Iterator[str]:
         if origin == f"{rules_files.CLAUDE_MEMORY}MEMORY.md" and self._provider == "claude":

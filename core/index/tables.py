@@ -119,7 +119,7 @@ class Tables:
 
     def lengths(self, prefix: str) -> dict[int, int]:
         """The characters of each served section of claims whose locator starts with `prefix`, the shortest first."""
-        query = f"SELECT id, length(text) FROM sections JOIN line ON line.rowid = id WHERE {_STARTS} ORDER BY 2, locator"
+        query = f"SELECT id, length(text) FROM sections, line WHERE line.rowid = id AND {_STARTS} ORDER BY 2, locator"
         return dict(self._db.execute(query, (prefix,)))
 
     def locator(self, section: int) -> str:

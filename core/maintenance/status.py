@@ -1,4 +1,4 @@
-"""`status`: health and next steps. It is read-only, and reads no transcript, page or claim."""
+"""`status`: health and next steps. It changes no memory, reads no transcript or page, and shows no claim."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from compound_memory.core.candidates.lost_context import without_headings
 from compound_memory.core.candidates.queue import state_counts
 from compound_memory.core.checks.merged_back import purged_elsewhere
 from compound_memory.core.evidence.sources import unclaimed_copies
-from compound_memory.core.hooks.diagnosis import diagnose, worktree_warnings
+from compound_memory.core.hooks.diagnosis import diagnose, overflow_warnings, worktree_warnings
 from compound_memory.core.hooks.hook_log import skipped_hooks
 from compound_memory.core.hooks.settings import hook_warnings
 from compound_memory.core.intake.extractor import extractor_status
@@ -105,6 +105,7 @@ def status(snapshot: Snapshot, limit: int) -> Status:
         "warnings": [
             *(git_warnings(snapshot) if snapshot.is_set_up else elsewhere),
             *hook_warnings(snapshot.root, home),
+            *overflow_warnings(snapshot),
             *(f"{name} was purged in another clone, and this machine still has it." for name in kept_here),
         ],
         "nextActions": [f"compound-memory {command}" for command in next_actions],

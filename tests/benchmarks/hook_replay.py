@@ -28,8 +28,8 @@ from unittest.mock import patch
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import model_exchange
-from recorded_events import events_of
 from hook_rig import scratch_home
+from recorded_events import events_of
 from support import Project
 
 from compound_memory.app.agent import hooks
@@ -37,6 +37,7 @@ from compound_memory.core.guards.content import warnings_for
 
 UNRELATED = 900
 HOOKS_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
+SPOKEN = ("additionalContext", "permissionDecisionReason", "reason")
 RECORDED_ROOT = "/project"
 
 
@@ -95,7 +96,7 @@ def replies(project, provider, wiring, payload):
             assert not complaint, complaint
             reply = json.loads(printed or "{}")
             said = reply | reply.get("hookSpecificOutput", {})
-            if text := "".join(said.get(key, "") for key in ("additionalContext", "permissionDecisionReason", "reason")):
+            if text := "".join(said.get(key, "") for key in SPOKEN):
                 yield text, "permissionDecision" in said or payload["hook_event_name"] == "Stop"
 
 
