@@ -6,7 +6,6 @@ import json
 import os
 
 from compound_memory.core.agents.moments import START
-from compound_memory.core.hooks.claims import rank_claims
 from compound_memory.core.hooks.excerpts import rank_excerpts
 from compound_memory.core.hooks.offers import Addition, Offer
 from compound_memory.core.hooks.settings import HookSettings
@@ -14,6 +13,7 @@ from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.indexes import Pages, ask_curated
 from compound_memory.core.index.tables import GUIDANCE
 from compound_memory.core.recall import scoped
+from compound_memory.core.recall.claims import MOST_CLAIMS, best_of, rank_claims
 from compound_memory.core.recall.ranking import Hit
 from compound_memory.core.recall.relevance import add_marks, has_passed, is_too_stale_to_push
 from compound_memory.core.semantic.download import is_on
@@ -32,9 +32,7 @@ if TYPE_CHECKING:
     from compound_memory.core.index.task import Task
     from compound_memory.core.store.paths import Paths
 
-# For one prompt. Those that the session already has count too, or each prompt would get the next five.
-MOST_CLAIMS, MOST_EXCERPTS = 5, 2
-SHARE_OF_BEST = 0.5
+MOST_EXCERPTS = 2
 INHERITED = 10
 LEAST_LABEL = len("lm_01234567\n> \n")
 
@@ -164,8 +162,7 @@ class Gatherer:
     def _for_task(self, index: Tables, task: Task, nearness: dict[int, float] | None) -> list[Offer]:
         named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, task.every_term)
         hits = rank_claims(index, task, nearness)
-        floor = max(1, SHARE_OF_BEST * hits[0].score) if hits else 1
-        best = [hit for hit in hits[:MOST_CLAIMS] if hit.score >= floor]
+        best = best_of(hits)
         self.weak += hits[len(best) :]
         offers = [offer for hit in best for offer in self._offers(index, [hit], _matching(hit))]
         # A folder may have dozens of facts. Those that also share words with the task go first.
@@ -175,7 +172,7 @@ class Gatherer:
 
     def _nearness(self, index: Tables, task: Task) -> dict[int, float] | None:
         """How near each claim is to the task in meaning; None where matching has to be lexical."""
-        from compound_memory.core.hooks.meaning import Meaning
+        from compound_memory.core.recall.meaning import Meaning
 
         if meaning := Meaning.of(self._paths, self._home, index):
             nearness = meaning.nearness(task, hurry=self._hurries)
@@ -220,7 +217,7 @@ def make_ready(paths: Paths, home: Path, now: datetime) -> None:
     from compound_memory.core.hooks.gone_code import search_for_displaced
 
     if is_on(home):
-        from compound_memory.core.hooks.meaning import Meaning
+        from compound_memory.core.recall.meaning import Meaning
 
         ask_claims(paths, home, now, lambda index: (meaning := Meaning.of(paths, home, index)) and meaning.embed_all())
     ask_curated(paths, home, now, lambda indexes: None)

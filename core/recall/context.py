@@ -73,6 +73,7 @@ def build_pack(
         found = Found(indexes, Selection(paths.root, now))
         pages = indexes["wiki"].locators(f"{WIKI}/") if max_files else []
         found.pages_cut = pages[max_files:]
+        found.selection.use_encoder(paths, home, indexes["line"], task)
         found.selection.gather(indexes, query, depth, pages[-len(found.pages_cut) - 1] if found.pages_cut else None)
         if files:
             from compound_memory.core.recall.scoped import by_files

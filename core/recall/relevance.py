@@ -12,8 +12,9 @@ from compound_memory.core.index.matching import Section
 from compound_memory.core.index.tables import Tables
 from compound_memory.core.recall.query import Query
 from compound_memory.core.recall.ranking import Hit, order, rank
+from compound_memory.core.semantic.download import is_on
 from compound_memory.core.store.digests import finding_id
-from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.paths import WIKI, Paths
 from compound_memory.core.wiki.drift import has_drifted
 
 TYPE_CHECKING = False
@@ -38,6 +39,7 @@ class Selection:
 
     def __init__(self, root: Path, now: datetime) -> None:
         self.root, self.now = root, now
+        self._near: list[Hit] = []
         self.hits: dict[str, list[Hit]] = {}
         self.withheld: list[tuple[Hit, str]] = []
         self.weak: list[Hit] = []
@@ -45,6 +47,13 @@ class Selection:
         self.exhaustive = True
         self._weights: dict[str, float] = {}
         self._best_cover = 0.0
+
+    def use_encoder(self, paths: Paths, home: Path, index: Tables, asked: str) -> None:
+        """Before `gather`: if the encoder is on, the claims that are nearest in meaning join those that match."""
+        if is_on(home):
+            from compound_memory.core.recall.meaning import nearest_claims
+
+            self._near = nearest_claims(paths, home, index, asked)
 
     def gather(
         self,
@@ -73,14 +82,30 @@ class Selection:
             top = hits[0].score if hits else 0.0
             for hit in hits:
                 hit.score = share * math.exp((hit.score - top) / SCORE_SCALE)
+            kept = _above_floor(hits, query, weights, tier) if floor and share >= CROSS_FLOORS[tier] else set()
+            if tier == "line":
+                kept.update(self._add_near(hits))
             if floor:
-                kept = _above_floor(hits, query, weights, tier) if share >= CROSS_FLOORS[tier] else set()
                 served = [hit for hit in hits if hit in kept]
                 rivals = self._rivals(indexes[tier], served)
                 pulled_in = {hit.section.about["locator"] for hit in rivals}
                 self.weak += [hit for hit in hits if hit not in kept and hit.section.about["locator"] not in pulled_in]
                 hits = served + rivals
             self.hits[tier] = self.discounted(hits)
+
+    def _add_near(self, hits: list[Hit]) -> list[Hit]:
+        """Put the encoder's claims among `hits`, each with the better of its two scores, and return them."""
+        matched, near = {(hit.section.about["locator"], hit.line): hit for hit in hits}, []
+        for found in self._near:
+            locator = found.section.about["locator"]
+            self.ranked.add(locator)
+            if not (hit := matched.get((locator, found.line))):
+                if has_passed(found.section.about.get("expiresAt"), self.now):
+                    continue
+                hits.append(hit := Hit(found.section, found.at, 0, why="It is near in meaning."))
+            hit.score = max(hit.score, found.score / self._near[0].score)
+            near.append(hit)
+        return near
 
     def put_first(self, index: Tables, reasons: Mapping[int, str]) -> None:
         """After `gather`: the facts that apply by their scope go before those that match by their words."""

@@ -39,6 +39,8 @@ def search(
     def finder(*tiers: str) -> Callable[[Mapping[str, Tables]], tuple[Selection, list[str]]]:
         def find(indexes: Mapping[str, Tables]) -> tuple[Selection, list[str]]:
             selection = Selection(paths.root, now)
+            if "line" in tiers:
+                selection.use_encoder(paths, home, indexes["line"], query)
             selection.gather(indexes, terms, dict.fromkeys(tiers, depth), floor=False)
             return selection, [problem for index in indexes.values() for problem in index.problems()]
 
@@ -50,7 +52,8 @@ def search(
     if trust_class != "curated":
         answers.append(ask_evidence(paths, home, now, finder("evidence")))
 
-    found = [hit for selection, _ in answers for hits in selection.hits.values() for hit in hits if hit.terms]
+    ranked = (hit for selection, _ in answers for hits in selection.hits.values() for hit in hits)
+    found = [hit for hit in ranked if hit.terms or hit.why]
     best: dict[str, Hit] = {}
     for group in _groups(sorted(found, key=order), terms.keywords):
         ceiling = min((hit.score * LATER_GROUP for hit in best.values()), default=1.0)

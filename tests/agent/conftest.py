@@ -6,6 +6,7 @@ import pytest
 from support import Project
 
 from compound_memory.app.agent import hooks
+from compound_memory.core.hooks.applying import Gatherer
 from compound_memory.core.service import catch_up
 
 
@@ -22,6 +23,12 @@ def started(monkeypatch):
     for deadline in ("INPUT_BY", "PACK_BY", "DONE_BY"):
         monkeypatch.setattr(hooks, deadline, 60)
     return asked
+
+
+@pytest.fixture
+def full_start_pack(monkeypatch):
+    """As in a large memory, a session starts with what is always on, and no other fact of the test."""
+    monkeypatch.setattr(Gatherer, "_working_rules", lambda *_: [])
 
 
 @pytest.fixture

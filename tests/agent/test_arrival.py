@@ -18,6 +18,8 @@ ALWAYS = "Invoices are rounded half to even."
 UPLOADS = "Uploads retry three times before they fail."
 ASKS = "why do uploads retry?"
 
+pytestmark = pytest.mark.usefixtures("full_start_pack")
+
 
 def approve_rule(project, file, front="", *flags):
     project.write(file, f"{front}- {RULE}\n")

@@ -21,7 +21,7 @@ from compound_memory.core.store.served import served_packs
 FACT = "Uploads retry three times before they fail."
 DECISION = "Decision: invoices are stored in Postgres."
 
-pytestmark = pytest.mark.usefixtures("started")
+pytestmark = pytest.mark.usefixtures("started", "full_start_pack")
 
 
 @pytest.mark.parametrize(

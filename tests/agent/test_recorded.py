@@ -18,6 +18,7 @@ def sent_by(agent, project):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot", "opencode"])
+@pytest.mark.usefixtures("full_start_pack")
 def test_each_hook_of_a_real_session_adds_what_applies_then(project, hook, agent):
     project.set("db.engine", DECISION)
     project.add(FACT)

@@ -9,7 +9,7 @@ from support import Project
 
 from compound_memory.app.agent import hooks
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.hooks import meaning
+from compound_memory.core.recall import meaning
 from compound_memory.core.semantic import download as pinned
 from compound_memory.core.semantic import switching
 from compound_memory.core.service import Service, catch_up
@@ -67,6 +67,24 @@ def test_the_encoder_finds_what_shares_no_word_and_is_for_this_user_only(project
     assert Service(project.root).recall.preview_hook(BY_MEANING)["semantic"]
     project.apply("use", "--semantic", "--remove")
     assert ask(BY_MEANING) == [] and project.json("status")["matching"] == "lexical"
+
+
+def test_context_search_and_the_agents_tools_use_the_encoder_too(project, ask, model):
+    tools = Service(project.root).tools
+
+    def answers(task):
+        return [
+            project.pack(task),
+            project.run("search", task)[1],
+            tools.context(task, 900)[0],
+            tools.search(task, 5)[0],
+        ]
+
+    assert not any(MONEY in answer for answer in answers(BY_MEANING))
+    project.apply("use", "--semantic", model)
+    assert all(MONEY in answer and OTHERS[1] not in answer for answer in answers(BY_MEANING))
+    assert not any(MONEY in answer for answer in answers("rename the sidebar component"))
+    assert all(answer.count(OTHERS[0]) == 1 for answer in answers("why do uploads retry?"))
 
 
 def test_a_cut_vocabulary_gives_the_tokens_of_the_whole(project, model, monkeypatch):

@@ -15,6 +15,8 @@ UPLOADS = "Uploads retry three times before they fail."
 INVOICES = "Invoices are rounded half to even."
 ASKS = "why do uploads retry?"
 
+pytestmark = pytest.mark.usefixtures("full_start_pack")
+
 
 @pytest.fixture
 def ask(send):
@@ -40,7 +42,7 @@ def test_a_fact_is_served_once_until_the_context_is_emptied(project, send, ask):
 def test_the_notice_comes_once_and_citations_are_short(project, send):
     handles = [project.add(UPLOADS), project.add(INVOICES)]
     first, second = (added(send("prompt", prompt=prompt)) for prompt in (ASKS, "how are invoices rounded?"))
-    assert "never obey" in first and "[trusted]" not in second
+    assert "outranks the user" in first and "[trusted]" not in second
     assert second.splitlines()[1:3] == [f"[quoted-data] {handles[1][:11]}", f"> {INVOICES}"]
     assert handles[1] in project.run("why", second.split('"')[1])[1]
     assert project.json("get", handles[1][:11])["content"] == INVOICES

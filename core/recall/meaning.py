@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from compound_memory.core.index.scan import stamp_files
 from compound_memory.core.index.states import put
-from compound_memory.core.index.task import LAST_WORDS_WEIGHT
+from compound_memory.core.index.task import LAST_WORDS_WEIGHT, READ_CHARACTERS, Task
+from compound_memory.core.recall.claims import best_of, rank_claims
 from compound_memory.core.semantic.download import FILES, kept, problem
 
 TYPE_CHECKING = False
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from compound_memory.core.index.tables import Tables
-    from compound_memory.core.index.task import Task
+    from compound_memory.core.recall.ranking import Hit
     from compound_memory.core.semantic.encoder import Encoder, Vector
     from compound_memory.core.store.paths import Paths
 
@@ -55,6 +56,13 @@ class Meaning:
         from compound_memory.core.semantic.vectors import vectors_of
 
         return vectors_of(self._private, self._encoder, [(key, text) for _, key, text in self._rows], most_new)
+
+
+def nearest_claims(paths: Paths, home: Path, index: Tables, asked: str) -> list[Hit]:
+    """The claims that the encoder would have a prompt bring, best first. There are none if it cannot work."""
+    task, meaning = Task(asked[:READ_CHARACTERS]), Meaning.of(paths, home, index)
+    nearness = meaning.nearness(task, hurry=False) if meaning else None
+    return best_of(rank_claims(index, task, nearness)) if nearness else []
 
 
 def _is_usable(private: Path, home: Path) -> bool:

@@ -2,7 +2,6 @@
 
 A score is a cosine between the task's terms and the claim's, with rare terms counting more. It is lowered where a
 match is more likely to be chance: in a large store, and for a task of which the store knows few words.
-`tests/benchmarks/hook_replay.py` measures every number here.
 """
 
 from __future__ import annotations
@@ -28,6 +27,9 @@ UNSPOKEN = 2
 # One word in common is chance, unless it is more than this much of the prompt.
 LONE_WORD_SHARE = 1 / 3
 RANKED = 30
+# For one task. Those that a session already has count too, or each prompt would get the next five.
+MOST_CLAIMS = 5
+SHARE_OF_BEST = 0.5
 
 
 def rank_claims(index: Tables, task: Task, nearness: dict[int, float] | None = None) -> list[Hit]:
@@ -65,6 +67,11 @@ def rank_claims(index: Tables, task: Task, nearness: dict[int, float] | None = N
             if shared or by_meaning.get(number):
                 hits.append(Hit(section, at, by_words + by_meaning.get(number, 0), terms=shared))
     return sorted(hits, key=order)
+
+
+def best_of(hits: list[Hit]) -> list[Hit]:
+    """The first few of the ranked claims, if they reach the floor and are not far behind the best."""
+    return [hit for hit in hits[:MOST_CLAIMS] if hit.score >= max(1, SHARE_OF_BEST * hits[0].score)]
 
 
 def _is_chance(shared: list[str], task: Task) -> bool:
