@@ -17,7 +17,7 @@ from compound_memory.core.candidates.candidate import (
 )
 from compound_memory.core.candidates.comparing import RELATIONS, refresh_links
 from compound_memory.core.candidates.kept_out import is_kept_out
-from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.candidates.known import date_of, known_claims
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.claims import ClaimIndex
 from compound_memory.core.facts.scopes import MAX_PATHS
@@ -84,7 +84,7 @@ class Collector:
         key = claim_key(offer.assertion)
         named = offer.same_as if offer.same_as and self.snapshot.ledger.state_of(offer.same_as) == "active" else None
         if known := named or self._known.worded(key):
-            self._note_said_again(known, offer)
+            self._note_said_again(known, offer.quotes)
             return self._drop(Outcome("known", known))
         if offer.said_by == "assistant" and self._is_echo(offer, key):
             return self._drop(Outcome("echo"))
@@ -93,7 +93,7 @@ class Collector:
         if earlier := (self._model_over(fragment) if fragment else named_earlier) or self._worded(key):
             if earlier.state not in OPEN:
                 for ref in promotions(self.snapshot).get(earlier.key, {}).values():
-                    self._note_said_again(ref, offer)
+                    self._note_said_again(ref, offer.quotes)
                 return self._drop(Outcome(earlier.state, earlier.candidate_id))
             self._support(earlier, offer)
             self._fold_same_words(earlier.candidate_id, offer)
@@ -126,7 +126,7 @@ class Collector:
         replaces = offer.replaces or (self._reversed(offer.reverses) if offer.reverses else None)
         for _, relation, ref in self.insert(candidate, replaces):
             if relation == "repeats" and ref in self.snapshot.ledger.standings:
-                self._note_said_again(ref, offer)
+                self._note_said_again(ref, offer.quotes)
         self._fold_same_words(candidate.candidate_id, offer)
         if fragment and (claim := self._latest(candidate.candidate_id)):
             self._fold(fragment, claim)
@@ -153,18 +153,40 @@ class Collector:
                     continue
                 if relation == "conflicts":
                     found.append((ref, relation, own))
-                    if self._said_later(own, ref):
+                    if self._said_later(own, ref) and not self._is_older(own, ref):
                         found.append((own, "supersedes", ref))
                 elif relation == "repeats" and group == own and other.scope == candidate.scope:
                     group = other.group_id
                     if self._sources(own) - self._sources(ref):
                         self._raise_confidence(other, candidate.confidence)
         if replaces and replaces != own:
-            found += [(own, "supersedes", replaces), (own, "conflicts", replaces), (replaces, "conflicts", own)]
+            found += [(own, "conflicts", replaces), (replaces, "conflicts", own)]
+            if not self._is_older(own, replaces):
+                found.append((own, "supersedes", replaces))
+            elif quotes.last_said(self.connection, replaces):
+                found.append((replaces, "supersedes", own))
         candidates.add(self.connection, candidate._replace(group_id=group))
         links.add(self.connection, found)
         self._index.add(own, candidate.assertion)
         return found
+
+    def relate(self, one: str, other: str, kind: str) -> None:
+        """Take a model's word that two claims are a "duplicate" or a "contradiction", where either is a candidate."""
+        first, second = self._latest(one), self._latest(other)
+        if first is None:
+            if second:
+                self.relate(other, one, kind)
+        elif kind == "contradiction":
+            links.add(self.connection, [(one, "conflicts", other), (other, "conflicts", one)])
+            for newer, older in ((one, other), (other, one)):
+                if quotes.last_said(self.connection, newer).get(newer, "") > date_of(self.snapshot, older):
+                    links.add(self.connection, [(newer, "supersedes", older)])
+        elif second is None:
+            links.add(self.connection, [(one, "repeats", other)])
+            self._note_said_again(other, quotes.of_candidate(self.connection, one))
+        elif first.scope == second.scope:
+            candidates.regroup(self.connection, second.group_id, first.group_id)
+            links.remove_between(self.connection, one, other)
 
     def counts(self) -> IntakeCounts:
         return {"candidates": len(self.created), "repeats": self.repeats, "alreadyKnown": self.dropped}
@@ -191,8 +213,10 @@ class Collector:
             wider = joined([scope, more]).changed({"when": scope.when or more.when})
             candidate_scopes.put(self.connection, candidate_id, wider.cut_to(MAX_PATHS))
 
-    def _note_said_again(self, ref: str, offer: Offer) -> None:
-        for quote in offer.quotes[:1]:  # A second quote is only an approval.
+    def _note_said_again(self, ref: str, said: Sequence[Quote]) -> None:
+        if said and said[0].role == "assistant":
+            return  # The person's quote after it is only an approval.
+        for quote in said:
             if quote.role == "human" and quote.event_id:
                 repetitions.add(self.connection, ref, quote.event_id)
 
@@ -245,6 +269,11 @@ class Collector:
     def _said_later(self, own: str, other: str) -> bool:
         """Whether `own` was said after `other`: they share a session, and claims are offered in order."""
         return any(source.startswith("session_") for source in self._sources(own) & self._sources(other))
+
+    def _is_older(self, own: str, other: str) -> bool:
+        """Whether `own` is known to have been said before `other`, as in a backfill, which reads the newest first."""
+        said = quotes.last_said(self.connection, own).get(own)
+        return said is not None and said < date_of(self.snapshot, other)
 
     def _reversed(self, assertion: str) -> str | None:
         key = claim_key(assertion)

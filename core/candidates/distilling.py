@@ -13,9 +13,11 @@ from compound_memory.core.candidates.extraction.lessons import Reading
 from compound_memory.core.candidates.extraction.windows import Excerpt, offset_of, parts_of, passages_of, windows
 from compound_memory.core.candidates.harvest import offer_claim
 from compound_memory.core.candidates.nearest import nearest_claims
+from compound_memory.core.candidates.privacy import rejections_to_show
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.llm.asking import Asker
 from compound_memory.core.llm.call_log import load_call_log
+from compound_memory.core.llm.failures import OF_THE_INPUT
 from compound_memory.core.llm.process import Stopped
 from compound_memory.core.llm.questions import Question
 from compound_memory.core.store.digests import digest_json
@@ -27,11 +29,8 @@ from compound_memory.core.store.tables import asked, sessions
 from compound_memory.core.store.tables.asked import Bookmark
 
 CONTEXT_CHARS = 1_000
-REMEMBERED_SHARE = 12  # A twelfth of a window's size goes to claims that the model should not write again.
 FAILURES_IN_A_ROW = 3  # So many are the model's fault, not the sessions'.
 MEASURED_CALLS = 30
-# The failures that one session's words can cause.
-_OF_A_SESSION = ("MODEL_COMMAND_FAILED", "MODEL_COMMAND_TIMEOUT", "MODEL_REPLY_MALFORMED", "MODEL_REPLY_TOO_LARGE")
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class _Step:
     reading: Reading
     is_new: bool  # whether the window has anything to ask about
     bookmark: Bookmark
+    at: str | None = None  # when the window ends
 
 
 def unread_sessions(snapshot: Snapshot, asker: Asker) -> dict[str, str | None]:
@@ -68,10 +68,13 @@ def prompt_sizes(snapshot: Snapshot, asker: Asker, session_ids: Sequence[str]) -
     return sizes
 
 
-def distil(asker: Asker, session_ids: Sequence[str], progress: Progress) -> tuple[Counter[str], dict[str, str]]:
+def distil(
+    asker: Asker, session_ids: Sequence[str], progress: Progress, after_each: Callable[[int, int], None]
+) -> tuple[Counter[str], dict[str, str]]:
     """Have the model read sessions until all is read, the calls run out or the person stops it. It holds no lock.
 
     Returns the counts, and why each session was set aside. It fails if the model answers nothing, or keeps failing.
+    `after_each` is given the sessions done and their total, whenever one has been read to its end.
     """
     counts, set_aside = Counter[str](), dict[str, str]()
     failures: list[CompoundMemoryError] = []  # since the last answer
@@ -82,13 +85,15 @@ def distil(asker: Asker, session_ids: Sequence[str], progress: Progress) -> tupl
                     counts.update(taken)
                     failures.clear()
             except CompoundMemoryError as error:
-                if error.code not in _OF_A_SESSION:
+                if error.code not in OF_THE_INPUT:
                     raise
                 asker.set_aside(session_id)
                 set_aside[session_id] = error.message
                 failures.append(error)
                 if len(failures) == FAILURES_IN_A_ROW:
                     break
+            else:
+                after_each(done + 1, len(session_ids))
     if failures and len(failures) in (FAILURES_IN_A_ROW, asker.calls):
         last = failures[-1]
         raise CompoundMemoryError(last.code, f"{last.message} Set aside, to be tried last: {', '.join(set_aside)}.")
@@ -115,7 +120,9 @@ def _read(asker: Asker, session_id: str, progress: Callable[[str], None]) -> Ite
 
 
 def _question(snapshot: Snapshot, asker: Asker, step: _Step) -> Question:
-    return step.reading.question(nearest_claims(snapshot, step.reading.text, asker.window // REMEMBERED_SHARE))
+    remembered = nearest_claims(snapshot, step.reading.text, asker.memory_chars)
+    date = f"These turns are from {step.at[:10]}.\n\n" if step.at and remembered else ""
+    return step.reading.question(remembered, rejections_to_show(snapshot, asker) + date)
 
 
 def _take(asker: Asker, session_id: str, step: _Step, question: Question | None, mark: object) -> dict[str, int]:
@@ -133,11 +140,12 @@ def _take(asker: Asker, session_id: str, step: _Step, question: Question | None,
 def _steps(snapshot: Snapshot, asker: Asker, session_id: str) -> Iterator[_Step]:
     start = asked.bookmark(snapshot, session_id, _reader(asker))
     positions: dict[str, int] = {}
+    times: dict[str, str | None] = {}
 
     def unread() -> Iterator[Turn]:
         for event in sessions.events(snapshot, session_id, after=start.position):
             skipped = 0 if positions else start.characters
-            positions[event.event_id] = event.position
+            positions[event.event_id], times[event.event_id] = event.position, event.at
             turn = Turn(event.event_id, event.role, event.text, authored=bool(event.authored))
             yield from (part for part in parts_of(turn) if offset_of(part) >= skipped)
 
@@ -153,7 +161,7 @@ def _steps(snapshot: Snapshot, asker: Asker, session_id: str) -> Iterator[_Step]
         context = _context(snapshot, session_id, window[0], positions[window[0].id])
         reading = Reading([*context, *window], "model" if asker.command is None else "command")
         was_asked = asked.has(snapshot, digest_json([asker.command, [(turn.id, turn.text) for turn in window]]))
-        yield _Step(reading, bool(reading.text) and not was_asked, bookmark)
+        yield _Step(reading, bool(reading.text) and not was_asked, bookmark, times[last.id])
         start = bookmark
     if positions and start.position < max(positions.values()):  # All that was left is one long paste.
         yield _Step(Reading([], ""), False, Bookmark(max(positions.values())))

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from compound_memory.core.candidates.candidate import versions_of
 from compound_memory.core.entries.entries import load_entry
 from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Kind, Quote
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.tables import quotes, sessions
 from compound_memory.core.wiki.statements import load_statement
 
 KINDS: tuple[Kind, ...] = ("fact", "entry", "statement")
@@ -60,3 +62,14 @@ def known_claim(snapshot: Snapshot, ref: str) -> Known | None:
     if found := load_statement(snapshot, ref):
         return Known(found.standing, found.record.value, found.record.page, found.record.evidence, ())
     return None
+
+
+def date_of(snapshot: Snapshot, ref: str) -> str:
+    """When a claim or candidate was last said or, where no message tells, when it was approved or proposed."""
+    if versions := versions_of(snapshot, ref):
+        return quotes.last_said(snapshot, ref).get(ref, versions[0].created_at)
+    if (claim := known_claim(snapshot, ref)) is None:
+        return ""
+    events = (sessions.event(snapshot, quote.event_id) for quote in claim.evidence if quote.event_id)
+    approved = claim.standing.history[0].receipt.completed_at
+    return max((event.at for event in events if event and event.at), default=approved)

@@ -23,6 +23,7 @@ from compound_memory.core.store.tables import (
     Writer,
     candidate_scopes,
     candidates,
+    habits,
     links,
     marks,
     quotes,
@@ -159,6 +160,7 @@ def resting_on(db: Reader, sources: Collection[str]) -> set[str]:
 def forget_candidates(db: Writer, candidate_ids: Iterable[str]) -> None:
     for candidate_id in sorted(candidate_ids):
         candidates.remove(db, candidate_id)
+        habits.remove_quoted_by(db, candidate_id)
         quotes.remove_candidate(db, candidate_id)
         links.remove_candidate(db, candidate_id)
         candidate_scopes.remove_candidate(db, candidate_id)

@@ -25,20 +25,26 @@ no tools.
 
 Find every pair that is:
 - a "contradiction": both cannot hold in this project at once, so that to follow one is to go against the other
-- a "duplicate": they say the same thing, so that either could go with nothing lost
-Leave out claims that differ in subject, place, environment or condition, a rule and its stated exception, a claim and \
-a more detailed one, and options or steps that are merely listed. Go through the whole list. {focus}
+- a "duplicate": {duplicate}
+Leave out claims that differ in subject, place, environment or condition, a rule and its stated exception, {detailed}\
+and options or steps that are merely listed. Go through the whole list. {focus}
 
 Answer with one JSON object and nothing else: {{"pairs": [{{"a": NUMBER, "b": NUMBER, "kind": "contradiction"}}]}}. \
 The list may be empty.
 
 """
+# What counts as a duplicate. An approved claim goes only if nothing is lost; waiting ones are merely put on one row.
+APPROVED = {
+    "duplicate": "they say the same thing, so that either could go with nothing lost",
+    "detailed": "a claim and a more detailed one, ",
+}
+WAITING = {"duplicate": "they teach the same lesson, so that a maintainer would keep only one of them", "detailed": ""}
 FOCUS = "Only 1 to {last} are new, so give only pairs with one of those."
 _FIELDS: dict[str, JsonObject] = {"a": {"type": "integer"}, "b": {"type": "integer"}, "kind": TEXT}
 
 
 @dataclass(frozen=True)
-class _List:
+class ClaimList:
     question: Question
     shown: list[str]  # wording ids, the new ones first
     new: int
@@ -103,12 +109,19 @@ def _new(snapshot: Snapshot, texts: dict[str, str]) -> list[str]:
     return [ref for ref, text in texts.items() if wording_id(ref, text) not in audited]
 
 
-def _lists(snapshot: Snapshot, asker: Asker) -> list[_List]:
-    texts, lists = wordings(snapshot), []
-    for new, others in audit_lists(texts, _new(snapshot, texts), asker.window):
+def _lists(snapshot: Snapshot, asker: Asker) -> list[ClaimList]:
+    texts = wordings(snapshot)
+    return claim_lists(texts, _new(snapshot, texts), asker.window, APPROVED)
+
+
+def claim_lists(texts: dict[str, str], unseen: list[str], window: int, terms: dict[str, str]) -> list[ClaimList]:
+    lists = []
+    for new, others in audit_lists(texts, unseen, window):
         refs = [*new, *others]
         lines = (f"{number}. {json.dumps(texts[ref], ensure_ascii=False)}\n" for number, ref in enumerate(refs, 1))
         focus = FOCUS.format(last=len(new)) if others else ""
-        text = PROMPT.format(focus=focus) + "".join(lines)
-        lists.append(_List(Question(text, "pairs", _FIELDS), [wording_id(ref, texts[ref]) for ref in refs], len(new)))
+        text = PROMPT.format(focus=focus, **terms) + "".join(lines)
+        lists.append(
+            ClaimList(Question(text, "pairs", _FIELDS), [wording_id(ref, texts[ref]) for ref in refs], len(new))
+        )
     return lists

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compound_memory.core.candidates.collector import Collector
-from compound_memory.core.candidates.distilling import distil, prompt_sizes, unread_sessions
+from compound_memory.core.candidates.distilling import unread_sessions
 from compound_memory.core.candidates.document_harvest import DocumentReport, harvest_documents, harvest_output
 from compound_memory.core.candidates.harvest import harvest_session
 from compound_memory.core.candidates.results import Extraction
@@ -15,6 +15,7 @@ from compound_memory.core.evidence.importing import Imported, import_source
 from compound_memory.core.evidence.preserved_rules import document_in_place, preserved_documents
 from compound_memory.core.evidence.sources import SESSIONS_ROUTE, Source, load_sources
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.intake.backfill import Backfill, backfill_sizes
 from compound_memory.core.intake.material import what_a_model_adds
 from compound_memory.core.intake.selection import select_evidence, sessions_in
 from compound_memory.core.intake.whole_databases import cut_down_now
@@ -63,13 +64,15 @@ def extract_candidates(
             harvest_session(collector, session_id)
         documents = _harvest_documents(collector, chosen)
     counts = collector.counts()
-    set_aside: dict[str, str] = {}
+    set_aside, model_notes = dict[str, str](), list[str]()
     if asker:
         with closing(snapshot_of(workspace)) as snapshot:
             waiting_ids = _unread(snapshot, asker, sessions)
-        found, set_aside = distil(asker, waiting_ids, progress)
+        backfill = Backfill(asker, set(sessions), progress)
+        backfill.run(waiting_ids)
+        set_aside, model_notes = backfill.set_aside, list(backfill.notes.values())
         for name in ("candidates", "repeats", "alreadyKnown"):
-            counts[name] += found[name]
+            counts[name] += backfill.counts[name]
     with closing(snapshot_of(workspace)) as snapshot:
         reader = asker or no_model(snapshot)
         left = len(_unread(snapshot, reader, sessions))
@@ -81,7 +84,7 @@ def extract_candidates(
         for session_id, why in set_aside.items()
     ]
     notes = cut_down + (documents.notes if chosen != _Chosen() else [NOTHING_TO_READ])
-    notes += advice
+    notes += advice + model_notes
     return {"schemaVersion": SCHEMA, "status": "ok", **counts, **cost, "waitingSessions": left, "notes": notes}
 
 
@@ -93,7 +96,7 @@ def extraction_cost(snapshot: Snapshot, wanted: Sequence[str], asker: Asker | No
         *sessions_in(snapshot, [one for one in chosen.sources if one.route == SESSIONS_ROUTE]),
     ]
     waiting = _unread(snapshot, reader, sessions)
-    sizes = [] if offline else prompt_sizes(snapshot, reader, waiting)
+    sizes = [] if offline else backfill_sizes(snapshot, reader, waiting, set(sessions))
     cost = reader.cost(sizes)
     counts = IntakeCounts()
     return {

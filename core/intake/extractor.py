@@ -13,14 +13,15 @@ from compound_memory.core.llm.results import ExtractorStatus
 from compound_memory.core.llm.routes import find_route
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
-from compound_memory.core.store.tables import asked, sources
+from compound_memory.core.store.tables import asked, sessions, sources
 from compound_memory.core.store.workspace import Workspace
 
 OFF = "off"
 FIND_ONE = "auto"
 IDLE = timedelta(minutes=30)
 BACKGROUND_TRIES = 3  # of one session; `candidates extract` always tries again
-TYPICAL_TOKENS = 6_000  # for a session, rounded from docs/measurements.md
+BACKGROUND_SESSIONS = 5  # that share a call for habits, and an audit
+TYPICAL_TOKENS = 11_000  # for a session, rounded from docs/measurements.md
 
 
 def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
@@ -50,7 +51,8 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
         f"To whom: {route.endpoint}, by your own settings. We do not read those that an administrator manages.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
-        f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens. {backlog}Sessions that have ended "
+        f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens, with its share of the calls that "
+        f"look for habits across sessions and audit the waiting claims. {backlog}Sessions that have ended "
         f"or gone idle, earlier ones too, are read in the background, newest first, in at most {cap:,} calls a day.",
         preset.caveat,
         "What it writes waits for your review. This holds for you alone, and `use --extractor off` ends it.",
@@ -92,7 +94,8 @@ def distil_in_background(workspace: Workspace, ended: Mapping[str, bool]) -> Non
         log = load_call_log(snapshot.paths, now)
         if not load_consent(snapshot) or (log.failure and log.failure.is_recent(now)):
             return
-        from compound_memory.core.candidates.distilling import distil, unread_sessions  # Slow to import.
+        from compound_memory.core.candidates.distilling import unread_sessions  # Slow to import.
+        from compound_memory.core.intake.backfill import Backfill
         from compound_memory.core.intake.whole_databases import cut_down_now
         from compound_memory.core.llm.asking import require_model
 
@@ -109,6 +112,7 @@ def distil_in_background(workspace: Workspace, ended: Mapping[str, bool]) -> Non
             if failures >= BACKGROUND_TRIES:
                 waiting.pop(session_id, None)
         due = [session_id for session_id, latest in waiting.items() if has_ended.get(session_id, _is_idle(latest, now))]
+        over = set(sessions.ids(snapshot)).difference(waiting).union(due)
 
     def stop_if_turned_off(done: int, total: int, label: str) -> None:
         if not _has_consent(workspace, asker.name):
@@ -117,7 +121,7 @@ def distil_in_background(workspace: Workspace, ended: Mapping[str, bool]) -> Non
     with suppress(CompoundMemoryError):
         if due:
             cut_down_now(workspace)
-        distil(asker, due, stop_if_turned_off)
+            Backfill(asker, over, stop_if_turned_off, BACKGROUND_SESSIONS).run(due)
 
 
 def _has_consent(workspace: Workspace, name: str) -> bool:

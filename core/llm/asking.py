@@ -32,6 +32,7 @@ from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import JsonObject
 
 COMMAND_WINDOW = 12_000
+MEMORY_CHARS = 12_000
 AGENT_SECONDS = 300.0
 TURN_IT_ON = "Turn one on with `compound-memory use --extractor`, or name one for this run with --with."
 
@@ -64,6 +65,11 @@ class Asker:
         if self.max_calls is not None:
             return max(0, self.max_calls - self.calls)
         return None if self.command is not None else max(0, self.daily_calls - self._log().calls)
+
+    @property
+    def memory_chars(self) -> int:
+        """How much of what is remembered goes with a window. A preset with a small window has a small context."""
+        return MEMORY_CHARS if self.command is not None else min(MEMORY_CHARS, self.window // 4)
 
     @property
     def may_see_rejections(self) -> bool:

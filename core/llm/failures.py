@@ -10,6 +10,9 @@ from compound_memory.core.llm.presets import Preset
 from compound_memory.core.llm.process import Finished
 from compound_memory.core.llm.questions import TERMINAL_CODE
 
+# The failures that the words of one prompt can cause.
+OF_THE_INPUT = ("MODEL_COMMAND_FAILED", "MODEL_COMMAND_TIMEOUT", "MODEL_REPLY_MALFORMED", "MODEL_REPLY_TOO_LARGE")
+
 _LIMITED = re.compile(
     r"rate.?limit|usage limit|hit your .{0,20}limit|quota|credit balance|too many requests|overloaded|\b[45]29\b", re.I
 )

@@ -41,7 +41,7 @@ class Question:
     @property
     def schema(self) -> str:
         """The answer's JSON schema, in the strict form that Codex needs, where every field is required."""
-        return json.dumps(_object({self.key: {"type": "array", "items": _object(self.fields)}}))
+        return json.dumps(object_of({self.key: {"type": "array", "items": object_of(self.fields)}}))
 
     def restored(self, items: list[JsonObject]) -> list[JsonObject]:
         """The answer, with the personal values that the prompt masked, so that its quotes can be verified."""
@@ -67,7 +67,7 @@ def malformed(cause: str) -> CompoundMemoryError:
     )
 
 
-def _object(fields: Mapping[str, JsonObject]) -> JsonObject:
+def object_of(fields: Mapping[str, JsonObject]) -> JsonObject:
     return {"type": "object", "properties": dict(fields), "required": list(fields), "additionalProperties": False}
 
 

@@ -26,6 +26,7 @@ from compound_memory.core.store.purged import was_erased
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.results import PURGE_FATES
 from compound_memory.core.store.tables import (
+    habits,
     page_images,
     quotes,
     sessions,
@@ -109,6 +110,7 @@ def _checked(fate: str | None) -> str | None:
 def _erase_evidence(draft: Draft, targets: PurgeTargets) -> None:
     buried = [*targets.sessions]
     for session_id in targets.sessions:
+        habits.remove_session(draft, session_id)
         sessions.erase(draft, session_id)
         sources.remove_session(draft, session_id)
         draft.change(session_id, "source", "purged")

@@ -18,6 +18,7 @@ from compound_memory.core.store.tables import (
     asked,
     candidate_scopes,
     candidates,
+    habits,
     lineage,
     links,
     marks,
@@ -40,7 +41,7 @@ _TABLES = (asked, candidates, lineage, links, marks, page_images, quotes, receip
 SCHEMA = "".join(module.SCHEMA for module in _TABLES)
 # Tables that an older catalog may lack. A writer creates them, and until then a reader sees empty stand-ins.
 #
-_ADDED = asked.ADDED | candidates.ADDED | candidate_scopes.ADDED | repetitions.ADDED | verdicts.ADDED
+_ADDED = asked.ADDED | candidates.ADDED | candidate_scopes.ADDED | habits.ADDED | repetitions.ADDED | verdicts.ADDED
 _GROWING = ("receipts", "candidates", "quotes", "links")
 
 

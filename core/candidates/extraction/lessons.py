@@ -13,7 +13,7 @@ from compound_memory.core.llm.questions import Question
 from compound_memory.core.text.decoding import JsonObject
 
 _MAX_QUOTE_CHARS = 2_000
-_MIN_QUOTE_CHARS = 8
+MIN_QUOTE_CHARS = 8
 # A model's own confidence is not calibrated, so it never outranks a label that a person wrote.
 _HIGHEST_CONFIDENCE = 0.85
 _UNAUTHORED_DISCOUNT = 0.5  # For words in the person's role that no person is known to have written.
@@ -35,15 +35,9 @@ class Reading:
         """Empty where there is nothing new to ask about."""
         return "\n".join(self._texts) if any(turn.fresh for turn, _ in self._shown) else ""
 
-    def question(self, remembered: Mapping[str, str]) -> Question:
-        """`remembered` has, by ref, the claims that the model may say that it repeats or replaces."""
-        self._refs = {f"k{number}": ref for number, ref in enumerate(remembered, 1)}
-        lines = [f"{label}: {json.dumps(remembered[ref], ensure_ascii=False)}" for label, ref in self._refs.items()]
-        lines = ["Remembered claims:", *lines, ""] if lines else []
-        for number, ((turn, _), text) in enumerate(zip(self._shown, self._texts, strict=True), 1):
-            record = {"turn": number, "role": turn.role, "text": text} | ({} if turn.fresh else {"context": True})
-            lines.append(json.dumps(record, ensure_ascii=False))
-        return Question(LESSONS + "\n".join(lines) + "\n", "claims", FIELDS)
+    def question(self, remembered: Mapping[str, str], preface: str = "") -> Question:
+        """`remembered` has, by ref, a line for each claim that the model may say that it repeats or replaces."""
+        return Question(LESSONS + preface + self._lines(remembered), "claims", FIELDS)
 
     def claims(self, answer: list[JsonObject]) -> list[Claim]:
         claims: list[Claim] = []
@@ -52,8 +46,20 @@ class Reading:
                 claims.append(claim)
         return claims
 
+    def _lines(self, remembered: Mapping[str, str]) -> str:
+        self._refs = {f"k{number}": ref for number, ref in enumerate(remembered, 1)}
+        lines = [f"{label}: {remembered[ref]}" for label, ref in self._refs.items()]
+        lines = ["Remembered claims:", *lines, ""] if lines else []
+        for number, ((turn, _), text) in enumerate(zip(self._shown, self._texts, strict=True), 1):
+            record = {"turn": number, "role": turn.role, "text": text} | self._about(turn)
+            lines.append(json.dumps(record, ensure_ascii=False))
+        return "\n".join(lines) + "\n"
+
+    def _about(self, turn: Turn) -> JsonObject:
+        return {} if turn.fresh else {"context": True}
+
     def _verified(self, reported: Reported, earlier: Sequence[Claim]) -> Claim | None:
-        if len(reported.quote.strip()) < _MIN_QUOTE_CHARS:
+        if len(reported.quote.strip()) < MIN_QUOTE_CHARS:
             return None
         shown = self._shown
         # Models miscount, so the turn number only chooses between several places that hold the quote.

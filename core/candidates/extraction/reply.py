@@ -63,14 +63,14 @@ class Reported(BaseModel):
         return value if isinstance(value, str) else None
 
 
-def reported_claims(items: list[JsonObject]) -> list[Reported]:
+def reported_claims(items: list[JsonObject], *, strict: bool = True) -> list[Reported]:
     claims = []
     for item in items:
         # One unusable claim would otherwise hold up its window for good.
         with contextlib.suppress(ValidationError):
             given = {key: value for key, value in item.items() if value is not None}
             claims.append(Reported.model_validate(given | {"applies": _scope_in(item)}))
-    if items and not claims:
+    if strict and items and not claims:
         raise malformed('no claim in it has a "quote" and fields of the right kind')
     return claims
 

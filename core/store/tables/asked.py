@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from compound_memory.core.store.tables import Reader, Writer
 
-SCHEMA = "CREATE TABLE asked (window TEXT PRIMARY KEY);"  # Release 1.0's record, by the digest of each window.
+SCHEMA = "CREATE TABLE asked (window TEXT PRIMARY KEY);"  # Release 1.0's windows, by digest, and failed audits.
 ADDED = {
     "bookmarks": "session_id TEXT NOT NULL, reader TEXT NOT NULL, position INTEGER NOT NULL, "
     "characters INTEGER NOT NULL, PRIMARY KEY (session_id, reader)",
@@ -19,6 +19,10 @@ class Bookmark(NamedTuple):
 
 def has(db: Reader, window: str) -> bool:
     return bool(db.rows("SELECT 1 FROM asked WHERE window = ?", [window]))
+
+
+def add(db: Writer, window: str) -> None:
+    db.execute("INSERT OR IGNORE INTO asked VALUES (?)", [window])
 
 
 def bookmark(db: Reader, session_id: str, reader: str | None) -> Bookmark:
