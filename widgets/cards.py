@@ -1,6 +1,6 @@
 """Claims with their evidence and provenance, as paragraphs for a text pane."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from compound_memory.core.service.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
 from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, short_ids, word_diff
@@ -37,6 +37,11 @@ def warnings(candidate: OpenedCandidate) -> Iterator[Paragraph]:
         yield warning("invalid", "Its words no longer match their digest. Reject it, or edit it.")
     for name in candidate["warnings"]:
         yield warning(name, _WARNINGS.get(name, "Read it closely before you accept it."))
+
+
+def missing(names: Sequence[str]) -> Iterator[Paragraph]:
+    if names:
+        yield warning("missing", f"This checkout has no {', '.join(names)}. The claim may be out of date.")
 
 
 def warning(name: str, meaning: str) -> Paragraph:

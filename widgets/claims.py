@@ -26,7 +26,13 @@ _HEADINGS = {"accept": "Accept", "reject": "Reject", "defer": "Defer", "reopen":
 
 
 def claim_lines(
-    row: Row, wording: Wording | None, mark: Mark | None, selected: bool, wanted: Sequence[str], width: int
+    row: Row,
+    wording: Wording | None,
+    mark: Mark | None,
+    selected: bool,
+    wanted: Sequence[str],
+    width: int,
+    missing: Sequence[str],
 ) -> list[Content]:
     """The claim and, after it, what bears on the decision. The `wanted` words are picked out."""
     if wording is None:
@@ -35,7 +41,7 @@ def claim_lines(
         text = literal((wording.text, MUTED if mark and mark.action != "accept" else ""))
         for word in wanted:
             text = text.highlight_regex(re.compile(re.escape(word), re.IGNORECASE), style=MATCH)
-        text = literal(text, "  ", literal((" · ", MUTED)).join(_tags(row, wording, mark)))
+        text = literal(text, "  ", literal((" · ", MUTED)).join(_tags(row, wording, mark, missing)))
     edge = literal(("●" if selected else " ", ACCENT))
     first, *later = text.wrap(width - GUTTER)
     sign = mark_sign(mark) if mark else literal(("• ", MUTED))
@@ -76,7 +82,7 @@ def _consequences(claim: DecidedClaim) -> Iterator[Paragraph]:
         yield Paragraph(literal((said, MUTED), quote["quote"]), literal(("  ┃ ", ACCENT)))
 
 
-def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
+def _tags(row: Row, wording: Wording, mark: Mark | None, missing: Sequence[str]) -> Iterator[Content]:
     """The tags after a claim, which always say whose words it rests on."""
     tags = [
         (row.said_by, MUTED),
@@ -92,6 +98,7 @@ def _tags(row: Row, wording: Wording, mark: Mark | None) -> Iterator[Content]:
         (wording.scope, PRIMARY),
         ("private" if row.is_private else "", f"bold {CAUTION}"),
         ("too-long" if row.needs_rewording else "", f"bold {CAUTION}"),
+        (f"missing: {', '.join(missing)}" if missing else "", f"bold {CAUTION}"),
         *((f"! {name}", f"bold {CAUTION}") for name in wording.warnings),
     ]
     yield from (literal((text, f"italic {style}")) for text, style in tags if text)

@@ -29,7 +29,7 @@ async def accept(
 ) -> bool:
     """Whether the reviewer is done with these rows."""
     if in_bulk:
-        rows = _fit_for_bulk(app, rows, to)
+        rows = await _without_missing_code(app, _fit_for_bulk(app, rows, to), to)
     # Of one that was never shown, the core says that it must be read first.
     shown = await app.call(lambda service: service.triage.shown_among(rows))
     private = [row for row in shown if _would_share_private(row, to)]
@@ -71,6 +71,14 @@ def _fit_for_bulk(app: StoreApp, rows: Sequence[Row], to: Destination | None) ->
     if long := sum(row.needs_rewording for row in rows):
         app.notify(f"Not accepted: {counted(long, 'claim')} too long for a fact. e rewords one.", severity="warning")
     return [row for row in rows if not (_would_share_private(row, to) or row.needs_rewording)]
+
+
+async def _without_missing_code(app: StoreApp, rows: Sequence[Row], to: Destination | None) -> list[Row]:
+    for_here = [row for row in rows if (to or row.usual_destination) not in ("self", "operator")]
+    if missing := await app.call(lambda service: service.triage.missing(for_here)):
+        words = f"{counted(len(missing), 'claim')} naming code that this checkout lacks"
+        app.notify(f"Not accepted: {words}. a on one alone accepts it.", severity="warning")
+    return [row for row in rows if row.key not in missing]
 
 
 async def _wants_to_share(app: StoreApp, rows: Sequence[Row]) -> bool:

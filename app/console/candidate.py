@@ -60,6 +60,7 @@ class CandidateScreen(Page):
     def on_mount(self) -> None:
         self._queue.has_open_candidate = True
         self.watch_store(self._show_frame)
+        self.watch(self.app, "missing", self._show_claim, init=False)
         self._show()
 
     def on_unmount(self) -> None:
@@ -207,7 +208,7 @@ class CandidateScreen(Page):
 
     def _show(self) -> None:
         self._states.add(self._row.state)
-        self._claim.show(cards.claim(self._opened))
+        self._show_claim()
         rivals = list(cards.rivals(self._opened, self.app.marks))
         self._rivals.display = bool(rivals)
         self._rivals.label("Rivals" if self._opened["rivals"] else "Repeats")
@@ -217,6 +218,9 @@ class CandidateScreen(Page):
         self.set_focus(self._evidence)
         self._show_frame()
         self.app.start(self._note_shown)
+
+    def _show_claim(self) -> None:
+        self._claim.show([*cards.claim(self._opened), *cards.missing(self.app.missing.get(self._row.key, ()))])
 
     async def _note_shown(self) -> None:
         await self.app.painted()

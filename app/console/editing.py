@@ -42,8 +42,7 @@ async def add(app: StoreApp, kind: str, *, title: str | None = None) -> None:
 async def edit(app: StoreApp, kind: str, item: Item) -> None:
     title, ref = f"Update the {kind}", item.ref
     if kind == "fact":
-        fact = Field("Fact", item.text, "the new wording supersedes the old", lines=4)
-        await _fill(app, title, [fact], lambda values, service: service.facts.edit(ref, *values))
+        await reword_fact(app, ref, item.text)
     elif kind == "page":
         text, digest = await app.call(lambda service: service.pages.open_to_edit(ref))
         page = Field("Text", text, "Markdown", lines=0)
@@ -58,6 +57,11 @@ async def edit(app: StoreApp, kind: str, item: Item) -> None:
             fields,
             lambda values, service: service.entries.edit(ref, values[0], values[1], reason=values[2]),
         )
+
+
+async def reword_fact(app: StoreApp, handle: str, text: str) -> bool:
+    fact = Field("Fact", text, "the new wording supersedes the old", lines=4)
+    return await _fill(app, "Update the fact", [fact], lambda values, service: service.facts.edit(handle, *values))
 
 
 async def scope(app: StoreApp, item: Item) -> None:
@@ -78,10 +82,10 @@ def _add_entry(values: list[str], service: Service) -> Operation:
 
 async def _fill(
     app: StoreApp, title: str, fields: list[Field], request: Callable[[list[str], Service], Operation]
-) -> None:
-    """A refusal, or leaving the preview, comes back to the form with its text."""
+) -> bool:
+    """Whether it was saved. A refusal, or leaving the preview, comes back to the form with its text."""
 
     async def save(values: list[str]) -> bool:
         return await operate(app, title, partial(request, values), nothing="That changes nothing.")
 
-    await app.push_screen_wait(Form(title, fields, save))
+    return bool(await app.push_screen_wait(Form(title, fields, save)))

@@ -7,6 +7,7 @@ from textual.widgets import Static
 
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.confirming import operate
+from compound_memory.app.console.editing import reword_fact
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
 from compound_memory.app.console.status_line import StatusLine
@@ -83,7 +84,11 @@ class FindingScreen(Page):
         await self._apply(self._finding["operations"][-1])
 
     async def _apply(self, remedy: Remedy) -> None:
-        if await apply_remedy(self.app, remedy):
+        if remedy.action == "line add --replaces":
+            is_done = await reword_fact(self.app, remedy.refs[0], self._sides[0]["text"] or "")
+        else:
+            is_done = await apply_remedy(self.app, remedy)
+        if is_done:
             self.dismiss()
 
     def _is_settled(self) -> bool:

@@ -51,6 +51,7 @@ class ReadingPane(CandidateList, TallList[Row]):
         self.rearrange(keep=False)
         self.watch(self.app, "queue", self.follow_store, init=False)
         self.watch(self.app, "marks", self.redraw, init=False)
+        self.watch(self.app, "missing", self.redraw, init=False)
 
     def follow_store(self) -> None:
         """Show the store's changes, but never put other words under a key that is on its way."""
@@ -98,7 +99,8 @@ class ReadingPane(CandidateList, TallList[Row]):
 
     def lines_of(self, row: Row, width: int) -> list[Content]:
         is_selected, wanted = row.candidate_id in self.selected, self.filter.value.split()
-        return claim_lines(row, self.wording_of(row), self.app.mark_of(row), is_selected, wanted, width)
+        missing = self.app.missing.get(row.key, ())
+        return claim_lines(row, self.wording_of(row), self.app.mark_of(row), is_selected, wanted, width, missing)
 
     def drawn_whole(self, row: Row) -> None:
         if self.app.screen is self.screen and self.wording_of(row):  # not under a dialog
@@ -208,6 +210,8 @@ class ReadingPane(CandidateList, TallList[Row]):
     def _searched(self, row: Row) -> str:
         wordings, mark = self.app.wordings or {}, self.app.mark_of(row)
         texts = [wording.searched for one in (row, *row.repeats) if (wording := wordings.get(one.key))]
+        if row.key in self.app.missing:
+            texts.append("missing")
         if row.is_private:
             texts.append("private")
         return " ".join((*texts, row.type, row.said_by, row.relation, row.state, mark.action if mark else "unmarked"))

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from textual import work
@@ -27,6 +28,7 @@ class StoreApp(TypeaheadApp):
     queue: var[Queue | None] = var(None, always_update=True)
     marks: var[Marks] = var(dict, always_update=True)
     upkeep: var[Upkeep | None] = var(None, always_update=True)
+    missing: var[dict[str, list[str]]] = var(dict)  # by ID@VERSION: what it names and the checkout lacks
 
     def __init__(self, service: Service) -> None:
         super().__init__()
@@ -75,6 +77,7 @@ class StoreApp(TypeaheadApp):
                 return
             self.queue_error, self._stamp = None, queue.stamp
             self.marks, self.queue = queue.marks, queue
+        self._load_missing()
         self._load_upkeep()
 
     async def load_rejected(self) -> None:
@@ -119,6 +122,12 @@ class StoreApp(TypeaheadApp):
         except CompoundMemoryError as error:
             if error.message != self.queue_error:
                 await self.load()
+
+    @work(group="missing", exclusive=True)
+    async def _load_missing(self) -> None:
+        await self.painted()  # It searches the code, which no frame waits for.
+        with suppress(CompoundMemoryError):  # The queue says what is wrong with the store.
+            self.missing = await self.call(lambda service: service.triage.missing(), thread="missing")
 
     @work(group="upkeep", exclusive=True)
     async def _load_upkeep(self) -> None:

@@ -1,6 +1,6 @@
 """Planning review decisions and promotions. Any number compose into one operation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from compound_memory.core.candidates.candidate import TRANSITIONS, Candidate, find_candidate
 from compound_memory.core.candidates.comparing import links_to_memory
@@ -8,9 +8,11 @@ from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.candidates.promotion import Placement, promote
 from compound_memory.core.candidates.results import SHARED_DESTINATIONS, Action, Destination
+from compound_memory.core.candidates.user_files import FILES
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import check_bound, find_anchors
 from compound_memory.core.facts.facts import MAX_CHARACTERS
+from compound_memory.core.facts.missing_names import missing_names, names_of
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
 from compound_memory.core.store.models import Model
@@ -49,7 +51,8 @@ class Decision(Model):
     reason: str | None = None  # for a rejection, in place of the operation's. It stays in the catalog.
 
 
-def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
+def plan_decisions(draft: Draft, decisions: Sequence[Decision], in_bulk: bool = False) -> None:
+    """`in_bulk` leaves out each candidate that names what the checkout lacks."""
     draft.intent.operation = "decide"
     chosen: dict[str, tuple[Candidate, Decision]] = {}
     for decision in decisions:
@@ -66,6 +69,12 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision]) -> None:
                 decision = decision.model_copy(update={"acknowledged": True})
         named = {name: tuple(_resolved(draft, ref) for ref in getattr(decision, name)) for name in _LISTS_OF_REFS}
         chosen[candidate.candidate_id] = (candidate, decision.model_copy(update=named))
+    for candidate, names in _naming_missing_code(draft, chosen.values()):
+        words = f"{candidate.label} names {', '.join(names)}, which this checkout lacks"
+        if in_bulk:
+            del chosen[candidate.candidate_id]
+            words += ", so it is left out. Accept it on its own, or add --allow-missing"
+        draft.report.note(f"{words}.")
     draft.report.count = len(chosen)
     find_anchors(draft, [candidate.assertion for candidate, decision in chosen.values() if decision.to == "line"])
     for candidate, decision in list(chosen.values()):
@@ -143,6 +152,17 @@ def check_decision(snapshot: Snapshot, candidate: Candidate, decision: Decision)
             f"{candidate.label} has security warnings ({', '.join(candidate.warnings)}). "
             "Read it, then acknowledge them with --acknowledge-security-risk.",
         )
+
+
+def _naming_missing_code(
+    draft: Draft, chosen: Iterable[tuple[Candidate, Decision]]
+) -> list[tuple[Candidate, list[str]]]:
+    """Those that are accepted for this project and name what it lacks, with the names."""
+    accepted = [
+        one for one, decision in chosen if decision.action in ("accept", "promote") and decision.to not in FILES
+    ]
+    missing = missing_names(draft, [one.assertion for one in accepted])
+    return [(one, names_of(its)) for one, its in zip(accepted, missing, strict=True) if its]
 
 
 def _resolved(draft: Draft, wanted: str) -> str:

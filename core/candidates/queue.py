@@ -1,7 +1,7 @@
 """The review queue. Nothing here returns claim text unless its name or a flag says that it reveals."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from compound_memory.core.candidates.candidate import (
     MODEL_METHODS,
@@ -14,6 +14,7 @@ from compound_memory.core.candidates.candidate import (
 from compound_memory.core.candidates.links import load_links
 from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.candidates.results import CandidateSummary, CandidateText, ListedCandidate, Row
+from compound_memory.core.facts.missing_names import missing_names, names_of
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.results import Listing, scope_keys
 from compound_memory.core.store.snapshot import Snapshot
@@ -142,8 +143,25 @@ def list_candidates(snapshot: Snapshot, state: str | None, limit: int | None, re
     items: list[ListedCandidate] = [
         {**summary(row), **(revealed(snapshot, by_key[row.key]) if reveal else CandidateText())} for row in rows[:limit]
     ]
+    if reveal:
+        add_missing(snapshot, items)
     snapshot.require_catalog()
     return {"schemaVersion": "compound-memory.candidates.v1", "items": items, "total": len(rows)}
+
+
+def add_missing(snapshot: Snapshot, candidates: Sequence[CandidateText]) -> None:
+    """Give revealed candidates their `missing`. It searches the code, once for all of them."""
+    for candidate, missing in zip(
+        candidates, missing_names(snapshot, [one["assertion"] for one in candidates]), strict=True
+    ):
+        candidate["missing"] = names_of(missing)
+
+
+def missing_by_key(snapshot: Snapshot, keys: Collection[str] | None) -> dict[str, list[str]]:
+    """What these waiting candidates, or all, name and the checkout lacks, for those that name any such thing."""
+    waiting = [one for one in in_states(snapshot, *WAITING) if keys is None or one.key in keys]
+    found = missing_names(snapshot, [one.assertion for one in waiting])
+    return {one.key: names_of(missing) for one, missing in zip(waiting, found, strict=True) if missing}
 
 
 def revealed(snapshot: Snapshot, candidate: Candidate) -> CandidateText:

@@ -58,6 +58,7 @@ class CandidateQuote(QuoteFields):
 class CandidateText(ScopeKeys, total=False):
     assertion: str
     warnings: list[str]
+    missing: list[str]  # the paths and symbols that it names and the checkout lacks
     requiresAcknowledgement: bool
     extractionMethod: str
     privateSource: str | None

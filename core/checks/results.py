@@ -26,6 +26,7 @@ class Remedy:
         "dismiss",
         "line scope --drop-unmatched",
         "line mend",
+        "line add --replaces",  # A person adds the new words.
         "repair",
     ]
     refs: tuple[str, ...]

@@ -1,6 +1,6 @@
 """The scan that `review`, `check` and the console share."""
 
-from compound_memory.core.checks import claims, overrules, pages, records, references, stale_code
+from compound_memory.core.checks import claims, overrules, pages, records, references, rules_paths, stale_code
 from compound_memory.core.checks.finding import SEVERITIES, Finding
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 
@@ -13,6 +13,7 @@ _CHECKS = (
     claims.lost_context,
     claims.changed_rules,
     stale_code.unmatched_scopes,
+    rules_paths.missing_paths,
     overrules.overruled_guards,
     overrules.agents_approvals,
     records.record_files,

@@ -9,6 +9,7 @@ from compound_memory.core.checks.results import Remedy
 from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors, once_each
 from compound_memory.core.facts.declarations import named_in, telling_word
 from compound_memory.core.facts.facts import Fact, load_facts
+from compound_memory.core.facts.missing_names import PLAIN_PATCH, checkout_of
 from compound_memory.core.facts.scopes import scopes, unmatched_globs
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest_json
@@ -16,12 +17,12 @@ from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import fixed_folder
 
-_PATCH = ("-U3", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix", "--relative")
 _NEVER = 1 << 62
 
 
 def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding]:
-    code = Code(snapshot.root)
+    checkout = checkout_of(snapshot)
+    code = checkout.code
     facts = [fact for fact in ([only] if only else load_facts(snapshot)) if fact.state == "active"]
     unanchored = {
         fact.handle: (fact.value, int(datetime.fromisoformat(fact.standing.latest.receipt.completed_at).timestamp()))
@@ -32,10 +33,14 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
     anchored = {fact.handle: [*fact.anchors, *past.get(fact.handle, ())] for fact in facts}
     distinct = {digest_json(anchor): anchor for anchors in anchored.values() for anchor in anchors}
     gone = set(map(digest_json, code.missing(distinct.values())))
+    renamed = checkout.renamed({one["path"] for key, one in distinct.items() if key in gone and one["kind"] == "path"})
     for fact in facts if gone else ():
         handle = fact.handle
         if missing := once_each([anchor for anchor in anchored[handle] if digest_json(anchor) in gone]):
             kind = missing[0]["kind"]
+            fixes = [retire(handle), confirm_again(handle), Remedy("Edit it", "line add --replaces", (handle,))]
+            if any(anchor["kind"] == "path" and anchor["path"] in renamed for anchor in missing):
+                fixes.insert(0, Remedy("Follow the rename", "line mend", (handle,)))
             yield Finding(
                 "stale-code",
                 "warning",
@@ -43,18 +48,20 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
                 "It gives a constant a value that the code no longer has. `why` names it."
                 if kind == "constant"
                 else f"It names a {kind} that the project no longer has. `why` names it.",
-                (retire(handle), confirm_again(handle)),
+                tuple(fixes),
                 # Packs know only the recorded anchors, and must arrive at the same id to honour a dismissal.
                 [anchor for anchor in missing if anchor in fact.anchors] or missing,
                 paths=tuple(anchor["path"] for anchor in missing),
-                in_words=redact(" ".join(dict.fromkeys(_in_words(code, anchor) for anchor in missing))),
+                in_words=redact(" ".join(dict.fromkeys(_in_words(code, anchor, renamed) for anchor in missing))),
             )
 
 
-def _in_words(code: Code, anchor: Anchor) -> str:
+def _in_words(code: Code, anchor: Anchor, renamed: Mapping[str, str]) -> str:
     kind, name, path = anchor["kind"], anchor["name"], anchor["path"]
     if kind == "constant" and (now := ", ".join(next(code.values_now([anchor]))[1][:5])):
         return f"In {path}, {name} was {anchor['value']} when this was approved. Now {name} is {now}."
+    if kind == "path" and path in renamed:
+        return f"It names {path}, which was renamed to {renamed[path]}."
     if kind == "path":
         return f"It names {path}, which the project no longer has."
     return f"It names the {kind} {name}, which was in {path} and which the project no longer has."
@@ -84,7 +91,7 @@ def past_anchors(code: Code, facts: Mapping[str, tuple[str, int]]) -> dict[str, 
 
 def _replaced_code(code: Code, words: set[str], since: int) -> Iterator[tuple[int, str, str]]:
     """When each change to a line with one of the words was committed, its file, and the lines that stood there."""
-    options = (*_PATCH, f"-G{'|'.join(sorted(words))}")
+    options = ("-U3", *PLAIN_PATCH, f"-G{'|'.join(sorted(words))}")
     files = ("--", ".", ":!.aiwg", *(f":!*{suffix}" for suffix in PROSE))
     log = ("log", "-p", "-m", "--first-parent", "--no-show-signature", "--format=%x00%ct", f"--since=@{since - 1}")
     uncommitted = ask_git(code.root, "diff", *options, "HEAD", *files) or ""

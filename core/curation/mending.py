@@ -1,25 +1,31 @@
-"""Giving facts the words that their files have: a heading that was lost, or a rule that has changed since."""
+"""Giving facts the words that their files have: a lost heading, a rule that has changed, or a new name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from compound_memory.core.candidates.changed_rules import Lapse, is_private, lapse_of
 from compound_memory.core.candidates.known import Known, known_claims
 from compound_memory.core.candidates.lost_context import Correction, corrections
+from compound_memory.core.curation.rewording import keep_despite_source
 from compound_memory.core.evidence.intake import preserve_document
 from compound_memory.core.facts.changes import NewFact, add_facts, check_bound, retire_fact
-from compound_memory.core.facts.facts import resolve_handle
-from compound_memory.core.facts.scopes import carry_scope, stage_scope
+from compound_memory.core.facts.facts import load_fact, resolve_handle
+from compound_memory.core.facts.missing_names import checkout_of, written_paths
+from compound_memory.core.facts.scopes import carry_scope, checked_scope, scope_of, stage_scope, unmatched_globs
 from compound_memory.core.guards.personal_data import mask
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Quote
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.globs import fixed_folder
 from compound_memory.core.text.scope import Scope, joined
 
 
 def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
-    """Mend these facts, or all that need it: restore a lost heading or scope, or take the file's new words."""
+    """Mend these facts, or all that need it: restore a lost heading or scope, or take the file's new words.
+
+    A fact that is named also follows the renames of the paths in it.
+    """
     draft.intent.operation = "line-mend"
     lost = corrections(draft)
     facts = {ref: claim for ref, claim in known_claims(draft).items() if claim.standing.kind == "fact"}
@@ -33,7 +39,7 @@ def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
             _follow(draft, facts[handle], changed[handle])
         elif handle in lost:
             _restore(draft, facts[handle], lost[handle])
-        else:
+        elif not _follow_renames(draft, handle):
             draft.report.note(f"{handle} has lost no heading or scope, and its file has no new words for it.")
     check_bound(draft)
 
@@ -57,6 +63,36 @@ def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
     for handle in others:
         carry_scope(draft, old.ref, handle)
     retire_fact(draft, old.ref, by=first)
+
+
+def _follow_renames(draft: Draft, handle: str) -> bool:
+    """Put the new names of renamed files in a fact and its scope. False if it names none."""
+    fact, checkout = load_fact(draft, handle), checkout_of(draft)
+    if fact is None or fact.state != "active":
+        return False
+    gone = checkout.code.missing(anchor for anchor in fact.anchors if anchor["kind"] == "path")
+    places = {anchor["name"]: anchor["path"] for anchor in gone}
+    scope = scope_of(draft, handle)
+    dead = {glob: glob.removeprefix("./") for glob in unmatched_globs(draft, scope.paths)}
+    renamed = checkout.renamed({*places.values(), *dead.values(), *filter(None, map(fixed_folder, dead))})
+    text = fact.value
+    for path in reversed(list(written_paths(text))):
+        if new := renamed.get(places.get(path.name, "")):
+            text = text[: path.start] + new + text[path.end :]
+    if text == fact.value:
+        return False
+    (successor,) = add_facts(draft, [NewFact(text, f"The new wording of {handle}", fact.sources, fact.evidence)])
+    if not scope_of(draft, successor):
+        globs = [_renamed_glob(dead[glob], renamed) if glob in dead else glob for glob in scope.paths]
+        stage_scope(draft, successor, checked_scope(draft.root, scope.changed({"paths": globs})))
+    keep_despite_source(draft, successor)
+    retire_fact(draft, handle, by=successor)
+    return True
+
+
+def _renamed_glob(glob: str, renamed: Mapping[str, str]) -> str:
+    old = glob if glob in renamed else fixed_folder(glob)
+    return renamed.get(old, old) + glob.removeprefix(old)
 
 
 def _restore(draft: Draft, old: Known, readings: list[Correction]) -> None:

@@ -66,6 +66,10 @@ def _imports_of(snapshot: Snapshot, file: Path, notes: list[str]) -> Iterator[Pa
                 notes.append(f"An import of {name} was not read. {error.message}")
 
 
+def is_own_rules_file(locator: str) -> bool:
+    return _is_rules_file(locator) and _NOT_OURS.isdisjoint(locator.split("/"))
+
+
 def _is_rules_file(locator: str) -> bool:
     """Whether it is a rules file. Below the top, a lower-case `memory.md` or `agents.md` is taken for a page."""
     name = locator.rpartition("/")[2]

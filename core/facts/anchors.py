@@ -34,12 +34,12 @@ class Code:
 
     def anchors_of(self, texts: Sequence[str]) -> list[list[dict[str, str]]]:
         """For each text, the paths and symbols that it names and that exist now."""
-        mentions = [_mentions(text) for text in texts]
-        symbols = self._find_symbols({name: plain for _, names in mentions for name, plain in names.items()})
+        named = [mentions(text) for text in texts]
+        symbols = self._find_symbols({name: plain for _, names in named for name, plain in names.items()})
         return [
-            [{"kind": "path", "name": name, "path": found} for name in paths if (found := self._find_path(name))]
+            [{"kind": "path", "name": name, "path": found} for name in paths if (found := self.find_path(name))]
             + [{"kind": "symbol", "name": name, "path": symbols[name]} for name in names if name in symbols]
-            for paths, names in mentions
+            for paths, names in named
         ]
 
     def declarations_of(self, texts: Sequence[str]) -> list[list[dict[str, str]] | None]:
@@ -97,11 +97,11 @@ class Code:
 
     def _is_elsewhere(self, anchor: Anchor, symbols: Collection[str]) -> bool:
         if anchor["kind"] == "path":
-            return self._find_path(anchor["name"]) is not None
+            return self.find_path(anchor["name"]) is not None
         return anchor["name"] in symbols or self._may_be_left_out(anchor["name"])
 
     def _may_be_left_out(self, name: str) -> bool:
-        return any(map(_is_code, self.files.left_out_holding(name)))
+        return any(map(is_code, self.files.left_out_holding(name)))
 
     def _in_place(self, anchor: Anchor) -> bool:
         if anchor["kind"] != "path":
@@ -116,9 +116,18 @@ class Code:
             table.setdefault(name.rpartition("/")[2], []).append(name)
         return table
 
-    def _find_path(self, name: str) -> str | None:
+    def paths_ending_in(self, last_part: str) -> list[str]:
+        return self._by_last_part.get(last_part, [])
+
+    def absent_symbols(self, names: set[str]) -> set[str]:
+        """Those that no code mentions and no file is named after."""
+        absent = names - self._find_symbols(dict.fromkeys(names, False)).keys()
+        stems = {part.partition(".")[0] for part in self._by_last_part} if absent else set()
+        return {name for name in absent - stems - NOT_CODE if not self._may_be_left_out(name)}
+
+    def find_path(self, name: str) -> str | None:
         """The file that a name means: with a folder in it, that place; if bare, any file of that name."""
-        matches = self._by_last_part.get(name.rpartition("/")[2], [])
+        matches = self.paths_ending_in(name.rpartition("/")[2])
         return next((path for path in matches if f"/{path}".endswith(f"/{name}") and self.files.exists(path)), None)
 
     def _find_symbols(self, wanted: dict[str, bool]) -> dict[str, str]:
@@ -128,7 +137,7 @@ class Code:
             return found
         for path, code in self._code_with(wanted):
             for name in wanted.keys() & set(map(bytes.decode, re.findall(_WORD, code))) - found.keys():
-                if not wanted[name] or re.search(_DEFINITION + name.encode() + rb"\b", code):
+                if not wanted[name] or defines(code, name):
                     found[name] = path
             if len(found) == len(wanted):
                 break
@@ -153,7 +162,7 @@ class Code:
     def _code_with(self, texts: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """The files of code that hold one of the texts, and perhaps others."""
         files = self.files.holding(texts) if len(texts) <= FEW_SYMBOLS else None
-        for path in filter(_is_code, self.files.names if files is None else files):
+        for path in filter(is_code, self.files.names if files is None else files):
             yield path, self._read(path)
 
     def _read(self, locator: str) -> bytes:
@@ -187,11 +196,11 @@ def once_each(anchors: Sequence[Anchor]) -> list[Anchor]:
     return [anchor for anchor in anchors if anchor["kind"] != "constant" or anchor["name"] not in symbols]
 
 
-def _is_code(path: str) -> bool:
+def is_code(path: str) -> bool:
     return not path.lower().endswith(PROSE) and NOT_CODE.isdisjoint(path.split("/"))
 
 
-def _mentions(text: str) -> tuple[list[str], dict[str, bool]]:
+def mentions(text: str) -> tuple[list[str], dict[str, bool]]:
     """What looks like a path, and what looks like a symbol, with whether that could be a plain word."""
     paths: list[str] = []
     symbols: dict[str, bool] = {}
@@ -210,6 +219,10 @@ def _mentions(text: str) -> tuple[list[str], dict[str, bool]]:
         elif marked:
             symbols[name] = True
     return list(dict.fromkeys(filter(None, paths))), symbols
+
+
+def defines(code: bytes, name: str) -> bool:
+    return re.search(_DEFINITION + name.encode() + rb"\b", code) is not None
 
 
 def _mentions_word(code: bytes, name: str) -> bool:

@@ -10,11 +10,13 @@ from compound_memory.core.facts.facts import (
     MAX_CHARACTERS,
     CodeAnchor,
     Declaration,
+    Fact,
     FactRecord,
     handle_for,
     load_fact,
     resolve_handle,
 )
+from compound_memory.core.facts.missing_names import checkout_of, missing_names
 from compound_memory.core.facts.scopes import carry_scope, scope_of, stage_scope
 from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.store.draft import Draft
@@ -50,7 +52,8 @@ def find_anchors(draft: Draft, values: Sequence[str]) -> list[_Anchored]:
     """The anchors of each value, remembered. A plan asks for all at first, so that the code is searched once."""
     found: dict[str, _Anchored] = draft.memo("anchors by value", dict)
     new = [value for value in values if value not in found]
-    found.update(zip(new, _anchored(draft.memo("code", lambda: Code(draft.root)), new), strict=True))
+    found.update(zip(new, _anchored(checkout_of(draft).code, new), strict=True))
+    missing_names(draft, new)
     return [found[value] for value in values]
 
 
@@ -68,6 +71,7 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
         if adds_nothing and not awaits_overrule(draft, handle, value):
             draft.report.note(f"{fact.what} is already in memory as {handle}.")
         else:
+            anchored = _with_former_code(draft, handle, value, anchored, known if is_active else None)
             record = FactRecord(handle=handle, value=value, sources=fact.sources, evidence=fact.evidence, **anchored)
             _put(draft, record, fact.meta)
             draft.report.show(
@@ -143,6 +147,22 @@ def _checked_values(facts: Sequence[NewFact], allow_flagged: bool) -> list[str]:
         message = "\n".join([refusal.message for refusal in refusals[:NAMED_REFUSALS]] + more)
         raise CompoundMemoryError(refusals[0].code, message, overrulable=all(each.overrulable for each in refusals))
     return values
+
+
+def _with_former_code(draft: Draft, handle: str, value: str, anchored: _Anchored, active: Fact | None) -> _Anchored:
+    """Add an anchor for each missing name that history had, so that `check` needs no history to call it stale."""
+    (missing,) = missing_names(draft, [value])
+    former = [CodeAnchor(kind=one.kind, name=one.name, path=one.was_in) for one in missing if one.was_in]
+    if active:  # Its finding stays as it is, whether open, dismissed or vouched away.
+        if former and set(former) & set(active.records[0].anchors):
+            return {"anchors": active.records[0].anchors, "declarations": active.records[0].declarations}
+        return anchored
+    if former:
+        draft.report.note(
+            f"The project no longer has {', '.join(one.name for one in former)}, so {handle} is stale from the start, "
+            "and hooks push it only if it is always on. If it is meant so, dismiss its finding."
+        )
+    return {"anchors": (*anchored["anchors"], *former), "declarations": anchored["declarations"]}
 
 
 def _growth(standing: Standing) -> int:

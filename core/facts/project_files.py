@@ -89,13 +89,13 @@ class ProjectFiles:
     def left_out_holding(self, word: str) -> Collection[str]:
         """The files outside a sparse checkout that may hold the word."""
         sparse = self._listing.sparse
-        if not sparse or self._is_partial_clone:
+        if not sparse or self.is_partial_clone:
             return sparse
         names = self._git("", "grep", "-zlIFw", "--cached", "-e", word)
         return sparse if names is None else sparse.intersection(names)
 
     @cached_property
-    def _is_partial_clone(self) -> bool:
+    def is_partial_clone(self) -> bool:
         """Whether this is a partial clone, to search which git would download what it lacks."""
         from compound_memory.core.store.git import ask_git
 

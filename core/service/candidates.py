@@ -8,7 +8,7 @@ from compound_memory.core.candidates.candidate import Candidate
 from compound_memory.core.candidates.decisions import Decision, plan_decisions
 from compound_memory.core.candidates.inspection import show_candidate
 from compound_memory.core.candidates.proposals import propose, reword
-from compound_memory.core.candidates.queue import list_candidates
+from compound_memory.core.candidates.queue import add_missing, list_candidates
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service.area import Area
 from compound_memory.core.service.results import (
@@ -37,7 +37,9 @@ class Candidates(Area):
 
     def show(self, wanted: str) -> ShownCandidate:
         with self._reading() as snapshot:
-            return show_candidate(snapshot, wanted)
+            shown = show_candidate(snapshot, wanted)
+            add_missing(snapshot, [shown])
+            return shown
 
     def extract(
         self,
@@ -109,11 +111,17 @@ class Candidates(Area):
         return _version(reword(self._workspace, key, text))
 
     def decide(
-        self, action: str, keys: Sequence[str], *, reason: str | None = None, **options: Unpack[DecisionOptions]
+        self,
+        action: str,
+        keys: Sequence[str],
+        *,
+        reason: str | None = None,
+        in_bulk: bool = False,
+        **options: Unpack[DecisionOptions],
     ) -> Operation:
         """Decide on candidates. Each key is an exact ID@VERSION."""
         decisions = [Decision.parse({**options, "action": action, "candidate": key}, "The decision") for key in keys]
-        return self._operation("plan_decisions", reason, plan_decisions, decisions)
+        return self._operation("plan_decisions", reason, plan_decisions, decisions, in_bulk)
 
 
 def _version(candidate: Candidate) -> CandidateVersion:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from compound_memory.core.candidates import marks
 from compound_memory.core.candidates.candidate import find_candidate, proposed_scope, versions_of
 from compound_memory.core.candidates.decisions import Decision
-from compound_memory.core.candidates.queue import WAITING, revealed
+from compound_memory.core.candidates.queue import WAITING, missing_by_key, revealed
 from compound_memory.core.curation import triage
 from compound_memory.core.facts.scopes import checked_scope
 from compound_memory.core.service.area import Area
@@ -48,6 +48,11 @@ class Triage(Area):
                     if version.key == key:
                         found[key] = revealed(snapshot, version)
         return found
+
+    def missing(self, rows: Sequence[Row] | None = None) -> dict[str, list[str]]:
+        """By ID@VERSION, the paths and symbols that these rows, or all that wait, name and the checkout lacks."""
+        with self._reading(set_up=False) as snapshot:
+            return missing_by_key(snapshot, None if rows is None else {row.key for row in rows})
 
     def note_shown(self, *keys: str) -> None:
         marks.note_shown(self._workspace, *keys)

@@ -39,6 +39,7 @@ from compound_memory.core.service.results import (
     TARGETS,
     CandidateVersion,
     Extraction,
+    ListedCandidate,
     Scope,
 )
 
@@ -97,6 +98,8 @@ def register(commands: Commands) -> None:
         if action == "accept":
             flag = "--acknowledge-security-risk"
             parser.add_argument(flag, dest="acknowledged", action="store_true", help="accept despite its warnings")
+            meaning = "among several, also accept those that name a path or symbol which the checkout lacks"
+            parser.add_argument("--allow-missing", action="store_true", help=meaning)
 
 
 def run_list(service: Service, args: argparse.Namespace) -> int:
@@ -104,9 +107,13 @@ def run_list(service: Service, args: argparse.Namespace) -> int:
         args,
         service.candidates.listed(args.state, limit=limit_of(args), reveal=args.reveal),
         (*QUEUE_HEADER, "CLAIM") if args.reveal else QUEUE_HEADER,
-        lambda item: (*queue_row(item), *([item["assertion"]] if args.reveal else [])),
+        lambda item: (*queue_row(item), *([_claim(item)] if args.reveal else [])),
         "No such candidates. `compound-memory sessions sync` looks for more.",
     )
+
+
+def _claim(item: ListedCandidate) -> str:
+    return item["assertion"] + (f" [missing here: {', '.join(item['missing'])}]" if item["missing"] else "")
 
 
 def run_show(service: Service, args: argparse.Namespace) -> int:
@@ -118,6 +125,8 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
     say(f"\n{shown['assertion']}")
     if applies := Scope.from_json(shown):
         say(f"applies: {applies}")
+    if shown["missing"]:
+        say(f"missing here: {', '.join(shown['missing'])}")
     if shown["privateSource"]:
         say(f"private: from {shown['privateSource']}")
     if shown["warnings"]:
@@ -202,8 +211,10 @@ def run_decision(service: Service, args: argparse.Namespace) -> int:
     scope = given_scope(args)
     if any(scope.values()) or getattr(args, "no_scope", False):
         given["scope"] = scope
+    action = args.command.split()[1]
+    in_bulk = action == "accept" and len(set(args.candidates)) > 1 and not args.allow_missing
     return operate(
-        args, service.candidates.decide(args.command.split()[1], args.candidates, reason=args.reason, **given)
+        args, service.candidates.decide(action, args.candidates, reason=args.reason, in_bulk=in_bulk, **given)
     )
 
 
