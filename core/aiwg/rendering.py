@@ -11,7 +11,7 @@ from compound_memory.core.facts.facts import Fact, FactRecord, load_fact
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.models import json_bytes
-from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW
+from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW, is_personal
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
 
@@ -26,7 +26,7 @@ def render_lines(snapshot: Snapshot, seen: Seen | None = None) -> dict[str, Cont
     for standing in snapshot.ledger.of_kind("fact"):
         if standing.ref in unchanged:
             entries[standing.ref] = unchanged[standing.ref]
-        elif fact := load_fact(snapshot, standing.ref):
+        elif not is_personal(standing.ref) and (fact := load_fact(snapshot, standing.ref)):
             entries[standing.ref] = _sidecar_entry(snapshot, fact)
     lines = dict.fromkeys(entry["value"] for entry in entries.values() if entry["status"] == "active")
     sidecar = {
@@ -52,7 +52,9 @@ def extend_lines(snapshot: Snapshot, seen_text: Seen, seen: Seen) -> dict[str, C
     found = snapshot.ledger.receipt_in(files[new.pop()])
     if found is None or not (seen_text.is_latest(text) and seen.is_latest(sidecar)):
         return None
-    handles = dict.fromkeys(change.ref for change in found[1].changes if change.kind == "fact")
+    handles = dict.fromkeys(
+        change.ref for change in found[1].changes if change.kind == "fact" and not change.is_personal
+    )
     if any(handle in seen.items for handle in handles):
         return None
     entries = {handle: _sidecar_entry(snapshot, fact) for handle in handles if (fact := load_fact(snapshot, handle))}

@@ -6,6 +6,7 @@ from functools import cached_property
 from compound_memory.core.checks.results import Remedy, ReportedFinding, Severity
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import finding_id
+from compound_memory.core.store.paths import PERSONAL, is_personal
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
@@ -27,6 +28,10 @@ class Finding:
     @cached_property
     def finding_id(self) -> str:
         return finding_id(self.kind, self.refs, self.inputs)
+
+    @property
+    def is_personal(self) -> bool:
+        return any(is_personal(ref) or ref.startswith(PERSONAL) for ref in self.refs)
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:

@@ -11,6 +11,7 @@ from compound_memory.core.checks.scan import scan
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.models import SCOPE_PREFIX
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.revisions import fork_point
 from compound_memory.core.store.snapshot import Snapshot
 
@@ -46,12 +47,12 @@ def _files_of(snapshot: Snapshot, finding: Finding) -> list[str]:
     """The files that a finding rests on, the one to annotate first."""
     files, receipts = [], []
     for ref in finding.refs:
-        if standing := snapshot.ledger.standings.get(ref):
+        if not is_personal(ref) and (standing := snapshot.ledger.standings.get(ref)):
             files += [event.change.path for event in reversed(standing.history) if event.change.path]
             receipts += [event.receipt_path for event in standing.history]
             if scope := snapshot.ledger.standings.get(SCOPE_PREFIX + ref):
                 receipts += [event.receipt_path for event in scope.history]
-        elif ":" not in ref or ref in finding.paths:
+        elif (":" not in ref and not is_personal(ref)) or ref in finding.paths:
             files.append(ref)
     return [*files, *finding.paths, *receipts]
 

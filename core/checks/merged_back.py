@@ -7,7 +7,7 @@ from compound_memory.core.evidence.sources import load_sources
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import ERASED, SCOPE_PREFIX
-from compound_memory.core.store.paths import RAW, RECORD_FOLDERS
+from compound_memory.core.store.paths import RAW, RECORD_PREFIXES
 from compound_memory.core.store.purged import escaped_purge, is_among, is_purged_text, was_erased
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions
@@ -29,7 +29,7 @@ def leftover_files(snapshot: Snapshot, standing: Standing) -> list[str]:
     scope = snapshot.ledger.standings.get(SCOPE_PREFIX + ref)
     paths = {event.change.path or "" for event in (*standing.history, *(scope.history if scope else ()))}
     records = [
-        path for path in paths if path.startswith(RECORD_FOLDERS) and snapshot.parsed(path)[1] not in (None, ERASED)
+        path for path in paths if path.startswith(RECORD_PREFIXES) and snapshot.parsed(path)[1] not in (None, ERASED)
     ]
     return [*sorted(records), *topic_files_without(snapshot, ref)]
 

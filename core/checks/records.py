@@ -37,7 +37,7 @@ def record_files(snapshot: Snapshot) -> Iterator[Finding]:
         for event in standing.history:
             vouched.setdefault(event.change.path, (standing.ref, set()))[1].add(event.change.digest)
     for folder, model in _MODELS.items():
-        for locator in snapshot.walk(folder):
+        for locator in snapshot.walk_with_personal(folder):
             found, content = snapshot.parsed(locator)
             ref, digests = vouched.get(locator, (None, set()))
             refs = (locator, ref) if ref else (locator,)
@@ -47,7 +47,11 @@ def record_files(snapshot: Snapshot) -> Iterator[Finding]:
                 yield _unreadable(snapshot, refs)
             elif found not in digests:
                 detail = "It was edited after it was approved" if ref else "No receipt vouches for it"
-                vouch = (Remedy("Approve it as it is", "vouch", (locator,)),) if folder in (FACTS, ENTRIES) else ()
+                vouch = (
+                    (Remedy("Approve it as it is", "vouch", (locator,)),)
+                    if locator.startswith((FACTS, ENTRIES))
+                    else ()
+                )
                 fixes = (discard(locator), *vouch)
                 yield Finding("unvouched-record", "error", refs, f"{detail}, so it is not served.", fixes, found)
             if ref and found in digests and isinstance(content, dict) and "secret" in overruled(snapshot, ref):
@@ -82,7 +86,7 @@ def receipts_and_settings(snapshot: Snapshot) -> Iterator[Finding]:
     for locator in snapshot.ledger.unreadable:
         yield _unreadable(snapshot, (locator,))
     for name, receipt in snapshot.ledger.receipts.items():
-        if holds_secret(f"{receipt.reviewer}\n{receipt.reason}"):
+        if not receipt.is_personal and holds_secret(f"{receipt.reviewer}\n{receipt.reason}"):
             yield Finding("secret", "error", (f"{RECEIPTS}/{receipt_file_name(receipt.operation_id, name)}",), SECRET)
     if holds_secret(text := decode(snapshot.read(SETTINGS) or b"")):
         yield Finding("secret", "error", (SETTINGS,), SECRET, inputs=digest(text))

@@ -19,7 +19,7 @@ from compound_memory.core.purge.erasing import erase_copies, erase_leftovers
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import SCOPE_PREFIX, Change
-from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, RAW, RECEIPTS, RECORD_FOLDERS
+from compound_memory.core.store.paths import DISCARDED, ENTRIES, FACTS, PERSONAL, RAW, RECEIPTS, RECORD_FOLDERS
 from compound_memory.core.store.purged import escaped_purge, quotes_purged
 from compound_memory.core.store.restoring import approved_bytes, vouch_for_copy
 from compound_memory.core.text.decoding import load_json
@@ -110,7 +110,7 @@ def plan_discard(draft: Draft, locator: str) -> None:
 
 
 def _set_aside(draft: Draft, locator: str) -> None:
-    if not locator.startswith(tuple(f"{folder}/" for folder in (*RECORD_FOLDERS, RECEIPTS, RAW))):
+    if not locator.startswith((PERSONAL, *(f"{folder}/" for folder in (*RECORD_FOLDERS, RECEIPTS, RAW)))):
         raise CompoundMemoryError("NOT_A_RECORD", f"{locator} is no record, receipt or raw copy. `check` names them.")
     if (content := draft.read(locator)) is None:
         raise CompoundMemoryError("ENOENT", f"{locator} does not exist. Run `compound-memory check` again.")

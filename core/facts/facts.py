@@ -8,6 +8,7 @@ from pydantic import Field
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import Standing, resolve
 from compound_memory.core.store.models import Model, Quote, State
+from compound_memory.core.store.paths import PERSONAL_HANDLE
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
 
@@ -84,10 +85,11 @@ class Fact:
         return [anchor.to_json() for anchor in (*record.anchors, *(record.declarations or ()))]
 
 
-def handle_for(value: str) -> str:
+def handle_for(value: str, personal: bool = False) -> str:
     """A handle in AIWG's form, made from the words, so that every branch gives one fact one handle."""
     h = short(digest(value), 32)
-    return f"lm_{h[:8]}-{h[8:12]}-5{h[13:16]}-a{h[17:20]}-{h[20:]}"
+    start = PERSONAL_HANDLE + h[:6] if personal else f"lm_{h[:8]}"  # The team's history of the same words is apart.
+    return f"{start}-{h[8:12]}-5{h[13:16]}-a{h[17:20]}-{h[20:]}"
 
 
 def load_fact(snapshot: Snapshot, handle: str) -> Fact | None:

@@ -7,6 +7,7 @@ from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.results import ListedFact, ListedPage
 from compound_memory.core.store.overrules import shown
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.results import scope_keys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
@@ -28,6 +29,7 @@ def list_facts(snapshot: Snapshot, everything: bool = False) -> list[ListedFact]
                     "handle": standing.ref,
                     "value": shown(snapshot, fact.handle, fact.value) if fact else ERASED_TEXT,
                     "status": standing.state,
+                    "personal": is_personal(standing.ref),
                     "sources": [redact(source) for source in fact.sources] if fact else [],
                     "replacedBy": last.change.replaced_by,
                     "reviewer": last.receipt.reviewer,

@@ -15,6 +15,7 @@ class ListedFact(ScopeKeys):
     handle: str
     value: str
     status: str
+    personal: bool
     sources: list[str]
     replacedBy: str | None
     reviewer: str

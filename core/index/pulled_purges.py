@@ -55,7 +55,8 @@ def _clean_catalog(snapshot: Snapshot) -> None:
     unwanted = resting_on(snapshot, gone) | {
         row["candidate_id"]
         for row in candidates.listed(snapshot)
-        if row["candidate_id"] in snapshot.purged or snapshot.ledger.state_of(handle_for(row["assertion"])) == "purged"
+        if row["candidate_id"] in snapshot.purged
+        or any(snapshot.ledger.state_of(handle_for(row["assertion"], own)) == "purged" for own in (False, True))
     }
     lapsed = lapsed_wordings(snapshot)
     with catalog.transaction(snapshot.paths) as connection:

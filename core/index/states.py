@@ -14,7 +14,7 @@ from contextlib import suppress
 from compound_memory.core.index import scan
 from compound_memory.core.index.last_used import PREFIX, last_used_name, read_last_used, stamp_folders
 from compound_memory.core.store.digests import digest, short
-from compound_memory.core.store.paths import RECEIPTS, RECORD_FOLDERS, SETTINGS
+from compound_memory.core.store.paths import PERSONAL, RECEIPTS, RECORD_FOLDERS, SETTINGS, personal_root
 from compound_memory.core.store.portable import rename
 
 TYPE_CHECKING = False
@@ -36,8 +36,10 @@ class State:
         self._file = paths.private / last_used_name(str(paths.root))
         self.noted = read_last_used(str(self._file))
         last = self.noted or next(filter(None, map(read_last_used, map(str, paths.private.glob(f"{PREFIX}*")))), None)
-        self._watched = [name for name in last["folders"] if name not in _STORE] if last else []
-        self._folders = stamp_folders(str(paths.root), [*_STORE, *self._watched])
+        self._watched = [name for name in last["folders"] if _is_watched(name)] if last else []
+        self._personal = personal_root(paths, home)
+        own = map(str, (self._personal, *self._personal.glob("*/"), *self._personal.glob("*/receipts")))
+        self._folders = stamp_folders(str(paths.root), [*_STORE, *sorted(own), *self._watched])
         self._stamps = self._scan()
         self.is_noted = self.noted is not None and self.noted["signature"] == self._signature()
         self.digests: dict[str, str] = {}
@@ -61,10 +63,9 @@ class State:
             earlier = {
                 name: [stamp, found] for name, stamp, found in json.loads(self._file.read_bytes().split(b"\n")[1])
             }
-        top = os.fspath(self._paths.root)
         for name, stamp in sorted(self._stamps.items()):
             known = earlier.get(name)
-            self.digests[name] = str(known[1]) if known and known[0] == stamp else _digest_of(os.path.join(top, name))
+            self.digests[name] = str(known[1]) if known and known[0] == stamp else _digest_of(self._path_of(name))
         return self._name()
 
     def is_settled(self) -> bool:
@@ -81,6 +82,10 @@ class State:
         }
         files = [[name, stamp, self.digests[name]] for name, stamp in self._stamps.items()]
         put(self._file, f"{json.dumps(head)}\n{json.dumps(files)}".encode())
+
+    def _path_of(self, name: str) -> str:
+        base = self._personal if name.startswith(PERSONAL) else self._paths.root
+        return os.path.join(base, name.removeprefix(PERSONAL))
 
     def _name(self) -> str:
         return f"index-claims-{short(scan.signature(str(self._version), dict(sorted(self.digests.items()))), 24)}.db"
@@ -100,6 +105,11 @@ class State:
         for name in (*RECORD_FOLDERS, RECEIPTS):
             folder = self._paths.root / name
             stamps |= {name: "link"} if folder.is_symlink() else scan.stamp_tree(folder, name)
+        own = scan.stamp_tree(self._personal, "")
+        stamps |= {PERSONAL + name.removeprefix("/"): stamp for name, stamp in own.items()}
+        if own and self._paths.in_git:  # The remotes say which clones' personal facts are this project's.
+            config = os.fspath(self._paths.private.parent.parent / "config")
+            stamps[config] = scan.stamp_files(config)
         return stamps | self._scan_watched()
 
 
@@ -117,6 +127,10 @@ def delete(files: Iterable[Path]) -> None:
     for file in files:
         with suppress(OSError):
             file.unlink()
+
+
+def _is_watched(name: str) -> bool:
+    return name not in _STORE and not os.path.isabs(name)
 
 
 def _digest_of(path: str) -> str:

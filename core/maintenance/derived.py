@@ -9,9 +9,10 @@ from compound_memory.core.hooks.hook_log import clear_skips
 from compound_memory.core.intake.moving import note_root
 from compound_memory.core.store import catalog
 from compound_memory.core.store.models import Receipt
+from compound_memory.core.store.personal import halves_of
 from compound_memory.core.store.places import note_place
 from compound_memory.core.store.purges_seen import is_behind
-from compound_memory.core.store.snapshot import Snapshot, snapshot_of
+from compound_memory.core.store.snapshot import Snapshot, TeamSnapshot, snapshot_of
 from compound_memory.core.store.tables import candidates
 from compound_memory.core.store.workspace import Workspace
 
@@ -64,6 +65,7 @@ def _follow_purges(snapshot: Snapshot) -> None:
 
 def _refresh_log(workspace: Workspace, receipt: Receipt) -> None:
     """Add this receipt to the log view. A log that cannot be read is not ours, and is left alone."""
-    with closing(snapshot_of(workspace)) as snapshot, suppress(CompoundMemoryError):
+    with closing(TeamSnapshot(workspace)) as snapshot, suppress(CompoundMemoryError):
+        receipt = halves_of(receipt)[0] if receipt.is_personal else receipt
         latest = logged("", receipt, shared=False)
         refresh_log(snapshot, latest, receipt.file_name(), lambda: log(snapshot)["items"][::-1])

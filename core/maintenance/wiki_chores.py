@@ -12,6 +12,7 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
 from compound_memory.core.intake.wiki_add import plan_wiki_add
 from compound_memory.core.store.draft import Draft, step
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.results import MaintenanceAction
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.wiki.changes import follow_document
@@ -87,7 +88,8 @@ def topics_without_a_page(snapshot: Snapshot, pages: list[Page]) -> dict[str, in
     """The words that most facts share, each with its number of facts. A fact counts for one word only."""
     served = [page for page in pages if page.state == "active"]
     cited = {ref for page in served if page.own_lines for ref in cited_refs(snapshot, page.text)}
-    facts = [fact.value for fact in load_facts(snapshot) if fact.state == "active" and fact.handle not in cited]
+    shared = (fact for fact in load_facts(snapshot) if not is_personal(fact.handle))
+    facts = [fact.value for fact in shared if fact.state == "active" and fact.handle not in cited]
     if len(facts) < MANY_FACTS:
         return {}
     worded = [_WORD.findall(_CODE.sub(" ", redact(fact)).lower()) for fact in facts]

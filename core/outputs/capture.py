@@ -14,7 +14,7 @@ from compound_memory.core.store.digests import digest, digest_json, short
 from compound_memory.core.store.draft import DERIVED, Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.ledger import resolve
-from compound_memory.core.store.paths import OUTPUTS, RAW, WIKI
+from compound_memory.core.store.paths import OUTPUTS, RAW, WIKI, is_personal
 from compound_memory.core.store.served import served_packs
 from compound_memory.core.store.served_totals import PINS
 from compound_memory.core.text.citations import cited_name
@@ -141,5 +141,6 @@ def _pack(pack_id: str, pack_digest: str, digests: Mapping[str, str | None]) -> 
     sources = [
         {"kind": _KINDS.get(ref.partition(":")[0], "artifact"), "ref": ref, "digest": source_digest}
         for ref, source_digest in digests.items()
+        if not is_personal(ref)  # A registration goes to git.
     ]
     return PackLineage.parse({"id": pack_id, "digest": pack_digest, "sources": sources}, "The registration")

@@ -14,7 +14,7 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.index.screening import objection
 from compound_memory.core.index.terms import Analyzer
 from compound_memory.core.llm.questions import TEXT, TEXTS, Question
-from compound_memory.core.store.paths import WIKI
+from compound_memory.core.store.paths import WIKI, is_personal
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.wiki.citations import cited_as, cited_refs
@@ -108,7 +108,7 @@ def _ranked_claims(snapshot: Snapshot, analyzer: Analyzer, topic: str, locator: 
     claims = [
         claim
         for _, claim in sorted(known_claims(snapshot).items())
-        if claim.active and claim.standing.kind != "entry" and not objection(claim.value)
+        if claim.active and claim.standing.kind != "entry" and not is_personal(claim.ref) and not objection(claim.value)
     ]
     shared = _shared_terms(analyzer, topic, (claim.value for claim in claims))
     ranks = [(c.ref in on_page or c.locator == locator, count) for c, count in zip(claims, shared, strict=True)]
