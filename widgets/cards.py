@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from compound_memory.core.service.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
-from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, short_ids, word_diff
+from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, past_pauses, short_ids, word_diff
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, hint, literal, when
 from compound_memory.widgets.text_pane import Paragraph
@@ -57,6 +57,7 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
             yield Paragraph()
         yield from (one._replace(anchor=None) if first else one for one in evidence(candidate))
         return
+    yield from past_pauses(line for line in candidate.get("past", ()) if not line.startswith(" "))
     for place in candidate["context"]:
         for turn in filter(lambda turn: turn["quote"], place["turns"]):
             said = f"{turn['role']}, {when(place['at']) or brief(place['source'])}: "
@@ -72,7 +73,9 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
 
 
 def evidence(candidate: OpenedCandidate) -> Iterator[Paragraph]:
-    """Each quote, highlighted within the turns around it."""
+    """What its patterns would have paused; then each quote, highlighted within the turns around it."""
+    if past := candidate.get("past"):
+        yield from (*past_pauses(past), Paragraph())
     for number, place in enumerate(candidate["context"]):
         if number:
             yield Paragraph()

@@ -60,6 +60,12 @@ def steps_diff(steps: Iterable[Step]) -> Iterator[Paragraph]:
         yield Paragraph(literal(verb, " ", short_ids(step["ref"]), (note, MUTED)))
         if step["before"] or step["after"]:
             yield from text_diff(step["before"], step["after"])
+        yield from past_pauses(step.get("past", ()))
+
+
+def past_pauses(lines: Iterable[str]) -> Iterator[Paragraph]:
+    """How often patterns would have paused. An indented line is an example."""
+    return (Paragraph(literal((line, MUTED if line.startswith(" ") else "")), KEPT) for line in lines)
 
 
 def tally(paragraphs: list[Paragraph], steps: int) -> Content:

@@ -109,6 +109,8 @@ def _print_preview(preview: Preview) -> None:
         changed = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
         for line in changed or [f" {line}" for line in after]:
             say("    …" if line.startswith("@@") else f"    {line[0]} {line[1:]}")
+        for line in step.get("past", ()):
+            say(f"      {line}")
     if preview.get("order"):
         say(f"add-ons, in order: {', '.join(preview['order'])}")
     if not (preview["steps"] or preview["operationId"]):

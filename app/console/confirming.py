@@ -98,10 +98,11 @@ class Confirm(Dialog[bool]):
             Paragraph(literal((_for_console(note), CAUTION)), literal(("! ", CAUTION)))
             for note in self._preview["notes"]
         ]
-        overrules = list(steps_diff(step for step in steps if step["action"] == "overrule guard")) if claims else []
+        weighty = [step for step in steps if step["action"] == "overrule guard" or "past" in step]
+        stressed = list(steps_diff(weighty)) if claims else []
         steps = [step for step in steps if not (claims and step["action"] == "share quote")]  # A claim has its own.
         diff = list(steps_diff(steps)) if self._shows_details or not claims else []
-        parts = filter(None, (notes, overrules, list(decided(claims or ())), diff))
+        parts = filter(None, (notes, stressed, list(decided(claims or ())), diff))
         self._diff.show([paragraph for part in parts for paragraph in (Paragraph(), *part)][1:])
         verbs = Counter(one["action"] for one in claims or steps).most_common()
         totals = [literal((f"{number:,} ", "bold"), (verb, MUTED)) for verb, number in verbs]

@@ -122,6 +122,8 @@ def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = N
     record = ScopeRecord.model_validate({"handle": handle, **scope.stored()})
     draft.put_record(SCOPES, SCOPE_PREFIX + handle, "scope", record)
     draft.report.show("set scope", handle, before=str(before) if before else None, after=str(scope), note=note)
+    if scope.patterns():
+        draft.report.patterned.append((draft.report.steps[-1], scope))
     for glob in sorted(unmatched_globs(draft, set(scope.paths) - set(before.paths))):
         if (warning := f"No file matches `{glob}` yet. `check` reports that.") not in draft.report.notes:
             draft.report.note(warning)

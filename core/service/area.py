@@ -59,7 +59,17 @@ class Area:
 
         given = inspect.signature(planner).bind(None, *arguments, **options).arguments
         request = [name, _without_defaults(planner, dict(list(given.items())[1:]))]  # The first is the draft.
-        return Operation(self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived)
+        return Operation(
+            self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived, annotate=_show_past
+        )
+
+
+def _show_past(draft: Draft) -> None:
+    """Add to each step that sets patterns how often they would have paused the user's past sessions."""
+    for step, scope in draft.report.patterned:
+        from compound_memory.core.history.past_pauses import past_pauses
+
+        step["past"] = past_pauses(draft, scope)
 
 
 def _without_defaults(taker: Callable[..., object], given: Mapping[str, object]) -> dict[str, object]:

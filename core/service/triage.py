@@ -1,6 +1,6 @@
 """Working through the queue: each key marks a candidate, and one operation confirms the marks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from compound_memory.core.candidates import marks
 from compound_memory.core.candidates.candidate import find_candidate, proposed_scope, versions_of
@@ -30,7 +30,9 @@ from compound_memory.core.text.scope import Scope, ScopeChange, joined
 class Triage(Area):
     def open(self, row: Row) -> OpenedCandidate:
         with self._reading() as snapshot:
-            return triage.open_row(snapshot, row)
+            opened = triage.open_row(snapshot, row)
+        opened["past"] = self.past_pauses(opened)
+        return opened
 
     def wordings(self, *, rejected: bool = False) -> dict[str, Wording]:
         """The wording of each candidate that waits, by ID@VERSION."""
@@ -66,6 +68,16 @@ class Triage(Area):
         """The proposed scopes of these rows, joined."""
         with self._reading() as snapshot:
             return joined(proposed_scope(snapshot, row.candidate_id) for row in rows)
+
+    def past_pauses(self, given: Mapping[str, object]) -> list[str]:
+        """How often the patterns of a scope would have paused the user's past sessions, in lines."""
+        scope = Scope.from_json(given)
+        if not scope.patterns():
+            return []
+        from compound_memory.core.history.past_pauses import past_pauses
+
+        with self._reading() as snapshot:
+            return past_pauses(snapshot, scope)
 
     def set_scope(self, rows: Sequence[Row], given: ScopeChange) -> None:
         """Set the scope that each of these rows gets on becoming a fact."""

@@ -18,6 +18,7 @@ from compound_memory.core.store.receipt_keys import Details, Meta
 from compound_memory.core.store.results import IntakeCounts, PreviewKeys, Progress, ReceiptKeys, ResultKeys, Step
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection
+from compound_memory.core.text.scope import Scope
 
 if TYPE_CHECKING:
     from compound_memory.core.store.workspace import Workspace
@@ -44,6 +45,7 @@ def step(
 class Report:
     steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    patterned: list[tuple[Step, Scope]] = field(default_factory=list)  # the steps that set a scope with patterns
     count: int | None = None  # the number in the phrase, where that is not the number of steps
     # Keys added to the JSON. The last two are kept in the receipt, so that a repeated confirmation prints them too.
     preview: PreviewKeys = field(default_factory=lambda: PreviewKeys())

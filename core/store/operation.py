@@ -40,6 +40,7 @@ class Operation:
         request: object,  # as JSON
         reason: str | None,
         afterwards: Callable[[Workspace, Receipt], list[str]],
+        annotate: Callable[[Draft], None] = lambda draft: None,  # adds to a preview what is no part of the plan
         allow_flagged: bool = False,
     ) -> None:
         self._workspace = workspace
@@ -47,6 +48,7 @@ class Operation:
         self._request = request
         self._reason = reason
         self._afterwards = afterwards
+        self._annotate = annotate
         self._allow_flagged = allow_flagged
 
     def allow_flagged(self) -> "Operation":
@@ -57,6 +59,7 @@ class Operation:
             request=self._request,
             reason=self._reason,
             afterwards=self._afterwards,
+            annotate=self._annotate,
             allow_flagged=True,
         )
 
@@ -65,6 +68,7 @@ class Operation:
         with plain_errors(), closing(self._plan(Draft(self._workspace, self._reason))) as draft:
             operation_id = draft.operation_id()
             unshared = _unshared(draft)
+            self._annotate(draft)
         report = draft.report
         count = len(report.steps) if report.count is None else report.count
         return {

@@ -148,6 +148,7 @@ class Step(TypedDict):
     before: str | None
     after: str | None
     note: str | None
+    past: NotRequired[list[str]]  # how often its patterns would have paused the user's past sessions
 
 
 class SkippedFile(TypedDict):

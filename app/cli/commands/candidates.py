@@ -125,6 +125,8 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
     say(f"\n{shown['assertion']}")
     if applies := Scope.from_json(shown):
         say(f"applies: {applies}")
+    for line in service.triage.past_pauses(shown):
+        say(f"    {line}")
     if shown["missing"]:
         say(f"missing here: {', '.join(shown['missing'])}")
     if shown["privateSource"]:

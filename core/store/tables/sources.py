@@ -18,6 +18,15 @@ def listed(db: Reader, status: str | None = None) -> list[sqlite3.Row]:
     return db.rows("SELECT * FROM sources WHERE status = coalesce(?, status) ORDER BY rowid", [status])
 
 
+def newest_copies(db: Reader, formats: tuple[str, ...]) -> list[tuple[str, str, int, str]]:
+    """For each session in these formats, the newest first: its id, and the name, length and digest of each copy."""
+    query = (
+        "SELECT session_id, raw, length, digest FROM sources JOIN source_sessions USING (raw) JOIN sessions "
+        "USING (session_id) WHERE instr(?, sessions.format) ORDER BY started_at DESC, sources.rowid"
+    )
+    return [tuple(row) for row in db.rows(query, [" ".join(formats)])]
+
+
 def find(db: Reader, raw: str, digest: str | None = None) -> sqlite3.Row | None:
     """The copy that has this name, or else these bytes."""
     return next(iter(db.rows("SELECT * FROM sources WHERE digest = ? OR raw = ?", [digest, raw])), None)

@@ -1,0 +1,110 @@
+"""How often a scope's patterns would have paused the user's past sessions, so that a dead or nagging one shows.
+
+What this returns is for the user's eyes. It goes into no receipt, no operation's id and no prompt.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from compound_memory.core.guards.secrets import redact
+from compound_memory.core.history.past_calls import Call, past_sessions
+from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.globs import matches
+from compound_memory.core.text.patterns import added_text, command_holds, program_of
+from compound_memory.core.text.scope import Scope
+
+EXAMPLES = 3
+EXAMPLE_CHARACTERS = 100
+
+
+def past_pauses(snapshot: Snapshot, scope: Scope) -> list[str]:
+    """A line for each pattern, with its examples indented below it."""
+    if not scope.patterns():
+        return []
+    sessions, are_all = past_sessions(snapshot)
+    if not sessions:
+        return ["Not tried on your past: no Claude Code or Codex session is here. `sessions sync` brings them."]
+    among = f"{len(sessions):,} session{'' if len(sessions) == 1 else 's'}"
+    among = among if are_all else f"your last {among}"
+    lines = []
+    for key, pattern in scope.patterns():
+        paused = [found for calls in sessions if (found := list(_pauses(calls, scope, key, pattern)))]
+        times = sum(map(len, paused))
+        rule = Scope.from_json({key: [pattern]})
+        if not times:
+            lines.append(f"{rule}: would never have paused in {among}")
+            continue
+        often = "once" if times == 1 else f"{times:,} times"
+        lines.append(f"{rule}: would have paused {often} in {len(paused):,} of {among}")
+        # What an agent's shell prints goes to its model.
+        if not snapshot.workspace.agent:
+            examples = list(dict.fromkeys(example for found in paused for example in found))[:EXAMPLES]
+            lines += [f"  {_cut(redact(example))}" for example in examples]
+    return lines
+
+
+def _pauses(calls: list[Call], scope: Scope, key: str, pattern: str) -> Iterator[str]:
+    """What one session was doing at each pause."""
+    if key == "forbidText":
+        return _additions(calls, scope, pattern)
+    if key == "requireRun":
+        return _missed_runs(calls, scope, pattern)
+    # Only the command that matched is shown, and not the rest of its line.
+    runs = (run for call in calls if (run := _run_of(pattern, call)))
+    return islice(runs, 1) if key == "before" else runs
+
+
+def _additions(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
+    written: dict[str, str] = {}
+    for call in calls:
+        added = []
+        for path, old, new in call.edits:
+            if (line := added_text(pattern, old or written.get(path, ""), new)) and _covers(scope, path):
+                added.append(f"{path}: {line}")
+            if not old:
+                written[path] = new
+        yield from added[:1]
+
+
+def _missed_runs(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
+    changed = ""
+    for call in calls:
+        changed = next((path for path, _, _ in call.edits if _covers(scope, path)), changed)
+        if not changed:
+            continue
+        if not (call.line or call.edits or scope.before):
+            yield f"a turn ended after changing {changed}"
+            changed = ""
+        elif any(_may_run(one, call) for one in (pattern, *scope.before)):
+            for command in call.commands:
+                if command_holds(pattern, [command]):
+                    changed = ""
+                elif changed and any(command_holds(one, [command]) for one in scope.before):
+                    yield f"{' '.join(command.words[:3])}, after changing {changed}"
+                    changed = ""
+
+
+def _run_of(pattern: str, call: Call) -> str:
+    commands = call.commands if _may_run(pattern, call) else []
+    return next((" ".join((*one.prefix, *one.words)) for one in commands if command_holds(pattern, [one])), "")
+
+
+def _may_run(pattern: str, call: Call) -> bool:
+    """A quick test, which spares most lines their parsing."""
+    return all(piece in call.line for piece in _needed(pattern))
+
+
+@lru_cache(maxsize=256)
+def _needed(pattern: str) -> list[str]:
+    words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
+    return [piece for word in words for piece in word.split("*")]
+
+
+def _covers(scope: Scope, path: str) -> bool:
+    return not scope.paths or any(matches(glob, path) for glob in scope.paths)
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.encode("utf-8", "replace").decode().split())
+    return text if len(text) <= EXAMPLE_CHARACTERS else f"{text[: EXAMPLE_CHARACTERS - 1]}…"
