@@ -78,6 +78,7 @@ class Collector:
         self.created: list[str] = []
         self.repeats = 0
         self.dropped = 0
+        self.faults: list[str] = []  # of the parts of scopes that were left out
         refresh_links(snapshot, connection)
 
     def offer(self, offer: Offer) -> Outcome:
@@ -190,6 +191,10 @@ class Collector:
 
     def counts(self) -> IntakeCounts:
         return {"candidates": len(self.created), "repeats": self.repeats, "alreadyKnown": self.dropped}
+
+    def model_counts(self) -> dict[str, int]:
+        counts = {"candidates": len(self.created), "repeats": self.repeats, "alreadyKnown": self.dropped}
+        return counts | {"faults": len(self.faults)}
 
     def _drop(self, outcome: Outcome) -> Outcome:
         self.dropped += 1

@@ -134,7 +134,7 @@ def _take(asker: Asker, session_id: str, step: _Step, question: Question | None,
         for claim in claims:
             offer_claim(collector, claim)
         asked.set_bookmark(connection, session_id, asker.reader, step.bookmark)
-    return {"candidates": len(collector.created), "repeats": collector.repeats, "alreadyKnown": collector.dropped}
+    return collector.model_counts()
 
 
 def _steps(snapshot: Snapshot, asker: Asker, session_id: str) -> Iterator[_Step]:

@@ -76,7 +76,7 @@ def find_habits(asker: Asker, session_ids: Collection[str], fewest: int) -> dict
                 _take(collector, claim, batch)
             for session_id, position in batch.ends.items():
                 habits.set_bookmark(connection, session_id, asker.reader, position)
-    return {"candidates": len(collector.created), "repeats": collector.repeats, "alreadyKnown": collector.dropped}
+    return collector.model_counts()
 
 
 def _take(collector: Collector, claim: Claim, batch: _Batch) -> None:

@@ -1,6 +1,6 @@
 """Drawing pending candidates from imported sessions and commits."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from compound_memory.core.candidates.collector import Collector, Offer
@@ -47,7 +47,7 @@ def offer_claim(collector: Collector, claim: Claim) -> None:
     said = [(sessions.event(collector.connection, span.turn), span) for span in claim.spans]
     quotes = [quote_of(event, span.start, span.end) for event, span in said if event]
     if quotes:
-        applies = suggested_scope(collector.snapshot.root, claim.applies)
+        applies = suggested_scope(collector.snapshot.root, claim.applies, collector.faults.append)
         offer = Offer(
             redact(claim.assertion),  # A model's wording is free text.
             claim.type,
@@ -64,13 +64,25 @@ def offer_claim(collector: Collector, claim: Claim) -> None:
         collector.offer(offer)
 
 
-def suggested_scope(root: Path, given: Scope) -> Scope:
+def suggested_scope(root: Path, given: Scope, note: Callable[[str], None] = lambda fault: None) -> Scope:
+    """The sound parts of a scope that no person wrote. `note` is told what is wrong with each other one."""
     sound = []
-    for key, value in given.cut_to(MAX_PATHS).to_json().items():
-        for part in [[text] for text in value] if isinstance(value, list) else [value]:
-            with suppress(CompoundMemoryError):
-                sound.append(checked_scope(root, Scope.from_json({key: part})))
+    for part in parts_of(given.cut_to(MAX_PATHS)):
+        try:
+            sound.append(checked_scope(root, part))
+        except CompoundMemoryError as error:
+            note(redact(error.message))
     return joined(sound).cut_to(MAX_PATHS)
+
+
+def parts_of(scope: Scope) -> list[Scope]:
+    """A scope for each of its paths, patterns, cue and flags."""
+    return [
+        Scope.from_json({key: part})
+        for key, value in scope.to_json().items()
+        if value
+        for part in ([[text] for text in value] if isinstance(value, list) else [value])
+    ]
 
 
 def within_project(snapshot: Snapshot, scope: Scope) -> Scope:
@@ -78,4 +90,7 @@ def within_project(snapshot: Snapshot, scope: Scope) -> Scope:
     forms = [(path, f"**/{path}") for path in scope.paths]
     unmatched = unmatched_globs(snapshot, {glob for pair in forms for glob in pair})
     found = (next((glob for glob in pair if glob not in unmatched), None) for pair in forms)
-    return scope.changed({"paths": list(dict.fromkeys(filter(None, found)))})
+    paths = list(dict.fromkeys(filter(None, found)))
+    if scope.paths and not paths:  # What they narrowed would now hold for every file.
+        scope = scope.changed({"forbidText": [], "requireRun": [], "finishing": False})
+    return scope.changed({"paths": paths})

@@ -73,6 +73,8 @@ def extract_candidates(
         set_aside, model_notes = backfill.set_aside, list(backfill.notes.values())
         for name in ("candidates", "repeats", "alreadyKnown"):
             counts[name] += backfill.counts[name]
+        if faults := backfill.counts["faults"]:
+            model_notes.append(f"Left out {faults:,} pattern(s) or path(s) that were not valid. Their claims are kept.")
     with closing(snapshot_of(workspace)) as snapshot:
         reader = asker or no_model(snapshot)
         left = len(_unread(snapshot, reader, sessions))

@@ -42,6 +42,15 @@ def test_a_lesson_has_its_scope_and_the_date_on_which_it_was_said(project, model
     assert item["saidAt"].startswith("2026-03-02") and item["extractionMethod"] == "model"
 
 
+def test_a_lesson_keeps_its_sound_checks_and_loses_a_bad_one(project, model):
+    claim = {"assertion": "Never push to main.", "quote": "do not push to main", "always": True}
+    checks = {"forbidCommand": ["git push main", "git push | tee", "ssh ada@corp-mail.io"], "before": "git push"}
+    result = distil(project, model, "a", ["hm, do not push to main?"], claim | checks)
+    (item,) = project.candidates()
+    assert (item["forbidCommand"], item["before"], item["always"]) == (["git push main"], ["git push"], True)
+    assert any("1 pattern(s)" in note for note in result["notes"])
+
+
 def test_a_label_folds_under_the_claim_that_quotes_it(project, model):
     session(project, "a", "Rule: pnpm, never npm", "Timeouts must always be in seconds.", "Decision: logs are JSON")
     assert project.json("review")["count"] == 2

@@ -1,12 +1,30 @@
 """What the model is asked. A change here needs the measurement in docs/measurements.md to be run again."""
 
-_WORDING = """\
+# The keys that say when an agent is told a claim, and what breaking it looks like.
+SCOPE_KEYS = """\
+- "always": true to tell it as every session starts, where room is short. Only for the few working rules (on testing, \
+committing, reporting) and basics that bear on nearly every task.
+- "paths": globs from the project's top; it is told when such a file is first touched. As wide as the lesson is, not \
+just the file where it was learnt: `db/**`, `**/*_test.go`. [] if it is not about files.
+- "when": the activity that calls for it, in a few specific words such as "adding a migration"; else null
+- "before": COMMANDs that are paused once to tell it: rare ones with consequences (a push, a release), no everyday one
+- "finishing": true to pause once as a turn that changed files in "paths" ends, for a last step that is no command
+- "forbidCommand": COMMANDs that break it
+- "forbidText": TEXTs that break it when an edit adds them in "paths"
+- "requireRun": COMMANDs that must each have run since "paths" last changed; asked for at "before", else as a turn ends
+  The last three pause even an agent that knows the claim, so give one only where a match nearly always breaks it. \
+Each pause is a cost: all claims together should pause a session about twice at most, so most have none.
+  A COMMAND is a program and whole words that follow it in order, with anything between: `git push main` matches \
+`git push -u origin main`. `*` is any characters of a word (`--force*`), and `!WORD` says that it is absent: \
+`gh pr create !--draft`. A TEXT is literal, within a line, and may hold `*`: `console.log(`. No regular expressions, \
+pipes or placeholders: list each spelling.
+"""
+
+_WORDING = f"""\
 - "assertion": one plain sentence, under 300 characters and in the developer's language, that someone who never saw \
 the session understands. Name the thing, say what holds or what to do, and give the reason if the session has one. \
 No "the user", "this branch" or "now".
-- "paths": globs, from the project's top, of the files that it applies to, if the session names them; else []
-- "when": the activity that calls for it, in a few words such as "committing"; else null
-"""
+{SCOPE_KEYS}"""
 
 WHOSE = """\
 - "personal": true if it is only this developer's taste in how the assistant talks to or works with them, or holds \

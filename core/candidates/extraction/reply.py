@@ -10,10 +10,15 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.guards.personal_data import mask
 from compound_memory.core.llm.questions import TEXT, TEXT_OR_NULL, TEXTS, malformed
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.scope import PATTERN_KEYS, Scope
 
 # The keys of a scope that a model is asked for.
-SCOPE_FIELDS: dict[str, JsonObject] = {"paths": TEXTS, "when": TEXT_OR_NULL}
+SCOPE_FIELDS: dict[str, JsonObject] = {
+    "paths": TEXTS,
+    "when": TEXT_OR_NULL,
+    **{key: {"type": "boolean"} for key in ("always", "finishing")},
+    **dict.fromkeys(PATTERN_KEYS, TEXTS),
+}
 FIELDS: dict[str, JsonObject] = {
     "quote": TEXT,
     "turn": {"type": "integer"},
@@ -69,19 +74,20 @@ def reported_claims(items: list[JsonObject], *, strict: bool = True) -> list[Rep
         # One unusable claim would otherwise hold up its window for good.
         with contextlib.suppress(ValidationError):
             given = {key: value for key, value in item.items() if value is not None}
-            claims.append(Reported.model_validate(given | {"applies": _scope_in(item)}))
+            claims.append(Reported.model_validate(given | {"applies": scope_in(item)}))
     if strict and items and not claims:
         raise malformed('no claim in it has a "quote" and fields of the right kind')
     return claims
 
 
-def _scope_in(item: JsonObject) -> Scope:
-    """Without what is of the wrong kind, and with personal values masked in its cue."""
+def scope_in(item: JsonObject) -> Scope:
+    """The scope among a reply's keys, without what is of the wrong kind. No personal value stays in its words."""
     scope = Scope()
     for key, schema in SCOPE_FIELDS.items():
         value = item.get(key)
         if schema == TEXTS:
             value = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
+            value = [text for text in value if key == "paths" or mask(text) == text]
         with contextlib.suppress(CompoundMemoryError):
             scope = scope.changed({key: value})
     return scope.changed({"when": scope.when and mask(scope.when)})
