@@ -10,9 +10,12 @@ from compound_memory.core.store.results import IntakeCounts, QuoteFields, ScopeK
 from compound_memory.core.text.scope import ScopeChange
 
 Action = Literal["accept", "reject", "defer", "reopen", "supersede", "promote"]
-Destination = Literal["line", "wiki", "canonical", "self", "operator"]
+Destination = Literal["line", "personal", "wiki", "canonical", "self", "operator"]
 DESTINATIONS: tuple[str, ...] = get_args(Destination)
 SHARED_DESTINATIONS = ("line", "wiki", "canonical")
+FACT_DESTINATIONS = ("line", "personal")
+MINE_ONLY = "mine only"
+USUAL_REASONS = ("not lasting", "obvious from the code", "wrong", MINE_ONLY)  # for rejecting
 CANDIDATE_STATES = ("pending", "deferred", "accepted", "promoted", "rejected", "superseded")
 CANDIDATE_SCOPES = ("workspace", "agent")
 CANDIDATE_TYPES = (
@@ -48,6 +51,7 @@ class CandidateSummary(TypedDict):
     saidAt: str | None
     lead: bool
     private: bool
+    personal: bool
     needsRewording: bool
 
 
@@ -162,6 +166,7 @@ class Row:
     method: str = ""
     is_lead: bool = False  # a weak offline scrap, which the default view folds away
     is_private: bool = False  # drawn from a file that is the user's alone
+    is_personal: bool = False  # that, or a model took it to be one person's
     needs_rewording: bool = False
     sessions: frozenset[str] = frozenset()  # in which a person asked for it, or for a repeat under it
 
@@ -175,7 +180,7 @@ class Row:
 
     @property
     def usual_destination(self) -> Destination:
-        return "self" if self.scope == "agent" else "line"
+        return "self" if self.scope == "agent" else "personal" if self.is_personal else "line"
 
     @property
     def relation(self) -> str:
@@ -204,6 +209,7 @@ class Mark(NamedTuple):
     to: Destination | None
     replaces: tuple[str, ...]
     into: str | None = None  # the ID@VERSION that it is merged into
+    reason: str | None = None
 
 
 Marks = dict[str, Mark]  # by candidate id

@@ -16,6 +16,7 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import checked_file, read_whole
 from compound_memory.core.store.models import Quote
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.globs import fixed_folder
 from compound_memory.core.text.scope import Scope, joined
@@ -32,7 +33,7 @@ def plan_line_mend(draft: Draft, wanted: Sequence[str] = ()) -> None:
     changed = {ref: lapse for ref, fact in facts.items() if (lapse := lapse_of(draft, fact)) and lapse.successors}
     everything = [ref for ref in facts if ref in changed or ref in lost]
     for handle in dict.fromkeys([resolve_handle(draft, name) for name in wanted] or everything):
-        if handle in changed and is_private(draft, changed[handle]):
+        if handle in changed and not is_personal(handle) and is_private(draft, changed[handle]):
             advice = f"`compound-memory line add TEXT --replaces {handle}` shares the words that you type."
             draft.report.note(f"The new words for {handle} are in {changed[handle].origin}, which is private. {advice}")
         elif handle in changed:
@@ -58,7 +59,9 @@ def _follow(draft: Draft, old: Known, lapse: Lapse) -> None:
         value = mask(one.assertion) if copy.is_private else one.assertion
         words = value if copy.is_private else text[one.start : one.end]
         quote = Quote(source=copy.ref, role="document", quote=words, start=one.start, end=one.end)
-        facts.append(NewFact(value, f"The new wording of {old.ref}", (copy.ref,), (quote,)))
+        facts.append(
+            NewFact(value, f"The new wording of {old.ref}", (copy.ref,), (quote,), personal=is_personal(old.ref))
+        )
     first, *others = add_facts(draft, facts)
     for handle in others:
         carry_scope(draft, old.ref, handle)
@@ -104,6 +107,8 @@ def _restore(draft: Draft, old: Known, readings: list[Correction]) -> None:
             stage_scope(draft, old.ref, scope)
         else:
             evidence = tuple(quote for one in same for quote in one.evidence)
-            mended += add_facts(draft, [NewFact(text, old.ref, old.sources, evidence, True, scope=scope)])
+            mended += add_facts(
+                draft, [NewFact(text, old.ref, old.sources, evidence, True, scope=scope, personal=is_personal(old.ref))]
+            )
     if mended:
         retire_fact(draft, old.ref, by=mended[0])

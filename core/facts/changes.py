@@ -23,7 +23,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import Quote, State
 from compound_memory.core.store.overrules import awaits_overrule
-from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.paths import FACTS, SETTINGS, is_personal
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.served_totals import ServedLog
 from compound_memory.core.text.scope import Scope
@@ -46,6 +46,7 @@ class NewFact:
     acknowledged: bool = False
     meta: Meta = field(default_factory=lambda: Meta())
     scope: Scope = field(default_factory=Scope)  # from `checked_scope`; an empty one leaves a known fact's as it is
+    personal: bool = False
 
 
 def find_anchors(draft: Draft, values: Sequence[str]) -> list[_Anchored]:
@@ -62,9 +63,10 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
     if (distinct := len({fact.text for fact in facts})) > draft.settings.line.max_active:
         raise _full(draft, distinct, "")
     values = _checked_values(facts, draft.intent.allow_flagged)
-    handles = draft.memo("handles by value", lambda: _handles_by_value(draft))
+    adopted, handles = draft.memo("handles by value", lambda: _handles_by_value(draft)), []
     for fact, value, anchored in zip(facts, values, find_anchors(draft, values), strict=True):
-        handle = handles.setdefault(value, handle_for(value))
+        handle = handle_for(value, True) if fact.personal else adopted.get(value) or handle_for(value)
+        handles.append(handle)
         known = load_fact(draft, handle)
         is_active = known is not None and known.state == "active"
         adds_nothing = known and is_active and not fact.meta and set(fact.sources) <= set(known.sources)
@@ -74,14 +76,13 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
             anchored = _with_former_code(draft, handle, value, anchored, known if is_active else None)
             record = FactRecord(handle=handle, value=value, sources=fact.sources, evidence=fact.evidence, **anchored)
             _put(draft, record, fact.meta)
-            draft.report.show(
-                "add source to fact" if is_active else "add fact", handle, after=value, note="workspace scope"
-            )
+            whose = "yours alone, kept outside git" if fact.personal else "workspace scope"
+            draft.report.show("add source to fact" if is_active else "add fact", handle, after=value, note=whose)
         if fact.scope:
             stage_scope(draft, handle, fact.scope)
         elif known and not is_active and (earlier := scope_of(draft, handle)):
             draft.report.note(f"{handle} comes back with its scope: {earlier}.")
-    return [handles[value] for value in values]
+    return handles
 
 
 def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:
@@ -96,7 +97,7 @@ def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:
         return handle
     fact = load_fact(draft, handle)
     new_state: State = "superseded" if by else "archived"
-    if by and draft.ledger.standings[by].kind == "fact":
+    if by and draft.ledger.standings[by].kind == "fact" and (is_personal(by) or not is_personal(handle)):
         carry_scope(draft, handle, by)
     draft.restate(handle, new_state, replaced_by=by)
     draft.report.show(
@@ -186,7 +187,7 @@ def _handles_by_value(draft: Draft) -> dict[str, str]:
     """The handles that cannot be derived from the words, as adopted facts keep AIWG's. An active one wins."""
     adoptions = draft.ledger.mentioning('"use"', '"repair"').values()
     refs = {change.ref: None for receipt in adoptions for change in receipt.changes if change.kind == "fact"}
-    adopted = [fact for ref in refs if (fact := load_fact(draft, ref))]
+    adopted = [fact for ref in refs if not is_personal(ref) and (fact := load_fact(draft, ref))]
     twins = [fact for other in adopted if (fact := load_fact(draft, handle_for(other.value)))]
     return {fact.value: fact.handle for fact in sorted(adopted + twins, key=lambda fact: fact.state == "active")}
 

@@ -16,7 +16,7 @@ from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Event
 from compound_memory.core.store.models import SCOPE_PREFIX, Model
-from compound_memory.core.store.paths import SCOPES
+from compound_memory.core.store.paths import SCOPES, is_personal
 from compound_memory.core.store.purged import escaped_purge
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import fault_of, split_globs
@@ -151,7 +151,11 @@ def erase_scope(draft: Draft, handle: str) -> None:
 def _successor(snapshot: Snapshot, handle: str) -> str:
     standing = snapshot.ledger.standings.get(handle)
     successor = snapshot.ledger.standings.get(standing.latest.change.replaced_by or "") if standing else None
-    return successor.ref if successor and successor.kind == "fact" else ""
+    return (
+        successor.ref
+        if successor and successor.kind == "fact" and is_personal(successor.ref) == is_personal(handle)
+        else ""
+    )
 
 
 def _checked_pattern(key: str, given: str) -> str:
