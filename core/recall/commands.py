@@ -7,24 +7,46 @@ from compound_memory.core.text.shell import simple_commands
 
 # After the program, so many words can still say what it is to do, as in `npm run db:migrate`.
 SUBCOMMAND_WORDS = 3
-# Agents run these all the time to look around, and most are English words too. Only their files count.
+# These are how some agents open a file, so their files count, as those of a tool for reading do.
+OPENING = frozenset(("awk", "cat", "head", "less", "nl", "sed", "tail", "tee"))
+# Agents run these all the time to look around. Only a file that they are redirected to counts.
 LOOKING = frozenset(
-    """[ awk cat cd cut date diff echo export false file find grep head less ls nl printf pwd read rg sed set sleep sort
-    stat tail tee test tr tree true type uniq wc which""".split()  # noqa: SIM905
+    """[ cd cut date diff echo export false file find grep ls printf pwd read rg set sleep sort stat test tr tree true
+    type uniq wc which""".split()  # noqa: SIM905
 )
+LOOKING_SUBCOMMANDS = {
+    "git": frozenset(
+        """blame cat-file describe diff for-each-ref grep log ls-files ls-remote ls-tree merge-base reflog rev-list
+        rev-parse shortlog show show-ref status""".split()  # noqa: SIM905
+    ),
+    "gh": frozenset(("checks", "diff", "list", "search", "status", "view", "watch")),
+}
+# Without a name to act on, these only list what there is.
+LISTING = ("branch", "remote", "tag")
 
 
 def read_command(line: str) -> tuple[list[list[str]], list[str]]:
-    """Each program with the plain words that follow it; and every word that could be a path."""
+    """Each program that does more than look, with the plain words that follow it; and what could be its files."""
     programs, files = [], []
     for command in simple_commands(line):
-        words = (*command.words, *command.redirected)
+        looks = _only_looks(command.name, command.words[1:])
+        words = (*(() if looks or command.is_wrapper else command.words), *command.redirected)
         files += [os.path.join(command.folder, word) for word in words if "/" in word or "." in word]
         # A fact can be about `uv run`, but none is about `sudo` or `bash -c`.
         is_plumbing = command.is_wrapper and not {"run", "exec", "-m"} & set(command.words[1:2])
-        if command.name and command.name not in LOOKING and not is_plumbing:
+        if command.name and command.name not in OPENING and not looks and not is_plumbing:
             programs.append([command.name, *_subcommand(command.words[1:])])
     return programs, list(dict.fromkeys(files))
+
+
+def _only_looks(program: str, arguments: Sequence[str]) -> bool:
+    if program not in LOOKING_SUBCOMMANDS:
+        return program in LOOKING
+    values = {at + 1 for at, word in enumerate(arguments) if word in ("-C", "-c", "-R", "--repo")}
+    first, *others = [word for at, word in enumerate(arguments) if word[:1] != "-" and at not in values] or [""]
+    if program == "gh":
+        return not LOOKING_SUBCOMMANDS["gh"].isdisjoint([first, *others[:1]])
+    return first in LOOKING_SUBCOMMANDS["git"] or (first in LISTING and not others)
 
 
 def _subcommand(arguments: Sequence[str]) -> list[str]:

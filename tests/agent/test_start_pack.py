@@ -105,3 +105,24 @@ def test_an_agents_own_limit_holds_whatever_the_budget(project, send):
 def test_a_cue_does_not_fire_on_one_of_its_words(project, send, cue, sent, fires):
     project.add(DRAFTS, "--when", cue)
     assert quoted(send("prompt" if "prompt" in sent else "tool", **sent)) == ([DRAFTS] if fires else [])
+
+
+@pytest.mark.usefixtures("full_start_pack")
+@pytest.mark.parametrize(
+    ("command", "brings"),
+    [
+        ("git status && git -C . log -- billing/a.py; git branch -a", []),
+        ("gh pr view 7 | grep -c x; ls billing/a.py; timeout 9 rg tax billing/a.py", []),
+        ("git branch fix", [PUSH]),
+        ("git log -1 && gh pr create --title list", [DRAFTS]),
+        ("sed -n 1,9p billing/a.py", [INVOICES]),
+        ("echo 1 >> billing/a.py", [INVOICES]),
+    ],
+)
+def test_a_command_that_only_looks_brings_nothing(project, send, command, brings):
+    project.write("billing/a.py", "")
+    project.add(INVOICES, "--path", "billing/**")
+    project.add(PUSH, "--when", "branching")
+    project.add(DRAFTS, "--when", "creating a PR, or viewing a PR")
+    project.add("Both `git log` and `git status` are slow here.")
+    assert quoted(send("tool", tool_input={"command": command})) == brings
