@@ -6,7 +6,7 @@ from compound_memory.core.candidates.candidate import Candidate, find_candidate
 from compound_memory.core.candidates.decisions import Decision, action_towards
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.privacy import shared_claim, shared_quotes
-from compound_memory.core.candidates.results import SHARED_DESTINATIONS
+from compound_memory.core.candidates.results import FACT_DESTINATIONS, SHARED_DESTINATIONS
 from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.overrules import shown
@@ -31,7 +31,7 @@ def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[
             "action": actions.get(key, "accept"),
             "text": shared_claim(draft, candidate) if is_shared else candidate.assertion,
             "to": place["to"] if place else None,
-            "scope": str(scope_of(draft, place["ref"]) or "") if place and place["to"] == "line" else "",
+            "scope": str(scope_of(draft, place["ref"]) or "") if place and place["to"] in FACT_DESTINATIONS else "",
             "note": _note(candidate, decision, name in replaced),
             "merged": [other.assertion for other in merged],
             "replaces": [_words(draft, ref) for ref in decision.replaces] if decision else [],

@@ -7,7 +7,7 @@ from compound_memory.core.candidates.comparing import links_to_memory
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.privacy import private_source
 from compound_memory.core.candidates.promotion import Placement, promote
-from compound_memory.core.candidates.results import SHARED_DESTINATIONS, Action, Destination
+from compound_memory.core.candidates.results import FACT_DESTINATIONS, SHARED_DESTINATIONS, Action, Destination
 from compound_memory.core.candidates.user_files import FILES
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import check_bound, find_anchors
@@ -59,8 +59,10 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision], in_bulk: bool = 
         placed = (decision.replaces, decision.conflicts_with, decision.topic, decision.target, decision.key)
         if any(placed) and not decision.to:
             raise CompoundMemoryError("USAGE", "Those flags say where to promote, so they need --to.")
-        if decision.scope is not None and decision.to != "line":
-            raise CompoundMemoryError("USAGE", "Only a line fact has a scope, so those flags need --to line.")
+        if decision.scope is not None and decision.to not in FACT_DESTINATIONS:
+            raise CompoundMemoryError(
+                "USAGE", "Only a line fact has a scope, so those flags need --to line or --to personal."
+            )
         candidate = find_candidate(draft, decision.candidate, exact=True)
         if draft.intent.allow_flagged and decision.action == "accept" and "instruction-like" in candidate.warnings:
             if not decision.to:
@@ -76,7 +78,9 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision], in_bulk: bool = 
             words += ", so it is left out. Accept it on its own, or add --allow-missing"
         draft.report.note(f"{words}.")
     draft.report.count = len(chosen)
-    find_anchors(draft, [candidate.assertion for candidate, decision in chosen.values() if decision.to == "line"])
+    find_anchors(
+        draft, [candidate.assertion for candidate, decision in chosen.values() if decision.to in FACT_DESTINATIONS]
+    )
     for candidate, decision in list(chosen.values()):
         _decide(draft, candidate, decision)
         for ref in decision.replaces:
@@ -143,8 +147,8 @@ def check_decision(snapshot: Snapshot, candidate: Candidate, decision: Decision)
             if origin := private_source(snapshot, key.partition("@")[0]):
                 raise CompoundMemoryError(
                     "PRIVATE_SOURCE",
-                    f"{candidate.label} comes from {origin}, which is private. Keep it yours with --to self or "
-                    "--to operator, or give it to the team with --share-private.",
+                    f"{candidate.label} comes from {origin}, which is private. Keep it yours with --to personal, "
+                    "or give it to the team with --share-private.",
                 )
     if decision.action == "accept" and not promotes_only and candidate.warnings and not decision.acknowledged:
         raise CompoundMemoryError(

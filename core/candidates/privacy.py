@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from compound_memory.core.candidates.candidate import MODEL_METHODS, Candidate, versions_of
 from compound_memory.core.candidates.extraction.prompts import REJECTIONS
+from compound_memory.core.candidates.results import MINE_ONLY
 from compound_memory.core.evidence.sources import PRIVATE_PREFIX, Source, document_text
 from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.guards.personal_data import mask
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from compound_memory.core.llm.asking import Asker
 
 KEPT_QUOTES = 3
-MINE_ONLY = "mine only"  # as a reason for rejecting
 SHOWN_REJECTIONS = 20
 REASON_CHARS = 200
 
@@ -80,6 +80,12 @@ def shared_quotes(snapshot: Snapshot, candidate: Candidate, merged: Sequence[Can
     every = (quote for one in (candidate, *merged) for quote in _quotes_to_share(snapshot, one))
     masked = tuple(dict.fromkeys(_masked(snapshot, quote) for quote in every))
     return masked if merged else masked[:KEPT_QUOTES]
+
+
+def shareable(snapshot: Snapshot, evidence: Sequence[Quote]) -> tuple[Quote, ...]:
+    """A personal fact's quotes as they may go to git: masked, and none from a private file."""
+    kept = (quote for quote in evidence if quote.role != "document" or _is_in_git(snapshot, quote))
+    return tuple(_masked(snapshot, quote) for quote in kept)
 
 
 def shared_claim(snapshot: Snapshot, candidate: Candidate) -> str:

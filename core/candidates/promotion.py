@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from compound_memory.core.candidates import user_files
 from compound_memory.core.candidates.candidate import Candidate, promotions, proposed_scope
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.candidates.privacy import private_source, shared_claim, shared_quotes
-from compound_memory.core.candidates.results import SHARED_DESTINATIONS, Destination
+from compound_memory.core.candidates.privacy import KEPT_QUOTES, private_source, shared_claim, shared_quotes
+from compound_memory.core.candidates.results import FACT_DESTINATIONS, SHARED_DESTINATIONS, Destination
 from compound_memory.core.entries.changes import retire_entry, set_entry
 from compound_memory.core.entries.entries import Statement, Terms
 from compound_memory.core.errors import CompoundMemoryError
@@ -18,7 +18,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import State
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.results import LoggedPromotion
-from compound_memory.core.store.tables import marks
+from compound_memory.core.store.tables import marks, quotes
 from compound_memory.core.text.citations import is_history
 from compound_memory.core.text.scope import Scope, ScopeChange
 from compound_memory.core.wiki.statements import StatementRecord, add_statement, show_statement
@@ -105,13 +105,18 @@ def _write(draft: Draft, candidate: Candidate, placement: Placement) -> str:
     # The reviewer acknowledged any warnings on accepting.
     sources = tuple(f"session-candidate:{one.candidate_id}:v{one.version}" for one in (candidate, *placement.merged))
     meta = _meta(candidate, placement)
-    if placement.to == "line":
+    if personal := placement.to == "personal":  # Nothing is masked: a path on this machine may be its point.
+        every = [
+            quote for one in (candidate, *placement.merged) for quote in quotes.of_candidate(draft, one.candidate_id)
+        ]
+        text, evidence = candidate.assertion, tuple(every if placement.merged else every[:KEPT_QUOTES])
+    if placement.to in FACT_DESTINATIONS:
         if placement.scope is None:
             scope = proposed_scope(draft, candidate.candidate_id)
         else:
             scope = checked_scope(draft.root, Scope.from_json(placement.scope))
         history = dict.fromkeys(quote.event_id or "" for quote in evidence if is_history(quote.event_id))
-        fact = NewFact(text, candidate.label, (*sources, *history), evidence, acknowledged=True, meta=meta, scope=scope)
+        fact = NewFact(text, candidate.label, (*sources, *history), evidence, True, meta, scope, personal)
         return add_facts(draft, [fact])[0]
     if placement.to == "wiki":
         return add_statement(

@@ -12,7 +12,7 @@ from compound_memory.core.candidates.candidate import (
     proposed_scope,
 )
 from compound_memory.core.candidates.links import load_links
-from compound_memory.core.candidates.privacy import private_source
+from compound_memory.core.candidates.privacy import is_proposed_as_personal, private_source
 from compound_memory.core.candidates.results import CandidateSummary, CandidateText, ListedCandidate, Row
 from compound_memory.core.facts.missing_names import missing_names, names_of
 from compound_memory.core.store.digests import digest
@@ -52,6 +52,7 @@ def summary(row: Row) -> CandidateSummary:
         "saidAt": row.said_at,
         "lead": row.is_lead,
         "private": row.is_private,
+        "personal": row.is_personal,
         "needsRewording": row.needs_rewording,
     }
 
@@ -80,6 +81,7 @@ def rows_of(snapshot: Snapshot, candidates: list[Candidate]) -> list[Row]:
             method=c.method,
             is_lead=is_lead(c),
             is_private=private_source(snapshot, c.candidate_id) is not None,
+            is_personal=is_proposed_as_personal(snapshot, c.candidate_id),
             needs_rewording=c.needs_rewording,
             sessions=frozenset(asked_in.get(c.candidate_id, ())),
         )

@@ -4,16 +4,21 @@ Records are written once, so new words are a new record that replaces the old.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from compound_memory.core.candidates.changed_rules import lapse_of
 from compound_memory.core.candidates.known import known_claim
+from compound_memory.core.candidates.privacy import shareable
 from compound_memory.core.entries.changes import plan_upsert
 from compound_memory.core.entries.entries import load_entry, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import NewFact, add_facts, check_bound, retire_fact
 from compound_memory.core.facts.facts import load_fact, resolve_handle
 from compound_memory.core.facts.scopes import checked_change, scope_of, stage_scope, unmatched_globs
+from compound_memory.core.guards.personal_data import mask
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.paths import is_personal
+from compound_memory.core.store.purged import candidates_behind
 from compound_memory.core.text.scope import Scope, ScopeChange
 
 
@@ -24,11 +29,44 @@ def plan_fact_rewording(draft: Draft, wanted: str, text: str) -> None:
     if old is None or old.state != "active":
         raise _not_active(wanted)
     if text.split() != old.value.split():
-        (handle,) = add_facts(draft, [NewFact(text, sources=old.sources, evidence=old.evidence)])
+        (handle,) = add_facts(
+            draft, [NewFact(text, sources=old.sources, evidence=old.evidence, personal=is_personal(old.handle))]
+        )
         keep_despite_source(draft, handle)
         retire_fact(draft, old.handle, by=handle)
         check_bound(draft)
         draft.report.result["handles"] = draft.report.preview["handles"] = [handle]
+
+
+def plan_line_move(draft: Draft, wanted: Sequence[str], personal: bool) -> None:
+    """Make the team's facts the user's own, or the user's the team's. Each keeps its scope."""
+    draft.intent.operation = "line-move"
+    handles = []
+    for handle in dict.fromkeys(resolve_handle(draft, name) for name in wanted):
+        old = load_fact(draft, handle)
+        if old is None or old.state != "active":
+            raise CompoundMemoryError("NOT_ACTIVE", f"{handle} is not an active fact. Add it again with `line add`.")
+        if is_personal(handle) == personal:
+            draft.report.note(f"{handle} is already {'yours' if personal else 'shared'}.")
+            continue
+        new = NewFact(old.value, handle, old.sources, old.evidence, True, scope=scope_of(draft, handle), personal=True)
+        if not personal:
+            # As on accepting, words that nobody typed are masked. A source's name may be private too.
+            was_drawn = candidates_behind(event.change for event in old.standing.history)
+            text = mask(old.value) if was_drawn else old.value
+            new = replace(new, text=text, sources=(), evidence=shareable(draft, old.evidence), personal=False)
+        handles += add_facts(draft, [new])
+        for quote in () if personal else new.evidence:
+            draft.report.show("share quote", handles[-1], after=quote.quote, note=f"{quote.role}, {quote.source}")
+        retire_fact(draft, handle, by=handles[-1])
+    if handles:
+        draft.report.note(
+            "Once you commit, the team is no longer told this. Its record stays in git."
+            if personal
+            else "Once you commit, everyone who can read the repository can read these words, scopes and quotes."
+        )
+    check_bound(draft)
+    draft.report.result["handles"] = draft.report.preview["handles"] = handles
 
 
 def plan_entry_rewording(draft: Draft, wanted: str, value: str, source_ref: str) -> None:

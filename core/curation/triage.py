@@ -55,14 +55,14 @@ def acceptance(
 def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool, share_private: bool) -> list[Decision]:
     """The decisions that accept the first row as a fact, and close the others and all repeats into it."""
     kept, *others = (one for row in rows for one in (row, *row.repeats))
-    accepted = acceptance(snapshot, kept, "line", (), acknowledged, share_private)
+    accepted = acceptance(snapshot, kept, "personal" if kept.is_personal else "line", (), acknowledged, share_private)
     closed = [rejection(row).model_copy(update={"into": kept.key, "acknowledged": acknowledged}) for row in others]
     return [accepted.model_copy(update={"merged": tuple(row.key for row in others)}), *closed]
 
 
-def rejection(row: Row) -> Decision:
+def rejection(row: Row, reason: str | None = None) -> Decision:
     """The decision to reject a row, or to close one that was accepted and never promoted."""
-    return Decision(candidate=row.key, action="supersede" if row.state == "accepted" else "reject")
+    return Decision(candidate=row.key, action="supersede" if row.state == "accepted" else "reject", reason=reason)
 
 
 def deferrals(rows: Sequence[Row]) -> list[Decision]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.claims import ClaimIndex
 from compound_memory.core.documents.fact_lists import fact_lines
+from compound_memory.core.documents.rules_files import place_of
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.commits import plan_git_sync
 from compound_memory.core.evidence.importing import Imported
@@ -21,7 +22,7 @@ from compound_memory.core.intake.moving import offer_former_folders
 from compound_memory.core.intake.whole_databases import plan_cut_down
 from compound_memory.core.llm.consent import load_consent
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.intake_paths import checked_file, has_private_name, read_whole
+from compound_memory.core.store.intake_paths import checked_file, has_private_name, is_ignored, locator_of, read_whole
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.results import IntakeCounts, Progress
 from compound_memory.core.store.settings import load_user_settings
@@ -85,8 +86,12 @@ def plan_line_add(
     source_ref: str | None = None,
     file: Path | None = None,
     scope: ScopeChange | None = None,
+    personal: bool | None = None,
 ) -> None:
-    """Add facts that the reviewer vouches for directly: these texts, or the lines of `file`."""
+    """Add facts that the reviewer vouches for directly: these texts, or the lines of `file`.
+
+    Unless `personal` says whose they are, they are the user's if the file is private, and else the team's.
+    """
     draft.intent.operation = "line-add"
     sources = (minimize(source_ref),) if source_ref else ()
     facts = [NewFact(text, sources=sources) for text in texts]
@@ -96,13 +101,15 @@ def plan_line_add(
         _refuse_far_too_many(text, file.name, draft.settings.line.max_active)
         lines = fact_lines(text)
         draft.report.notes += encoding_notes(content, file.name)
-        if has_private_name(file.name):
-            draft.report.note(f"{file.name} is private by its name. This gives its lines to the team.")
+        if not personal and _is_private(draft, file):
+            personal = personal is None
+            fate = "The facts stay yours: --share-private would give" if personal else "This gives"
+            draft.report.note(f"{file.name} is private. {fate} its lines to the team.")
         facts += [NewFact(text, f"Line {number} of {file.name}", sources) for number, text in lines]
     if len(facts) <= COMPARED_IN_PREVIEW and not draft.confirming:
         _warn_of_rivals(draft, facts)
     applies = checked_scope(draft.root, Scope.from_json(scope or {}))
-    handles = add_facts(draft, [replace(fact, scope=applies) for fact in facts])
+    handles = add_facts(draft, [replace(fact, scope=applies, personal=bool(personal)) for fact in facts])
     check_bound(draft)
     draft.report.preview |= {"handles": handles, "duplicate": bool(facts) and not draft.changes}
     draft.report.result["handles"] = handles
@@ -122,6 +129,12 @@ def find_documents(snapshot: Snapshot) -> dict[str, list[Path]]:
             name for name in folders if not (deep or name[0] == "." or name in ("node_modules", "vendor"))
         )
     return found
+
+
+def _is_private(snapshot: Snapshot, file: Path) -> bool:
+    """Whether its name says so, git ignores it, or it is a rules file from outside the project."""
+    locator = locator_of(snapshot.root, file)
+    return has_private_name(file.name) or bool(is_ignored(snapshot, locator) if locator else place_of(file.as_posix()))
 
 
 def _text_of(path: Path, content: bytes) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from compound_memory.core.candidates import user_files
-from compound_memory.core.candidates.candidate import id_for, versions_of
+from compound_memory.core.candidates.candidate import id_for, promotions, versions_of
 from compound_memory.core.candidates.kept_out import keep_out
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.candidates.proposals import forget_candidates
+from compound_memory.core.candidates.results import SHARED_DESTINATIONS
 from compound_memory.core.checks.merged_back import leftover_files
 from compound_memory.core.entries.entries import EntryRecord
 from compound_memory.core.errors import CompoundMemoryError
@@ -153,7 +154,9 @@ def _erase_candidates(draft: Draft, targets: PurgeTargets) -> None:
         if not versions or any(
             one.state in ("accepted", "promoted") or (one.turns and one.state == "superseded") for one in versions
         ):
-            draft.change(candidate_id, "source", "purged")
+            places = {to for key, refs in promotions(draft).items() if key.startswith(candidate_id) for to in refs}
+            is_own = "personal" in places and places.isdisjoint(SHARED_DESTINATIONS)
+            draft.change(candidate_id, "source", "purged", meta={"personal": True} if is_own else None)
         if versions:
             note = "its digest, in your own settings folder, keeps it out of your other clones too"
             draft.report.show("erase candidate", versions[-1].label, before=versions[-1].assertion, note=note)

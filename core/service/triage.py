@@ -115,8 +115,8 @@ class Triage(Area):
             decisions = triage.merge(snapshot, rows, acknowledged, share_private)
         return self._mark(decisions)
 
-    def reject(self, rows: Sequence[Row]) -> Marks:
-        return self._mark([triage.rejection(row) for row in rows])
+    def reject(self, rows: Sequence[Row], reason: str | None = None) -> Marks:
+        return self._mark([triage.rejection(row, reason) for row in rows])
 
     def defer(self, rows: Sequence[Row]) -> Marks:
         return self._mark(triage.deferrals(rows))

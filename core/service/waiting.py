@@ -48,4 +48,6 @@ def _marks(snapshot: Snapshot) -> Marks:
         return {}
     from compound_memory.core.candidates.marks import load_marks
 
-    return {name: Mark(one.action, one.to, one.replaces, one.into) for name, one in load_marks(snapshot).items()}
+    return {
+        name: Mark(one.action, one.to, one.replaces, one.into, one.reason) for name, one in load_marks(snapshot).items()
+    }

@@ -129,6 +129,8 @@ def run_show(service: Service, args: argparse.Namespace) -> int:
         say(f"    {line}")
     if shown["missing"]:
         say(f"missing here: {', '.join(shown['missing'])}")
+    if shown["personal"]:
+        say("proposed as yours: --to personal")
     if shown["privateSource"]:
         say(f"private: from {shown['privateSource']}")
     if shown["warnings"]:
@@ -222,7 +224,10 @@ def run_decision(service: Service, args: argparse.Namespace) -> int:
 
 def _add_placement(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument(
-        "--to", choices=DESTINATIONS, required=required, help="self and operator are your own two files"
+        "--to",
+        choices=DESTINATIONS,
+        required=required,
+        help="line is the team's facts, personal yours; self and operator are for all your projects",
     )
     parser.add_argument(
         "--replaces", action="append", metavar="REF", help="a fact, entry or candidate that it supersedes"
