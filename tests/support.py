@@ -154,3 +154,9 @@ def claude_lines(turns, *, session="s1", start=0, cwd="/project"):
         }
         lines.append(json.dumps(record) + "\n")
     return "".join(lines)
+
+
+def claude_use(tool, **arguments):
+    """The record of a tool call in the session of `claude_lines`. The same call has the same id."""
+    use = {"type": "tool_use", "id": json.dumps([tool, arguments]), "name": tool, "input": arguments}
+    return json.dumps({"type": "assistant", "sessionId": "s1", "message": {"content": [use]}}) + "\n"

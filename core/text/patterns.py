@@ -102,8 +102,8 @@ def fault_of_text(pattern: str) -> str | None:
     """Why this is no TEXT, as the end of a sentence about it. None if it is one."""
     if len(pattern) > MAX_LENGTH:
         return f"is longer than {MAX_LENGTH} characters"
-    if not pattern.replace("\t", " ").isprintable():
-        return "holds a line break or a character that cannot be printed"
+    if not pattern.isprintable():
+        return "holds a line break, a tab or another character that cannot be printed"
     return None if pattern.replace("*", "").strip() else "has nothing to look for"
 
 

@@ -42,6 +42,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("handles", nargs="+", metavar="HANDLE")
     add_scope_flags(parser)
     parser.add_argument("--no-always", dest="always", action="store_false", default=None, help="end --always")
+    parser.add_argument("--no-finishing", dest="finishing", action="store_false", default=None, help="end --finishing")
     parser.add_argument("--clear", action="store_true", help="remove all of the scope that is not given here")
     parser.add_argument("--drop-unmatched", action="store_true", help="remove the paths that match no file")
 
