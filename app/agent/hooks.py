@@ -1,6 +1,6 @@
 """Answering an agent's hook. Each step has a deadline, since the agent waits.
 
-Agents start this after every tool call, so nothing is imported before it is needed.
+Agents start this for every tool call, so nothing is imported before it is needed.
 """
 
 from __future__ import annotations
@@ -75,7 +75,7 @@ def _open(event: str, provider: str, payload: dict[str, object], root: str | Non
     if event in MOMENTS and MOMENTS[event].reports_call and root is None:
         from compound_memory.core.hooks.quiet import has_nothing_to_say
 
-        if has_nothing_to_say(payload):
+        if has_nothing_to_say(MOMENTS[event], provider, payload):
             return None
     from compound_memory.core.hooks.answering import open_hook
 

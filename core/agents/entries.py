@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from compound_memory.core.agents.moments import END, MOMENTS, START
+from compound_memory.core.agents.moments import ADDING_BEFORE_CALL, END, MOMENTS, START, TOOL
 from compound_memory.core.agents.providers import LATE_START_VARIABLE, PLAIN_VARIABLE, PROGRAM, Provider
 from compound_memory.core.text.decoding import JsonObject
 
@@ -78,19 +78,24 @@ class HookEntry(NamedTuple):
     commands: dict[str, str]
     other_keys: JsonObject
     matcher: str | None
+    # An earlier release wrote it, and another hook now does its job.
+    is_outdated: bool
 
 
 def hook_entries(provider: Provider) -> Iterator[HookEntry]:
     events = [(moment, moment.events[provider.name]) for moment in MOMENTS.values() if provider.name in moment.events]
     if provider.name == "codex":
         events.append((END, "Stop"))  # Its daemon can put `SessionEnd` off for days.
+    if provider.name == "cursor":
+        events.append((TOOL, "postToolUseFailure"))
     for moment, agents_event in events:
         bare = provider.hook_command(moment)
         commands = {key: form.format(bare) for key, form in _COMMANDS[provider.name].items()}
         keys = _HOOK_KEYS[provider.name]
         if variables := _VARIABLES.get((provider.name, moment)):
             keys = keys | {"env": variables}
-        yield HookEntry(agents_event, bare, commands, keys, moment.matchers.get(provider.name))
+        is_outdated = moment is TOOL and provider.name in ADDING_BEFORE_CALL
+        yield HookEntry(agents_event, bare, commands, keys, moment.matchers.get(provider.name), is_outdated)
 
 
 def is_our_server(provider: Provider, entry: object) -> bool:

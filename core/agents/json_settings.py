@@ -70,6 +70,9 @@ class JsonSettings:
     def add_hooks(self, provider: Provider) -> None:
         self._add_header()
         for entry in hook_entries(provider):
+            if entry.is_outdated:
+                self._remove_hook(provider, entry)
+                continue
             calls = self._calls(provider, entry)
             for place, command in calls.items():
                 if command == entry.bare_command:
@@ -83,10 +86,13 @@ class JsonSettings:
 
     def remove_hooks(self, provider: Provider) -> None:
         for entry in hook_entries(provider):
-            for place, command in reversed(self._calls(provider, entry).items()):
-                if command in (entry.bare_command, *entry.commands.values()):
-                    group = _at(json.loads(self.text), place[:3])
-                    self._remove(place[:3] if provider.flat or len(group[HOOKS]) == 1 else place)
+            self._remove_hook(provider, entry)
+
+    def _remove_hook(self, provider: Provider, entry: HookEntry) -> None:
+        for place, command in reversed(self._calls(provider, entry).items()):
+            if command in (entry.bare_command, *entry.commands.values()):
+                group = _at(json.loads(self.text), place[:3])
+                self._remove(place[:3] if provider.flat or len(group[HOOKS]) == 1 else place)
 
     def _add_header(self) -> None:
         for key, value in self._header.items():

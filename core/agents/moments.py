@@ -15,10 +15,13 @@ class Moment:
         events: dict[str, str],
         matchers: dict[str, str] | None = None,
         budget: int = 0,
+        setting: str = "",
         opens_session: bool = False,
         opens_subagent: bool = False,
         submits_prompt: bool = False,
         reports_call: bool = False,
+        precedes_call: bool = False,
+        ends_turn: bool = False,
         empties_context: bool = False,
         ends_session: bool = False,
         playground: str = "",
@@ -31,12 +34,18 @@ class Moment:
         self.matchers = matchers or {}
         # The characters that the hook may add by default. With 0 it adds nothing.
         self.budget = budget
+        # The hook whose settings it follows.
+        self.setting = setting or name
         self.opens_session = opens_session
         self.opens_subagent = opens_subagent
         # The person has just typed a prompt, which the input must hold.
         self.submits_prompt = submits_prompt
         # The input holds a tool call's files or command.
         self.reports_call = reports_call
+        # That call has not run yet.
+        self.precedes_call = precedes_call
+        # The agent has answered, and can be sent back to work.
+        self.ends_turn = ends_turn
         # The agent forgets what it was told.
         self.empties_context = empties_context
         self.ends_session = ends_session
@@ -46,7 +55,8 @@ class Moment:
         self.gives_start_pack = opens_session or opens_subagent
         self.has_task = submits_prompt or opens_subagent
         self.always_catches_up = opens_session or ends_session
-        self.can_be_turned_off = budget > 0 or self.always_catches_up
+        self.may_pause = precedes_call or ends_turn
+        self.can_be_turned_off = not setting and (budget > 0 or self.always_catches_up)
 
 
 START = Moment(
@@ -75,6 +85,27 @@ PROMPT = Moment(
     submits_prompt=True,
     playground="Prompt",
 )
+BEFORE_CALL = Moment(
+    "before",
+    events={
+        "claude": "PreToolUse",
+        "codex": "PreToolUse",
+        "gemini": "BeforeTool",
+        "cursor": "preToolUse",
+        "copilot": "preToolUse",
+    },
+    matchers={
+        "claude": "^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*)$",
+        "codex": "^(Bash|apply_patch|mcp__.*)$",
+        "gemini": "^(write_file|replace|run_shell_command|mcp_.*)$",
+        "copilot": "view|create|edit|apply_patch|bash|powershell|.+-.+",
+    },
+    budget=2000,
+    setting="tool",
+    reports_call=True,
+    precedes_call=True,
+    playground="A command, or FILE: the text that an edit adds",
+)
 TOOL = Moment(
     "tool",
     events={
@@ -84,15 +115,16 @@ TOOL = Moment(
         "cursor": "postToolUse",
         "copilot": "postToolUse",
     },
-    matchers={
-        "claude": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
-        "codex": "Bash|apply_patch",
-        "gemini": "^(read_file|write_file|replace|run_shell_command)$",
-        "copilot": "view|create|edit|apply_patch|bash|powershell",
-    },
+    matchers={"gemini": "^(read_file|write_file|replace|run_shell_command)$"},
     budget=2000,
     reports_call=True,
     playground="A file that the agent touches, or a command that it runs",
+)
+FINISH = Moment(
+    "finish",
+    events={"claude": "Stop", "codex": "Stop", "gemini": "AfterAgent", "cursor": "stop", "copilot": "agentStop"},
+    ends_turn=True,
+    playground="A file that the turn changed",
 )
 SUBAGENT = Moment(
     "subagent",
@@ -118,4 +150,7 @@ END = Moment(
     ends_session=True,
 )
 
-MOMENTS = {moment.name: moment for moment in (START, PROMPT, TOOL, SUBAGENT, COMPACT, END)}
+# These take context from the hook before a call, and have it even if the call fails. They need no hook after it.
+ADDING_BEFORE_CALL = ("claude", "codex", "copilot")
+
+MOMENTS = {moment.name: moment for moment in (START, PROMPT, BEFORE_CALL, TOOL, FINISH, SUBAGENT, COMPACT, END)}

@@ -65,6 +65,13 @@ class Provider:
         reply = self._added(moment, context) if context else {}
         return reply | ({"systemMessage": notice} if notice else {})
 
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        """What the hook prints to stop a call, or to send the agent back to work."""
+        if moment.ends_turn:
+            return {"decision": "block", "reason": reason}
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": moment.events[Claude.name], **denial}}
+
     def _added(self, moment: Moment, context: str) -> dict[str, object]:
         event = moment.events.get(self.name, moment.name)
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}}
@@ -78,6 +85,10 @@ class Claude(Provider):
     project_variable = "CLAUDE_PROJECT_DIR"
     first_run = "Claude Code asks you to trust this folder and approve the server when it next starts here."
     searches_upwards = False
+
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        """At a turn's end, context sends it back too, and is not shown as an error."""
+        return self._added(moment, reason) if moment.ends_turn else super().pause(moment, reason)
 
 
 class Codex(Provider):
@@ -96,6 +107,9 @@ class Gemini(Provider):
     first_run = "Gemini CLI loads the server and the hooks once you trust this folder."
     resumes_whole = False
     searches_upwards = False
+
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        return {"decision": "deny", "reason": reason}
 
     def hears(self, moment: Moment, payload: Mapping[str, object]) -> bool:
         response = payload.get("tool_response")
@@ -123,6 +137,9 @@ class Cursor(Provider):
     searches_upwards = False
     shows_notices = False
 
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        return {"followup_message": reason} if moment.ends_turn else {"permission": "deny", "agent_message": reason}
+
     def hears(self, moment: Moment, payload: Mapping[str, object]) -> bool:
         return not moment.submits_prompt
 
@@ -142,6 +159,13 @@ class Copilot(Provider):
     flat = True
     shows_notices = False
 
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        """In Copilot's form and in VS Code's."""
+        reply = super().pause(moment, reason)
+        if moment.ends_turn:
+            return reply | {"hookSpecificOutput": {"hookEventName": moment.events[Claude.name], **reply}}
+        return reply | {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
     def _added(self, moment: Moment, context: str) -> dict[str, object]:
         """Give the context in Copilot's form and in Claude Code's, which VS Code reads when it runs these hooks."""
         for_vs_code = {"hookEventName": moment.events.get(Claude.name, moment.name), "additionalContext": context}
@@ -155,6 +179,9 @@ class OpenCode(Provider):
     servers_files = ("opencode.json",)
     hooks_file = f".opencode/plugins/{PROGRAM}.js"
     first_run = "OpenCode loads the plugin when it next starts here. That start needs the network, or waits a minute."
+
+    def pause(self, moment: Moment, reason: str) -> dict[str, object]:
+        return {"pause": reason}
 
     def _added(self, moment: Moment, context: str) -> dict[str, object]:
         return {"additionalContext": context}

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from compound_memory.core.agents.moments import MOMENTS, PROMPT, START, SUBAGENT, Moment
+from compound_memory.core.agents.moments import ADDING_BEFORE_CALL, MOMENTS, PROMPT, START, SUBAGENT, Moment
 from compound_memory.core.agents.providers import (
     LATE_START_VARIABLE,
     PROVIDERS,
@@ -20,19 +20,22 @@ from compound_memory.core.agents.providers import (
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.hooks.applying import Gatherer
 from compound_memory.core.hooks.catch_up_requests import STORE_BUSY, TURN, Request, Requests, is_held
+from compound_memory.core.hooks.conduct import FINISHED, Conduct
 from compound_memory.core.hooks.hook_log import clear_skips, note_run, record_skip
 from compound_memory.core.hooks.loaded_rules import LoadedRules
 from compound_memory.core.hooks.offers import Addition, Offer
 from compound_memory.core.hooks.payloads import (
+    Call,
     ends_only_a_turn,
     prompt_of,
     session_of,
     subagent_id,
     subagent_of,
-    tool_call,
+    was_sent_back,
 )
-from compound_memory.core.hooks.settings import HookSettings
+from compound_memory.core.hooks.settings import PAUSE, HookSettings
 from compound_memory.core.hooks.told import SETTLED, START_GIVEN, owed_facts, told_in
+from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.task import Task, typed_part
 from compound_memory.core.recall.scoped import project_paths
 from compound_memory.core.semantic.download import is_on
@@ -43,7 +46,11 @@ from compound_memory.core.store.serving import keep_pack
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from compound_memory.core.hooks.hook_log import Job
+    from compound_memory.core.hooks.pauses import Pause
+    from compound_memory.core.hooks.rules import Verdict
+    from compound_memory.core.index.tables import Tables
     from compound_memory.core.recall.results import PackItem
+    from compound_memory.core.store.pause_log import Outcome
     from compound_memory.core.text.decoding import JsonObject
 
 
@@ -85,7 +92,12 @@ class Hook:
         self._leaves_start = moment.opens_session and LATE_START_VARIABLE in os.environ and bool(session_of(payload))
         self._home = user_home(os.environ)
         self._settings = HookSettings(paths.root, self._home)
-        self._is_enabled = self._settings.enabled.get(moment.name, True)
+        self._is_enabled = self._settings.enabled.get(moment.setting, True)
+        self._adds_context = bool(moment.budget) and (not moment.precedes_call or self._agent.name in ADDING_BEFORE_CALL)
+        self._call = Call(payload) if moment.reports_call else None
+        self._conduct = Conduct(str(paths.private), session_of(payload))
+        self._verdict: Verdict | None = None
+        self._pause: Pause | None = None
         self._told = told_in(str(paths.private), payload, is_subagent=moment.opens_subagent)
         self._gathered: Gatherer | None = None
         self._excerpts: list[Offer] = []
@@ -105,8 +117,9 @@ class Hook:
         try:
             if self.moment.submits_prompt and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
-            elif self.moment.budget and self._is_enabled and not self._leaves_start:
-                self._gather()
+            elif not (self.moment.may_pause and self._judge()):
+                if self._adds_context and self._is_enabled and not self._leaves_start:
+                    self._gather()
         except Exception as error:
             code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
             if code == "NEWER_FORMAT":
@@ -119,7 +132,59 @@ class Hook:
     def reply(self) -> JsonObject | None:
         """What to print, if anything. It counts as told, unless `note_reply` takes that back."""
         note_run(self.paths, self.provider.name, self.moment.name)
+        if pause := self._paused():
+            return pause
+        self._let_through()
         return self.provider.reply(self.moment, self._context(), self._notice()) or None
+
+    def _judge(self) -> bool:
+        """Hold the call or the turn against the facts' timing and checks. True if that calls for a pause."""
+        from compound_memory.core.hooks.pauses import Pause
+        from compound_memory.core.hooks.rules import Rules
+
+        told, agent = self._told.keys(), subagent_id(self.payload)
+        if agent and self.moment.ends_turn:
+            return False
+
+        def judge(index: Tables) -> Verdict:
+            rules = Rules(index, str(self.paths.root), self._conduct)
+            return rules.on_call(self._call, told, agent) if self._call else rules.on_finish()
+
+        self._verdict = verdict = ask_claims(self.paths, self._home, self.now, judge)
+        may_pause = self._settings.enabled[PAUSE] and session_of(self.payload) and not was_sent_back(self.payload)
+        if verdict.due and may_pause:
+            self._pause = Pause(verdict, told, self._loaded_rules(), self._gatherer)
+        return bool(self._pause and self._pause.rules)
+
+    def _paused(self) -> JsonObject | None:
+        if not (pause := self._pause):
+            return None
+        from compound_memory.core.hooks.rules import CHECKS
+
+        noted = pause.note(self._conduct)
+        self._told.claim([*(pause.addition.keys() if noted else ()), *pause.known_anyway])
+        if not noted:
+            return None
+        self._log_pauses((row, "changed-course" if row[3] in CHECKS else "told") for row in noted)
+        pack_id, text = pause.rendered()
+        self._served = (pack_id, pause.items)
+        return self._agent.pause(self.moment, text)
+
+    def _let_through(self) -> None:
+        if verdict := self._verdict:
+            from compound_memory.core.hooks.rules import CHECKS
+
+            verdict.let_through(self._conduct)
+            self._log_pauses((row, "overridden") for row in verdict.repeats if row[3] in CHECKS)
+        elif self.moment.submits_prompt:
+            self._conduct.note_step()
+        if self.moment.ends_turn and not subagent_id(self.payload):
+            self._conduct.note((FINISHED,))
+
+    def _log_pauses(self, pauses: Iterable[tuple[list[str], Outcome]]) -> None:
+        from compound_memory.core.store.pause_log import log_pauses
+
+        log_pauses(self.paths, pauses, session_of(self.payload), timestamp(self.now))
 
     def _context(self) -> str:
         self._is_behind |= self._is_pending
@@ -172,7 +237,7 @@ class Hook:
 
     def _gather(self) -> None:
         told, budgets = self._told.keys(), self._settings.budgets
-        budget, task = budgets[self.moment.name], self._task()
+        budget, task = budgets[self.moment.setting], self._task()
         starts = self.moment.gives_start_pack
         if starts or self._told.lacks_start(told):
             self._settles.append(START_GIVEN)
@@ -184,12 +249,14 @@ class Hook:
         if owed:
             self._settles += [SETTLED + locator for locator in owed]
             budget += budgets[PROMPT.name]
-        call = self._call() if self.moment.reports_call else None
-        rules = self._loaded_rules(call)
+        if self._verdict:  # With no pause, the facts that are due still come.
+            owed += dict.fromkeys(rule.locator for rule in self._verdict.due)
+        call = (self._call.cwd, self._call.files, self._call.command) if self._call else None
+        rules = self._loaded_rules()
 
         def find(*, by_meaning: bool) -> Gatherer:
             addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
-            gatherer = Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True)
+            gatherer = self._gatherer(addition, rules)
             if starts or task or call or owed:
                 parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
                 inherited = list(parent.keys()) if self.moment.opens_subagent else []
@@ -206,18 +273,17 @@ class Hook:
                 self._gathered = find(by_meaning=True)
         self._is_behind |= lexical.is_behind or self._gathered.is_behind
 
-    def _call(self) -> tuple[str, list[str], str]:
-        cwd = self.payload.get("cwd")
-        return (cwd if isinstance(cwd, str) and cwd else os.getcwd(), *tool_call(self.payload))
+    def _gatherer(self, addition: Addition, rules: LoadedRules | None) -> Gatherer:
+        return Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True)
 
-    def _loaded_rules(self, call: tuple[str, list[str], str] | None) -> LoadedRules:
-        root = str(self.paths.root)
+    def _loaded_rules(self) -> LoadedRules:
+        root, call = str(self.paths.root), self._call
         return LoadedRules(
             root,
             self._agent.name,
             os.environ,
             subagent=subagent_of(self.payload, self.moment),
-            just_read=project_paths(root, *call[:2]) if call and self.payload.get("tool_name") == "Read" else (),
+            just_read=project_paths(root, call.cwd, call.files) if call and self.payload.get("tool_name") == "Read" else (),
             falls_back=not isinstance(self._agent, OpenCode2),
         )
 

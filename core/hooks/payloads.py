@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+import os
 
-from compound_memory.core.agents.moments import Moment
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from compound_memory.core.agents.moments import Moment
+    from compound_memory.core.text.shell import Command
 
 # Copilot CLI gives a subagent a session id of its own, but not yet at its start.
 _SESSION_KEYS = ("parentAgentId", "session_id", "sessionId", "conversation_id")
 _FILE_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 # VS Code's tools take several at once: as paths, or as edits that each name one.
-_FILE_LIST_KEYS = ("files", "filePaths", "replacements")
+_FILE_LIST_KEYS = ("files", "filePaths", "replacements", "edits")
 _COMMAND_KEYS = ("command", "cmd")
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory")
 _PATCH_KEYS = ("patchText", "patch", "input")
+_OLD_KEYS = ("old_string", "old_str", "oldString")
+_NEW_KEYS = ("new_string", "new_str", "newString", "content", "contents", "file_text", "new_source")
 _PATCH_START = "*** Begin Patch"
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -45,22 +52,75 @@ def ends_only_a_turn(payload: Mapping[str, object]) -> bool:
     return payload.get("hook_event_name") == "Stop"
 
 
-def tool_call(payload: Mapping[str, object]) -> tuple[list[str], str]:
-    """The files that a tool call read or edited, absolute or relative to `cwd`, and the shell command that it ran."""
-    if _first_text(payload, ("tool_name",)).lower().startswith("mcp"):
-        return [], ""  # VS Code and Cursor report every tool, and a server's `path` or `command` means something else.
-    arguments = _arguments(payload.get("tool_input", payload.get("toolArgs")))
-    listed = [one for key in _FILE_LIST_KEYS if isinstance(many := arguments.get(key), list) for one in many]
-    names = (_first_text(one, _FILE_KEYS) if isinstance(one, dict) else one for one in (arguments, *listed))
-    files = [name for name in names if isinstance(name, str) and name]
-    command = _first_text(arguments, _COMMAND_KEYS)
-    patch = command or _first_text(arguments, _PATCH_KEYS)
-    if _PATCH_START in patch:
-        headers = [line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS)]
-        return list(dict.fromkeys(line.partition(": ")[2].strip() for line in headers)), ""
-    if command and (folder := _first_text(arguments, _FOLDER_KEYS)):
-        command = f'cd "{folder}"; {command}'
-    return files, command
+def was_sent_back(payload: Mapping[str, object]) -> bool:
+    """Whether a hook has already kept this turn from ending."""
+    return bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+
+
+class Call:
+    """A tool call. Its files are absolute or relative to `cwd`."""
+
+    def __init__(self, payload: Mapping[str, object]) -> None:
+        self.cwd = _first_text(payload, ("cwd",)) or os.getcwd()
+        # What it reads or edits, and the shell line that it runs.
+        self.files: list[str] = []
+        self.command = ""
+        # Each file that it edits, with the old text and the new. With no old text, it replaces the whole file.
+        self.edits: list[tuple[str, str | None, str]] = []
+        self._arguments = _arguments(payload.get("tool_input", payload.get("toolArgs")))
+        self.mcp_names = _mcp_names(payload)
+        if not self.mcp_names:  # A server's `path` or `command` means something else.
+            self._read(self._arguments)
+
+    def commands(self) -> list[Command]:
+        """What a pattern for commands is matched with."""
+        if self.mcp_names:
+            from compound_memory.core.text.patterns import tool_commands
+
+            return [command for name in self.mcp_names for command in tool_commands(name)]
+        if self.command:
+            from compound_memory.core.text.shell import simple_commands
+
+            return simple_commands(self.command)
+        return []
+
+    def identity(self) -> str:
+        """What a repeat shares with it, though its description or its timeout may differ."""
+        if self.mcp_names:
+            return json.dumps([self.mcp_names, self._arguments], sort_keys=True)
+        return json.dumps([self.command.split(), self.edits])
+
+    def _read(self, arguments: Mapping[str, object]) -> None:
+        command = _first_text(arguments, _COMMAND_KEYS)
+        patch = command or _first_text(arguments, _PATCH_KEYS)
+        if _PATCH_START in patch:
+            from compound_memory.core.text.patterns import patch_edits
+
+            headers = [line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS)]
+            self.files = list(dict.fromkeys(line.partition(": ")[2].strip() for line in headers))
+            self.edits = [*patch_edits(patch)]
+        if patch.lstrip().startswith(_PATCH_START):
+            return  # Otherwise a shell line applies it, and may run more.
+        folder = _first_text(arguments, _FOLDER_KEYS)
+        self.command = f'cd "{folder}"; {command}' if command and folder else command
+        listed = [one for key in _FILE_LIST_KEYS if isinstance(many := arguments.get(key), list) for one in many]
+        for one in (arguments, *listed):
+            part = one if isinstance(one, dict) else {"path": one}
+            if file := _first_text(part, _FILE_KEYS):
+                self.files.append(file)
+            new = next((text for key in _NEW_KEYS if isinstance(text := part.get(key), str)), None)
+            if new is not None and self.files:
+                self.edits.append((self.files[-1], _first_text(part, _OLD_KEYS) or None, new))
+
+
+def _mcp_names(payload: Mapping[str, object]) -> list[str]:
+    """The names of the MCP tool that is called, if one is. Copilot CLI joins server and tool with a hyphen."""
+    if "-" in (name := _first_text(payload, ("toolName",))):
+        return [name, name.rpartition("-")[2]]
+    if not (name := _first_text(payload, ("tool_name",))).lower().startswith("mcp"):
+        return []
+    server = payload.get("mcp_context")
+    return [name, _first_text(server, ("tool_name",))] if isinstance(server, dict) else [name]
 
 
 def _arguments(given: object) -> Mapping[str, object]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from compound_memory.core.hooks.payloads import tool_call
+from compound_memory.core.agents.moments import ADDING_BEFORE_CALL
+from compound_memory.core.hooks.conduct import Conduct
+from compound_memory.core.hooks.payloads import Call, session_of, subagent_id
+from compound_memory.core.hooks.rules import Rules
 from compound_memory.core.hooks.told import owed_facts, told_in
 from compound_memory.core.index.last_used import last_used_name, read_last_used, stamp_folders
 from compound_memory.core.index.tables import Tables, open_unchanging
@@ -15,22 +18,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from compound_memory.core.agents.moments import Moment
 
-def has_nothing_to_say(payload: Mapping[str, object]) -> bool:
-    files, command = tool_call(payload)
-    if not files and not command:
-        return True
+
+def has_nothing_to_say(moment: Moment, provider: str, payload: Mapping[str, object]) -> bool:
+    """If so, what checks need to know of the call has been noted."""
     try:
-        cwd = payload.get("cwd")
-        if not isinstance(cwd, str) or not (place := _last_index(os.path.realpath(cwd))):
+        call = Call(payload)
+        if not (call.files or call.command or (call.mcp_names and moment.precedes_call)):
+            return True
+        if not isinstance(payload.get("cwd"), str) or not (place := _last_index(os.path.realpath(call.cwd))):
             return False
         root, file = place
         session = told_in(os.path.dirname(file), payload)
-        told = session.keys()
-        if session.lacks_start(told) or owed_facts(told):
-            return False
-        index = Tables(open_unchanging(file))
-        return all(index.locator(section) in told for section in by_tool_call(index, root, cwd, files, command))
+        told, index = session.keys(), Tables(open_unchanging(file))
+        if not moment.precedes_call or provider in ADDING_BEFORE_CALL:
+            if session.lacks_start(told) or owed_facts(told):
+                return False
+            applying = by_tool_call(index, root, call.cwd, call.files, call.command)
+            if any(index.locator(section) not in told for section in applying):
+                return False
+        if moment.precedes_call:
+            conduct = Conduct(os.path.dirname(file), session_of(payload))
+            verdict = Rules(index, root, conduct).on_call(call, told, subagent_id(payload))
+            if verdict.due or verdict.repeats:
+                return False
+            verdict.let_through(conduct)
+        return True
     except (OSError, ValueError, LookupError, TypeError, sqlite3.DatabaseError):
         return False
 

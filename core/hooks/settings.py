@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 PROJECT_FILE = ".aiwg/compound-memory-hooks.json"
 USER_FILE = "hooks.json"
 FORMAT = 1
-BUDGETS = {name: moment.budget for name, moment in MOMENTS.items() if moment.budget}
-HOOKS = [name for name, moment in MOMENTS.items() if moment.can_be_turned_off]
+BUDGETS = {name: moment.budget for name, moment in MOMENTS.items() if moment.budget and moment.can_be_turned_off}
+PAUSE = "pause"
+HOOKS = [*(name for name, moment in MOMENTS.items() if moment.can_be_turned_off), PAUSE]
 LEAST_BUDGET, MOST_BUDGET = PARTS["totalCharacters"][2:]
 
 

@@ -25,25 +25,56 @@ START_GIVEN, LOST = "start-given", "lost"
 OWED, SETTLED = "owed ", "settled "
 
 
-class Told:
-    """What one session or subagent was told, each in its own file. Without a session id, nothing is remembered."""
+class SessionFile:
+    """The lines that one session's or subagent's hooks have appended. Without a session id, nothing is remembered."""
 
-    def __init__(self, private: str, session: str, subagent: str = "") -> None:
-        self._folder = os.path.join(private, FOLDER)
+    def __init__(self, folder: str, session: str, subagent: str = "") -> None:
+        self._folder = folder
         plain = "".join(letter for letter in session[:64] if letter.isascii() and letter.isalnum())
         name = f"{plain}-{checksum(session)}-{checksum(subagent)}{SUFFIX}"
-        self._file = os.path.join(self._folder, name) if session else None
+        self.path = os.path.join(folder, name) if session else ""
+
+    def lines(self) -> list[str]:
+        try:
+            with open(self.path, "rb") as stream:
+                return stream.read().decode("utf-8", "replace").split("\n")[1:]
+        except OSError:
+            return []
+
+    def append(self, *lines: str) -> bool:
+        """False where nothing can be written. A line's end comes first, so one that is cut short spoils no other."""
+        content = "".join(f"\n{line}" for line in lines).encode()
+        try:
+            if self.path and not os.path.exists(self.path):
+                os.makedirs(self._folder, exist_ok=True)
+                self._prune()
+            with open(self.path, "ab", buffering=0) as stream:
+                return stream.write(content) == len(content)
+        except OSError:
+            return False
+
+    def _prune(self) -> None:
+        try:
+            with os.scandir(self._folder) as entries:
+                newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
+            for rank, (written, path) in enumerate(newest_first, 1):
+                if rank >= KEEP_SESSIONS or time.time() - written > KEEP_SECONDS:
+                    os.unlink(path)
+        except FileNotFoundError:
+            return  # Another hook is pruning.
+
+
+class Told:
+    """What one session or subagent was told, each in its own file."""
+
+    def __init__(self, private: str, session: str, subagent: str = "") -> None:
+        self._file = SessionFile(os.path.join(private, FOLDER), session, subagent)
         self._mark = os.urandom(4).hex()
 
     def keys(self) -> dict[str, str]:
         """Each key, oldest first, with the mark of the hook that claimed it."""
         claims: dict[str, str] = {}
-        try:
-            with open(self._file or "", "rb") as stream:
-                lines = stream.read().decode("utf-8", "replace").split("\n")
-        except OSError:
-            return claims
-        rows = [line.split("\t") for line in lines]
+        rows = [line.split("\t") for line in self._file.lines()]
         lost = {mark for mark, *keys in rows if LOST in keys}
         for mark, *keys in rows:
             for key in keys:
@@ -53,20 +84,12 @@ class Told:
 
     def lacks_start(self, keys: Collection[str]) -> bool:
         """Whether the start pack is still due: its hook may be too slow, and some agents run none after compacting."""
-        return self._file is not None and START_GIVEN not in keys
+        return bool(self._file.path) and START_GIVEN not in keys
 
     def claim(self, keys: Iterable[str]) -> set[str]:
         """Note these as told. Returns those that another hook noted first, as parallel tool calls do."""
         mark, keys = self._mark, list(keys)
-        if not self._file or not keys:
-            return set()
-        try:
-            if not os.path.exists(self._file):
-                os.makedirs(self._folder, exist_ok=True)
-                self._prune()
-            with open(self._file, "ab", buffering=0) as stream:
-                stream.write("\t".join([f"\n{mark}", *keys]).encode())
-        except OSError:
+        if not keys or not self._file.append("\t".join([mark, *keys])):
             return set()
         claims = self.keys()
         return {key for key in keys if claims.get(key, mark) != mark}
@@ -78,19 +101,9 @@ class Told:
     def forget(self) -> None:
         """Forget everything, as the agent does when its context is compacted or cleared."""
         try:
-            os.unlink(self._file or "")
+            os.unlink(self._file.path)
         except OSError:
             return
-
-    def _prune(self) -> None:
-        try:
-            with os.scandir(self._folder) as entries:
-                newest_first = sorted(((entry.stat().st_mtime, entry.path) for entry in entries), reverse=True)
-            for rank, (written, path) in enumerate(newest_first, 1):
-                if rank >= KEEP_SESSIONS or time.time() - written > KEEP_SECONDS:
-                    os.unlink(path)
-        except FileNotFoundError:
-            return  # Another hook is pruning.
 
 
 def told_in(private: str, payload: Mapping[str, object], *, is_subagent: bool = False) -> Told:

@@ -55,7 +55,7 @@ def prune(paths: Paths, now: str) -> None:
             claim.unlink()
         claim.touch(exist_ok=False)
         try:
-            if unwanted := [*_old_days(paths, now), *_old_packs(paths)]:
+            if unwanted := [*old_days(_day_files(paths), now), *_old_packs(paths)]:
                 _count_and_delete(paths, unwanted)
         finally:
             claim.unlink()
@@ -75,10 +75,10 @@ def _count_and_delete(paths: Paths, unwanted: list[Path]) -> None:
     replace_json(_totals_file(paths), totals)
 
 
-def _old_days(paths: Paths, now: str) -> Iterator[Path]:
+def old_days(files: Iterable[Path], now: str) -> Iterator[Path]:
     """The daily logs past the size limit. Today's stays, since other processes append to it."""
     size = 0
-    for file in sorted(_day_files(paths), reverse=True):
+    for file in sorted(files, reverse=True):
         size += file.stat().st_size
         if size > MAX_LOG_BYTES and file.name[:10] < now[:10]:
             yield file

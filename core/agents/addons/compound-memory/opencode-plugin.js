@@ -13,7 +13,7 @@ const hooksIn = (directory, version) => {
       const words = ["hook", event, "--provider", "opencode"]
       const child = execFile("compound-memory", words, { cwd: directory, timeout: 5000 }, (_, output) => {
         try {
-          done(JSON.parse(output))
+          done(JSON.parse(output) ?? {})
         } catch {
           done({})
         }
@@ -32,14 +32,24 @@ const hooksIn = (directory, version) => {
       const { additionalContext } = await run("prompt", session, { prompt })
       return { text: [start.additionalContext, additionalContext].filter(Boolean).join("\n"), notice: start.systemMessage }
     },
+    // The only error that leaves this plugin: it stops the call, and the model reads it.
+    before: async (session, tool, input) => {
+      const isServers = !TOOLS.includes(tool) && tool?.includes("_")
+      if (tool === "read" || !(isServers || TOOLS.includes(tool))) return
+      const { pause } = await run("before", session, { tool_name: isServers ? `mcp:${tool}` : tool, tool_input: input })
+      if (pause) throw new Error(pause)
+    },
     tool: async (session, tool, input) => {
       if (!TOOLS.includes(tool)) return
       const reply = await run("tool", session, { tool_name: tool, tool_input: input })
       return reply.additionalContext
     },
     compact: (session) => run("compact", session, {}),
-    endTurn: async (session) => {
-      if (started.has(session) && !parents.has(session)) await run("end", session, { hook_event_name: "Stop" })
+    endTurn: async (session, sendBack) => {
+      if (!started.has(session) || parents.has(session)) return
+      const { pause } = await run("finish", session, {})
+      if (pause) await sendBack(pause)
+      else await run("end", session, { hook_event_name: "Stop" })
     },
   }
 }
@@ -51,7 +61,11 @@ const server = async ({ client, directory }) => {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created") hooks.meet(properties.info)
       else if (type === "session.compacted") await hooks.compact(properties.sessionID)
-      else if (type === "session.idle") await hooks.endTurn(properties.sessionID)
+      else if (type === "session.idle") {
+        const { sessionID: id } = properties
+        const sendBack = (text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } })
+        await hooks.endTurn(id, sendBack).catch(() => {})
+      }
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
@@ -64,6 +78,8 @@ const server = async ({ client, directory }) => {
       }
       if (notice) client.tui.showToast({ body: { message: notice, variant: "info" } }).catch(() => {})
     },
+
+    "tool.execute.before": ({ tool, sessionID }, { args }) => hooks.before(sessionID, tool, args),
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       const text = await hooks.tool(sessionID, tool, args)
@@ -91,9 +107,11 @@ const setup = async (ctx) => {
     event.result = { ...event.result, content: [...parts, { type: "text", text: `\n\n${text}` }] }
   }
   await ctx.session.hook("prompt", harmless(onPrompt))
+  await ctx.tool.hook("execute.before", ({ sessionID, tool, input }) => hooks.before(sessionID, tool, input))
   await ctx.tool.hook("execute.after", harmless(onTool))
   await ctx.session.hook("compaction", harmless(({ sessionID }) => hooks.compact(sessionID)))
-  await ctx.session.hook("experimental.idle", harmless(({ sessionID }) => hooks.endTurn(sessionID)))
+  const onIdle = ({ sessionID }) => hooks.endTurn(sessionID, (text) => ctx.session.synthetic({ sessionID, text, resume: true }))
+  await ctx.session.hook("experimental.idle", harmless(onIdle))
 }
 
 export default { id: "compound-memory", server, setup }
