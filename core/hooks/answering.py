@@ -93,7 +93,9 @@ class Hook:
         self._home = user_home(os.environ)
         self._settings = HookSettings(paths.root, self._home)
         self._is_enabled = self._settings.enabled.get(moment.setting, True)
-        self._adds_context = bool(moment.budget) and (not moment.precedes_call or self._agent.name in ADDING_BEFORE_CALL)
+        self._adds_context = bool(moment.budget) and (
+            not moment.precedes_call or self._agent.name in ADDING_BEFORE_CALL
+        )
         self._call = Call(payload) if moment.reports_call else None
         self._conduct = Conduct(str(paths.private), session_of(payload))
         self._verdict: Verdict | None = None
@@ -117,9 +119,8 @@ class Hook:
         try:
             if self.moment.submits_prompt and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
-            elif not (self.moment.may_pause and self._judge()):
-                if self._adds_context and self._is_enabled and not self._leaves_start:
-                    self._gather()
+            elif not self._calls_for_pause() and self._adds_context and self._is_enabled and not self._leaves_start:
+                self._gather()
         except Exception as error:
             code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
             if code == "NEWER_FORMAT":
@@ -137,14 +138,15 @@ class Hook:
         self._let_through()
         return self.provider.reply(self.moment, self._context(), self._notice()) or None
 
-    def _judge(self) -> bool:
-        """Hold the call or the turn against the facts' timing and checks. True if that calls for a pause."""
+    def _calls_for_pause(self) -> bool:
+        """Hold the call or the turn against the facts' timing and checks."""
+        agent = subagent_id(self.payload)
+        if not self.moment.may_pause or (agent and self.moment.ends_turn):
+            return False
         from compound_memory.core.hooks.pauses import Pause
         from compound_memory.core.hooks.rules import Rules
 
-        told, agent = self._told.keys(), subagent_id(self.payload)
-        if agent and self.moment.ends_turn:
-            return False
+        told = self._told.keys()
 
         def judge(index: Tables) -> Verdict:
             rules = Rules(index, str(self.paths.root), self._conduct)
@@ -163,8 +165,8 @@ class Hook:
 
         noted = pause.note(self._conduct)
         self._told.claim([*(pause.addition.keys() if noted else ()), *pause.known_anyway])
-        if not noted:
-            return None
+        if not noted or not self._told.keys().keys() >= {rule.locator for rule in pause.rules}:
+            return None  # What cannot be remembered would pause the repeat too.
         self._log_pauses((row, "changed-course" if row[3] in CHECKS else "told") for row in noted)
         pack_id, text = pause.rendered()
         self._served = (pack_id, pause.items)
@@ -172,10 +174,8 @@ class Hook:
 
     def _let_through(self) -> None:
         if verdict := self._verdict:
-            from compound_memory.core.hooks.rules import CHECKS
-
             verdict.let_through(self._conduct)
-            self._log_pauses((row, "overridden") for row in verdict.repeats if row[3] in CHECKS)
+            self._log_pauses((row, "overridden") for row in verdict.repeats)
         elif self.moment.submits_prompt:
             self._conduct.note_step()
         if self.moment.ends_turn and not subagent_id(self.payload):
@@ -283,7 +283,9 @@ class Hook:
             self._agent.name,
             os.environ,
             subagent=subagent_of(self.payload, self.moment),
-            just_read=project_paths(root, call.cwd, call.files) if call and self.payload.get("tool_name") == "Read" else (),
+            just_read=project_paths(root, call.cwd, call.files)
+            if call and self.payload.get("tool_name") == "Read"
+            else (),
             falls_back=not isinstance(self._agent, OpenCode2),
         )
 

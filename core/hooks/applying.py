@@ -51,6 +51,8 @@ class Gatherer:
         self.weak: list[Hit] = []
         # Facts that the agent has from elsewhere. Noting them spares each later tool call finding that out again.
         self.known_anyway: list[str] = []
+        # Facts whose check has fired. They are told even if they are stale.
+        self.broken: set[str] = set()
         # Whether something was passed over that a catch-up can make ready.
         self.is_behind = False
 
@@ -126,7 +128,7 @@ class Gatherer:
         for offer in offers:
             if has_passed(offer.hit.section.about.get("expiresAt"), self._now):
                 self.addition.left_out.append((offer, "expired"))
-            elif is_too_stale_to_push(offer.hit.section.about):
+            elif is_too_stale_to_push(offer.hit.section.about) and offer.locator not in self.broken:
                 self.addition.left_out.append((offer, "stale-code"))
             elif not offer.rivals and self._is_loaded(offer):
                 self.addition.left_out.append((offer, "already-loaded"))

@@ -6,7 +6,7 @@ import os
 
 from compound_memory.core.hooks.conduct import PAUSED
 from compound_memory.core.hooks.offers import SHOWN_ID, Addition
-from compound_memory.core.hooks.rules import BEFORE, FINISH, FINISHING, FORBID_COMMAND, FORBID_TEXT, REQUIRE_RUN
+from compound_memory.core.hooks.rules import BEFORE, CHECKS, FINISH, FINISHING, FORBID_COMMAND, FORBID_TEXT, REQUIRE_RUN
 from compound_memory.core.recall.render import render_instruction, render_items, wrapped
 from compound_memory.core.store.digests import digest_json
 
@@ -58,7 +58,9 @@ class Pause:
         due = [rule for rule in verdict.due if rule.kind != BEFORE or rule.locator not in self.known_anyway]
         locators = list(dict.fromkeys(rule.locator for rule in due))
         self.addition = Addition(BUDGET, ())
-        gatherer(self.addition, None).add_claims(owed=locators)
+        final = gatherer(self.addition, None)
+        final.broken = {rule.locator for rule in due if rule.kind in CHECKS}
+        final.add_claims(owed=locators)
         self.addition.drop({*told} - {offer.keys[0] for offer in self.addition.offers})
         self.items = self.addition.items()
         shown = {item["locator"] for item in self.items}
@@ -69,7 +71,7 @@ class Pause:
                 item["title"] = item["why"] = "; ".join(reasons)
 
     def rendered(self) -> tuple[str, str]:
-        """Its id and text. All of it is inside a pack's frame, which no transcript reader takes for a person's words."""
+        """Its id and text. All of it is in a pack's frame, so no transcript reader takes it for a person's."""
         instructions = [AT_THE_END if self._act == FINISH else AT_A_CALL, *self.addition.instructions]
         body = "".join(map(render_instruction, instructions)) + render_items(self.items)
         pack_id = digest_json(["pause", body])

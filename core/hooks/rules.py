@@ -36,17 +36,17 @@ class Rule:
 
 
 class Verdict:
-    """What to do about one act. It is either a repeat, which goes through, or it has rules that are `due`, or neither."""
+    """What to do about one act. A repeat goes through, and so has no rules that are `due`."""
 
     def __init__(self, act: str, conduct: Conduct, holding: Iterable[Rule], pauses: Iterable[list[str]]) -> None:
         self.act = act
         # What the session's conduct gains if the act goes through.
         self.rows: list[tuple[str, ...]] = []
         repeated = conduct.pauses(REPEATED) if (holding := list(holding)) else []
-        held = {(rule.locator, rule.kind) for rule in holding}
-        # The pauses that this act answers by doing the same again.
+        held = {(rule.locator, rule.kind) for rule in holding if rule.kind in CHECKS}
+        # The checks that this act overrides. Timing needs no such note: it is over once the agent has the fact.
         self.repeats = [one for one in pauses if one not in repeated and tuple(one[2:]) in held]
-        overridden = [tuple(one[2:]) for one in repeated if one[3] in CHECKS]
+        overridden = [tuple(one[2:]) for one in repeated]
         awake = [rule for rule in holding if overridden.count((rule.locator, rule.kind)) < OVERRIDES_TO_REST]
         self.due = [] if self.repeats else awake
 
@@ -113,7 +113,7 @@ class Rules:
 
     def _forbidden_texts(self, call: Call) -> Iterator[Rule]:
         for file, old, new in call.edits:
-            likely = self._index.triggers(FORBID_TEXT, new.encode("utf-8", "replace").decode())
+            likely = self._index.triggers(FORBID_TEXT, new)
             files = project_paths(self._root, call.cwd, [file]) if likely else []
             if files and not files[0].startswith(OWN_FILES):
                 from compound_memory.core.text.patterns import added_text
@@ -138,7 +138,9 @@ class Rules:
         if pause[3] != REQUIRE_RUN:
             return False
         at = next(at for at, row in enumerate(self._conduct.rows) if row[2:] == pause)
-        asked = [one for section, one in self._index.triggers(REQUIRE_RUN, None) if self._index.locator(section) == pause[2]]
+        asked = [
+            one for section, one in self._index.triggers(REQUIRE_RUN, None) if self._index.locator(section) == pause[2]
+        ]
         return all(self._conduct.after_run(pattern) > at for pattern in asked)
 
     def _has_changes(self, section: int, since: int) -> bool:

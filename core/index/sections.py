@@ -13,6 +13,7 @@ from compound_memory.core.index.task import weighed
 from compound_memory.core.index.terms import Analyzer, clauses_of
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.text.globs import fixed_letters
+from compound_memory.core.text.patterns import program_of
 
 # Long pages are cut into sections, so that length neither hides a page nor slows a query.
 SECTION_CHARACTERS = 8000
@@ -106,7 +107,7 @@ def _runs(screened: list[tuple[Passage, str | None]]) -> Iterator[range]:
 class Trigger(NamedTuple):
     kind: str
     value: str
-    # For a path: letters that every match holds, so that few globs need be tried. For a meaning: the key of its vector.
+    # For a path or a pattern: letters that every match holds, so that few are tried. For a meaning: its vector's key.
     key: str = ""
 
 
@@ -119,6 +120,12 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
     for clause in clauses_of(cue):
         if terms := _cue_terms(clause, analyzer):
             yield Trigger("cue", " ".join(terms))
+    if scope.finishing:
+        yield Trigger("finishing", "")
+    for kind, pattern in scope.patterns():
+        # An agent is asked to run a required command, so one that a pull brought is screened as a claim is.
+        if kind != "requireRun" or not objection(pattern):
+            yield Trigger(kind, pattern, _fixed_piece(kind, pattern))
     # Only a guess would bring such a fact: from its words, its cue or the files that it happens to name.
     is_timed = scope.always or scope.finishing or scope.patterns() or any(glob[:2] != "./" for glob in scope.paths)
     if document.kind == "fact" and not is_timed:
@@ -126,6 +133,12 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
     if document.kind in ("fact", "canonical"):
         for text in filter(None, (f"{document.title}: {document.text}".removeprefix(": "), cue)):
             yield Trigger("meaning", text, short(digest(text), 24))
+
+
+def _fixed_piece(kind: str, pattern: str) -> str:
+    """The longest run of letters that every match of a pattern holds."""
+    words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
+    return max((pattern if kind == "forbidText" else "*".join(words)).split("*"), key=len)
 
 
 def _cue_terms(clause: str, analyzer: Analyzer) -> list[str]:

@@ -125,13 +125,17 @@ class Tables:
     def locator(self, section: int) -> str:
         return str(self._db.execute("SELECT locator FROM sections WHERE id = ?", (section,)).fetchone()[0])
 
-    def triggers(self, kind: str, path: str = "") -> list[tuple[int, str]]:
-        """The section and value of each trigger of a kind. Of paths, those that may match, the narrowest first."""
+    def triggers(self, kind: str, text: str | None = "") -> list[tuple[int, str]]:
+        """The section and value of each trigger of a kind that may match `text`, the narrowest first. None has all."""
         return self._db.execute(
-            "SELECT section, value FROM triggers JOIN sections ON id = section WHERE kind = ? AND instr(?, key) "
-            "ORDER BY length(key) DESC, locator",
-            (kind, path),
+            "SELECT section, value FROM triggers JOIN sections ON id = section "
+            "WHERE kind = ? AND ifnull(instr(?, key), 1) ORDER BY length(key) DESC, locator",
+            (kind, text and text.encode("utf-8", "replace").decode()),
         ).fetchall()
+
+    def triggers_in(self, section: int, kind: str) -> list[str]:
+        query = "SELECT value FROM triggers INDEXED BY triggers_by_section WHERE section = ? AND kind = ?"
+        return [row[0] for row in self._db.execute(query, (section, kind))]
 
     def meanings(self) -> list[tuple[int, str, str]]:
         """Each text to be embedded, with its section and its key."""
