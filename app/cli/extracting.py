@@ -20,9 +20,13 @@ def add_with(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_max_calls(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--max-calls", type=count, metavar="N", help="at most N calls, in place of the daily cap")
+
+
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     add_with(parser)
-    parser.add_argument("--max-calls", type=count, metavar="N", help="at most N calls, in place of the daily cap")
+    add_max_calls(parser)
     parser.add_argument("--dry-run", action="store_true", help="show the calls and characters, and ask nothing")
 
 

@@ -245,3 +245,13 @@ class Wording(NamedTuple):
     topic: str
     source: str  # the session or document that it came from, as a heading
     searched: str  # the text, scope and warnings, in one case
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """One path, pattern, cue or flag that the model would add to a fact."""
+
+    handle: str
+    fact: str
+    part: str  # in words
+    name: str  # by which it is left out

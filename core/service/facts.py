@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Event
 
 from compound_memory.core.curation.retiring import plan_line_retire
 from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_scope
@@ -9,9 +10,12 @@ from compound_memory.core.history.listings import list_facts
 from compound_memory.core.history.past import PastSnapshot, moment_meant
 from compound_memory.core.history.usage import usage
 from compound_memory.core.intake.material import plan_line_add
+from compound_memory.core.llm.results import ModelCost
 from compound_memory.core.service.area import Area
-from compound_memory.core.service.results import ListedFact, Listing, Usage, listing
+from compound_memory.core.service.results import ListedFact, Listing, Suggestion, Usage, listing
+from compound_memory.core.store.files import plain_errors
 from compound_memory.core.store.operation import Operation
+from compound_memory.core.store.results import Progress
 from compound_memory.core.text.scope import Scope, ScopeChange
 
 
@@ -51,6 +55,49 @@ class Facts(Area):
     ) -> Operation:
         """Change the scope of these facts. A field that `change` leaves out stays as it is, unless `clear`."""
         return self._operation("plan_line_scope", reason, plan_line_scope, list(handles), change, clear, drop_unmatched)
+
+    def suggest(
+        self,
+        handles: Sequence[str] = (),
+        *,
+        using: str | None = None,
+        max_calls: int | None = None,
+        ask: bool = True,
+        left_out: Sequence[str] = (),
+        progress: Progress = lambda done, total, label: None,
+        stop: Event | None = None,
+        reason: str | None = None,
+    ) -> Operation:
+        """Add the model's timing and checks to these facts, or to all. It is asked now, if `ask`, and never later."""
+        from compound_memory.core.curation.suggesting import ask_for_scopes, plan_suggested_scopes
+        from compound_memory.core.llm.asking import require_model
+
+        failures = []
+        if ask:
+            with self._reading() as snapshot:
+                asker = require_model(snapshot, named=using, max_calls=max_calls)
+            asker.stop = stop or asker.stop
+            with plain_errors():
+                failures = ask_for_scopes(asker, handles, progress)
+        return self._operation(
+            "plan_suggested_scopes", reason, plan_suggested_scopes, list(handles), sorted(left_out), failures
+        )
+
+    def suggestion_cost(
+        self, handles: Sequence[str] = (), *, using: str | None = None, max_calls: int | None = None
+    ) -> ModelCost:
+        from compound_memory.core.curation.suggesting import batches
+        from compound_memory.core.llm.asking import choose_model, no_model
+
+        with self._reading() as snapshot:
+            asker = choose_model(snapshot, named=using, max_calls=max_calls) or no_model(snapshot)
+            return asker.cost([len(batch.question.prompt) for batch in batches(snapshot, handles, asker.window)])
+
+    def suggestions(self, handles: Sequence[str] = ()) -> list[Suggestion]:
+        from compound_memory.core.curation.suggesting import suggestions
+
+        with self._reading() as snapshot:
+            return suggestions(snapshot, handles)
 
     def edit(self, handle: str, text: str, *, reason: str | None = None) -> Operation:
         return self._operation("plan_fact_rewording", reason, plan_fact_rewording, handle, text)

@@ -4,13 +4,18 @@ A stand-in for `claude` writes each prompt to `prompts/NAME.txt` in the work fol
 A prompt is named by its digest, so a second run replays the answers that are there.
 """
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
+from compound_memory.core.curation.suggesting import batches
+from compound_memory.core.llm.presets import Preset
 from compound_memory.core.service import Service
+from compound_memory.core.store.snapshot import snapshot_of
 
 PATIENCE = 7200
 PROGRAM = """
@@ -47,6 +52,16 @@ def new_project(work, name):
     service = Service(root, actor="benchmark", environ=environ)
     apply(service.setup.use())
     return service
+
+
+def write_suggestion_prompts(work, service):
+    """Write all that `line scope --suggest` would ask in turn, to be answered at once. Returns the unanswered."""
+    with closing(snapshot_of(service._workspace)) as snapshot:
+        prompts = [batch.question.prompt.encode() for batch in batches(snapshot, (), Preset.window)]
+    names = [hashlib.sha256(prompt).hexdigest()[:10] for prompt in prompts]
+    for name, prompt in zip(names, prompts, strict=True):
+        (work / "prompts" / f"{name}.txt").write_bytes(prompt)
+    return [name for name in names if not (work / "answers" / f"{name}.json").exists()]
 
 
 def apply(operation):

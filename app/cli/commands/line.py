@@ -9,10 +9,11 @@ from compound_memory.app.cli.arguments import (
     path_of,
     source_ref_of,
 )
+from compound_memory.app.cli.extracting import add_max_calls, add_with, ask_to_go_on, is_on_a_terminal, print_cost
 from compound_memory.app.cli.listing import (
     print_list,
 )
-from compound_memory.app.cli.operating import operate
+from compound_memory.app.cli.operating import ProgressLine, operate
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.app.cli.scoping import add_scope_flags, given_scope
 from compound_memory.core.errors import CompoundMemoryError
@@ -39,12 +40,18 @@ def register(commands: Commands) -> None:
         "Change when facts apply. What you leave out stays.",
         "lm_4be1 --path 'db/**' --when 'adding a migration'",
     )
-    parser.add_argument("handles", nargs="+", metavar="HANDLE")
+    parser.add_argument("handles", nargs="*", metavar="HANDLE", help="with --suggest, by default all that are unseen")
     add_scope_flags(parser)
     parser.add_argument("--no-always", dest="always", action="store_false", default=None, help="end --always")
     parser.add_argument("--no-finishing", dest="finishing", action="store_false", default=None, help="end --finishing")
     parser.add_argument("--clear", action="store_true", help="remove all of the scope that is not given here")
     parser.add_argument("--drop-unmatched", action="store_true", help="remove the paths that match no file")
+    parser.add_argument("--suggest", action="store_true", help="have your model propose timing and checks")
+    add_with(parser)
+    add_max_calls(parser)
+    parser.add_argument(
+        "--leave-out", action="append", default=[], metavar="HANDLE", help="decline this fact's suggestions; repeatable"
+    )
 
     parser = commands.add_operation(
         "line mend", run_mend, "Give facts the headings, scopes and new words that their rules files have.", "lm_4be1"
@@ -79,8 +86,32 @@ def run_add(service: Service, args: argparse.Namespace) -> int:
 
 
 def run_scope(service: Service, args: argparse.Namespace) -> int:
+    if args.suggest:
+        return _run_suggest(service, args)
+    if args.using or args.leave_out or args.max_calls is not None:
+        raise CompoundMemoryError("USAGE", "--with, --max-calls and --leave-out go with --suggest.")
+    if not args.handles:
+        raise CompoundMemoryError("USAGE", "Name the facts to change. `compound-memory line list` has their handles.")
     options = {name: getattr(args, name) for name in ("clear", "drop_unmatched", "reason")}
     return operate(args, service.facts.scope(args.handles, given_scope(args), **options))
+
+
+def _run_suggest(service: Service, args: argparse.Namespace) -> int:
+    if given_scope(args) or args.clear or args.drop_unmatched:
+        raise CompoundMemoryError("USAGE", "--suggest takes no scope of yours. Set that in a run of its own.")
+    model = {"using": args.using, "max_calls": args.max_calls}
+    ask = not (args.confirm or args.dry_run)
+    if (args.dry_run and not args.json) or (ask and is_on_a_terminal(args)):
+        cost = service.facts.suggestion_cost(args.handles, **model)
+        if cost["callsNeeded"]:
+            print_cost(cost, "Facts")
+        if ask and cost["recipient"] and cost["calls"] > 1:
+            ask_to_go_on()
+    with ProgressLine() as progress:
+        pending = service.facts.suggest(
+            args.handles, **model, ask=ask, left_out=args.leave_out, progress=progress, reason=args.reason
+        )
+    return operate(args, pending)
 
 
 def run_mend(service: Service, args: argparse.Namespace) -> int:
