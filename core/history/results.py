@@ -149,7 +149,7 @@ class FactUsage(TypedDict):
     saidAgainAt: str | None
     saidAgainIn: str | None
     servedThere: bool | None
-    offer: Literal["widen", "reword"] | None
+    offer: Literal["widen", "reword", "suggest"] | None
     command: str | None  # that takes up the offer, with a word in capitals to fill in
 
 

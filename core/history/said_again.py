@@ -27,18 +27,23 @@ def remarks_by_fact(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[str, list
     """When a person said each fact again: after its approval, in a session that is not its own evidence.
 
     Extraction notes the repeats among the claims that it draws, in any words. It passes over many plain sentences,
-    so those are compared here.
+    so those are compared here. A habit counts from its start if the fact came from elsewhere, such as a rules file.
     """
     approved = {fact.handle: fact.standing.history[0].receipt.completed_at for fact in facts}
     origins = {fact.handle: {quote.source for quote in fact.evidence} for fact in facts}
     noted = Counter(repetitions.listed(snapshot))
+    asked_in = Counter(handle for handle, _ in {(handle, session_id) for handle, session_id, _ in noted})
+    drawn = {fact.handle for fact in facts if any(quote.event_id for quote in fact.evidence)}
+    habits = {handle for handle, count in asked_in.items() if count > 1} - drawn
     noted |= Counter(_in_like_words(snapshot, facts, min(approved.values(), default=snapshot.now)))
     known = {row["session_id"]: row for row in sessions.newest_first(snapshot)}
     remarks: dict[str, list[Remark]] = {handle: [] for handle in approved}
     for handle, session_id, said_at in noted.elements():
         if handle in approved and session_id not in origins[handle] and (session := known.get(session_id)):
             at = said_at or session["started_at"]
-            if at is None or at >= approved[handle]:  # Extraction notes only what memory already holds.
+            if (
+                at is None or at >= approved[handle] or handle in habits
+            ):  # Extraction notes only what memory already holds.
                 remarks[handle].append(Remark(session_id, session["format"], session["started_at"], at))
     return remarks
 

@@ -5,10 +5,12 @@ from datetime import datetime, timedelta
 from compound_memory.core.agents.moments import MOMENTS
 from compound_memory.core.evidence.sessions import session_id_of
 from compound_memory.core.facts.facts import Fact, load_facts
+from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.history.results import FactUsage, Usage
 from compound_memory.core.history.said_again import Remark, remarks_by_fact
 from compound_memory.core.store.served_totals import ServedLog
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
 
 # An agent may date a prompt after it has run the hook for that prompt.
 OWN_HOOK = timedelta(seconds=5)
@@ -18,7 +20,7 @@ def usage(snapshot: Snapshot, limit: int | None = None) -> Usage:
     """How each active fact has been used: those said again first, then the most served."""
     facts = [fact for fact in load_facts(snapshot) if fact.state == "active"]
     log, remarks = ServedLog(snapshot.paths), remarks_by_fact(snapshot, facts)
-    items = [_of_fact(fact, log, remarks[fact.handle]) for fact in facts]
+    items = [_of_fact(fact, scope_of(snapshot, fact.handle), log, remarks[fact.handle]) for fact in facts]
     items.sort(key=lambda item: (-item["saidAgain"], -item["served"]))
     return {
         "schemaVersion": "compound-memory.usage.v1",
@@ -29,7 +31,7 @@ def usage(snapshot: Snapshot, limit: int | None = None) -> Usage:
     }
 
 
-def _of_fact(fact: Fact, log: ServedLog, remarks: list[Remark]) -> FactUsage:
+def _of_fact(fact: Fact, scope: Scope, log: ServedLog, remarks: list[Remark]) -> FactUsage:
     served, last_served = log.served.get(fact.locator, (0, None))
     last = max(reversed(remarks), key=lambda one: one.at or "", default=None)
     there = _was_served(fact, log, last) if last else None
@@ -44,7 +46,9 @@ def _of_fact(fact: Fact, log: ServedLog, remarks: list[Remark]) -> FactUsage:
         "offer": None,
         "command": None,
     }
-    if there:
+    if len({one.session_id for one in remarks}) > 1 and not (scope.patterns() or scope.finishing):
+        item |= {"offer": "suggest", "command": f"compound-memory line scope --suggest {fact.handle}"}
+    elif there:
         item |= {"offer": "reword", "command": f"compound-memory line add TEXT --replaces {fact.handle}"}
     elif there is False:
         item |= {"offer": "widen", "command": f"compound-memory line scope {fact.handle} --always"}

@@ -104,13 +104,14 @@ def test_a_backfill_shows_its_cost_goes_newest_first_and_resumes(project):
     project.apply("use", "--extractor", "claude", "--daily-calls", "2")
     before = project.stored()
     cost = project.json("candidates", "extract", "--dry-run")
-    assert (cost["calls"], cost["callsNeeded"]) == (2, 3) and not model.calls and project.stored() == before
+    assert (cost["calls"], cost["callsNeeded"]) == (2, 5) and not model.calls and project.stored() == before
     done = project.json("candidates", "extract")
     assert (done["calls"], done["characters"], done["waitingSessions"]) == (2, cost["characters"], 1)
     assert project.json("candidates", "extract")["calls"] == 0
     assert "claude, 2 of 2 calls today, 1 session(s) wait" in project.run("status")[1]
-    assert project.json("candidates", "extract", "--max-calls", "5")["calls"] == 1
-    order = [name for call in model.calls for name in ("oldest", "middle", "newest") if f"t {name}?" in call["prompt"]]
+    assert project.json("candidates", "extract", "--max-calls", "5")["calls"] == 2  # One is for habits.
+    lessons = [call["prompt"] for call in model.calls[:3]]
+    order = [name for prompt in lessons for name in ("oldest", "middle", "newest") if f"t {name}?" in prompt]
     assert order == ["newest", "middle", "oldest"]
 
 
@@ -150,7 +151,7 @@ def test_a_failure_stops_the_run_loses_nothing_and_is_not_retried(project, reply
     shown = project.run("status")[1]
     assert remedy in shown and "2 session(s) wait" in shown and "zebra" not in shown
     model.answer("about beta", {"claims": []})
-    assert project.json("candidates", "extract")["calls"] == 2 and "about gamma" in model.calls[2]["prompt"]
+    assert project.json("candidates", "extract")["calls"] == 3 and "about gamma" in model.calls[2]["prompt"]
     assert project.json("status")["extractor"]["lastFailure"] is None
 
 

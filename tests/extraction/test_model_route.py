@@ -89,7 +89,7 @@ def test_a_pulled_setting_cannot_redirect_background_reading(project, home, monk
     after_hook(project, "end", session(project, "beta", sync=False))
     assert len(model.calls) == 1 and "agree" in project.json("status")["extractor"]["lastFailure"]["message"]
     project.apply("use", "--extractor")
-    assert project.json("candidates", "extract")["calls"] == 1
+    assert project.json("candidates", "extract")["calls"] == 2  # One is for habits.
 
 
 @pytest.mark.parametrize(("name", "sigils"), [("codex", "$@"), ("gemini", "@")])

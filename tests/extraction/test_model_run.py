@@ -67,7 +67,7 @@ def test_background_reading_gives_a_refused_session_up_and_reads_the_rest(projec
     session(project, "bad")
     for number in range(5):
         after_hook(project, "end", session(project, f"good{number}", sync=False))
-    assert sum("about bad" in call["prompt"] for call in model.calls) == 3 and len(model.calls) == 8
+    assert sum("about bad" in call["prompt"] for call in model.calls) == 3 and len(model.calls) == 9  # and habits
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from compound_memory.core.service import Service
 from compound_memory.core.service.results import FactUsage
 
 _OFFERS = {
+    "suggest": "It keeps being asked for. Have your model propose a timing or a check",
     "widen": "It had not been served in that session. Widen its scope, with --path, --when or",
     "reword": "It had been served in that session, and did not help. Reword it",
 }
