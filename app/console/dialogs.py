@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
-from textual import events
+from textual import events, on, work
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -32,6 +32,7 @@ class Field(NamedTuple):
     lines: int = 1  # 0 for a whole page, in which Enter starts a new line
     is_optional: bool = False  # Enter saves without going to it
     is_switch: bool = False  # whose value is empty when it is off
+    is_inline: bool = False  # one row: its note shows in the field while that is empty
 
 
 class Menu(Dialog[str]):
@@ -72,7 +73,10 @@ class Menu(Dialog[str]):
 
 
 class Form(Dialog[bool]):
-    """A dialog of fields, which stays open until `save` returns True. What the core refuses appears under them."""
+    """A dialog of fields, which stays open until `save` returns True. What the core refuses appears under them.
+
+    So do the lines that `remark` gives for the values, as they are typed.
+    """
 
     PLACE = "form"
     BINDINGS = bindings(PLACE)
@@ -83,8 +87,10 @@ class Form(Dialog[bool]):
         fields: Sequence[Field],
         save: Callable[[list[str]], Awaitable[bool]],
         intro: Content | None = None,
+        remark: Callable[[list[str]], Awaitable[list[str]]] | None = None,
     ) -> None:
         super().__init__()
+        self._remark, self._remarks = remark, Static(classes="remarks")
         self._title, self._fields, self._save, self._intro = title, fields, save, intro
         self._inputs = list(map(_input_for, fields))
         self._complaint = Static(classes="complaint")
@@ -94,6 +100,9 @@ class Form(Dialog[bool]):
             if self._intro:
                 yield _intro(self._intro)
             for field, widget in zip(self._fields, self._inputs, strict=True):
+                if field.is_inline:
+                    yield Horizontal(Static(literal((field.label, "bold"))), widget, classes="inline")
+                    continue
                 if not field.is_switch:
                     yield Static(_label(field), classes="label")
                 yield widget
@@ -103,6 +112,9 @@ class Form(Dialog[bool]):
                     widget.add_class("-page")
                     frame.add_class("-page")
             yield self._complaint
+            if self._remark:
+                frame.add_class("-crowded")
+                yield self._remarks
         yield FittedFooter()
 
     def on_mount(self) -> None:
@@ -110,6 +122,13 @@ class Form(Dialog[bool]):
             if isinstance(widget, TextField) and field.lines:
                 widget.move_cursor(widget.document.end)
         self.set_focus(self._inputs[0])
+
+    @on(LineField.Changed)
+    @work(exclusive=True, group="remark")
+    async def _show_remarks(self) -> None:
+        if self._remark:
+            lines = await self._remark(self._values())
+            self._remarks.update(literal(*((f"{line}\n", MUTED if line.startswith(" ") else "") for line in lines)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (action == "submit" and self.focused and self.focused.has_class("-page"))
@@ -128,13 +147,13 @@ class Form(Dialog[bool]):
     async def action_save(self) -> None:
         self._complaint.update()
         try:
-            values = [
-                ("on" if one.value else "") if isinstance(one, SwitchField) else one.value for one in self._inputs
-            ]
-            if await self._save(values):
+            if await self._save(self._values()):
                 self.dismiss(True)
         except CompoundMemoryError as error:
             self._complaint.update(literal((error.message, BAD)))
+
+    def _values(self) -> list[str]:
+        return [("on" if one.value else "") if isinstance(one, SwitchField) else one.value for one in self._inputs]
 
 
 def _intro(text: Content) -> VerticalScroll:
@@ -147,5 +166,7 @@ def _label(field: Field) -> Content:
 
 def _input_for(field: Field) -> LineField | TextField | SwitchField:
     if field.is_switch:
-        return SwitchField(_label(field), bool(field.value))
+        return SwitchField(literal((field.note, MUTED)) if field.is_inline else _label(field), bool(field.value))
+    if field.is_inline:
+        return LineField(field.value, field.note)
     return LineField(field.value) if field.lines == 1 else TextField(field.value)

@@ -5,7 +5,7 @@ from functools import partial
 
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.dialogs import Field, Form
-from compound_memory.app.console.scope_fields import given_scope, scope_fields
+from compound_memory.app.console.scope_fields import given_scope, past_pauses, scope_fields
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
 from compound_memory.core.service import Service
@@ -88,4 +88,5 @@ async def _fill(
     async def save(values: list[str]) -> bool:
         return await operate(app, title, partial(request, values), nothing="That changes nothing.")
 
-    return bool(await app.push_screen_wait(Form(title, fields, save)))
+    remark = partial(past_pauses, app) if fields[-1].is_inline else None  # Only a scope's fields are.
+    return bool(await app.push_screen_wait(Form(title, fields, save, remark=remark)))

@@ -1,9 +1,10 @@
 """Changing a candidate before it is decided: its wording, its scope, or the wording of a merge."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from compound_memory.app.console.dialogs import Field, Form
-from compound_memory.app.console.scope_fields import given_scope, scope_fields
+from compound_memory.app.console.scope_fields import given_scope, past_pauses, scope_fields
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import Row
@@ -29,7 +30,7 @@ async def scope(app: StoreApp, rows: Sequence[Row]) -> bool:
 
     fields = scope_fields(await app.call(lambda service: service.triage.scope_of(rows)))
     title = "Where and when it applies" if len(rows) == 1 else f"Where and when {len(rows):,} claims apply"
-    return bool(await app.push_screen_wait(Form(title, fields, save)))
+    return bool(await app.push_screen_wait(Form(title, fields, save, remark=partial(past_pauses, app))))
 
 
 async def ask_model(app: StoreApp, row: Row) -> bool:
@@ -60,4 +61,4 @@ async def _reword(app: StoreApp, rows: Sequence[Row], title: str, note: str) -> 
     texts = [claim["assertion"] for claim in claims.values()] or [""]
     intro = literal(("\n".join(f"• {text}" for text in texts), MUTED)) if is_merge else None
     fields = [Field("Claim", texts[0], note, lines=4), *scope_fields(applies)]
-    return bool(await app.push_screen_wait(Form(title, fields, save, intro)))
+    return bool(await app.push_screen_wait(Form(title, fields, save, intro, partial(past_pauses, app))))

@@ -80,8 +80,8 @@ class _Reader:
         self.folder = ""
         self.exported: Sequence[str] = ()
         self.values: dict[str, str] = {}
-        # For each here-document that starts on the next line: its end, whether it expands, and its command's words.
-        self.documents: list[tuple[str, bool, list[str]]] = []
+        # For each here-document that starts on the next line: its end, its indent, whether it expands, its command.
+        self.documents: list[tuple[str, str, bool, list[str]]] = []
 
     def read_commands(self, *, until_closed: bool = False) -> None:
         text = self.text
@@ -125,6 +125,8 @@ class _Reader:
                     words += [word] if is_quoted or is_variable(word) else word.split()
                 if len(words) == 3 and words[::2] == ["case", "in"]:
                     in_case_label, words = True, []
+                elif len(words) == 2 and words[0] == "function":
+                    words = []
         self._finish(words, files)
 
     def run(self, command: Command, wrappers: int = 0) -> None:
@@ -132,7 +134,7 @@ class _Reader:
         self.found.append(command)
         words, name = command.words, command.name
         if name in SHELLS:
-            at = _after_options(words, 1, "-o -O")
+            at = _after_options(words, 1, "-o -O -eo -euo -euxo")
             flags = "".join(word for word in words[1:at] if not word.startswith("--"))
             if "c" in flags and at < len(words):
                 command.is_wrapper = True
@@ -156,7 +158,7 @@ class _Reader:
         if not words or words[0] == "export":
             pairs = (variable.partition("=") for variable in variables)
             self.values.update({name: value[:_MAX_VALUE] for name, equals, value in pairs if equals})
-        if words and words[0] not in ("for", "function", "select"):
+        if words and words[0] not in ("for", "select"):
             command = Command(words, (*self.exported, *variables), self.folder)
             command.redirected = files
             self.run(command)
@@ -234,25 +236,25 @@ class _Reader:
         while self.at < len(text) and text[self.at] in "<>&|":
             self.at += 1
         operator = text[start : self.at]
-        if operator == "<<" and text.startswith("-", self.at):
-            self.at += 1
+        indent = "\t" if operator == "<<" and text.startswith("-", self.at) else ""
+        self.at += len(indent)
         while text.startswith((" ", "\t"), self.at):
             self.at += 1
         target, is_quoted = self._word()
         if operator == "<<":
-            self.documents.append((target, not is_quoted, words))
+            self.documents.append((target, indent, not is_quoted, words))
         elif operator != "<<<":
             files.append(target)
         elif _runs_its_input(words):
             self._inner(target, self.exported).read_commands()
 
     def _read_documents(self) -> None:
-        for last_line, expands, words in self.documents:
+        for last_line, indent, expands, words in self.documents:
             lines = []
             while self.at < len(self.text):
                 line = self.text[self.at : self._next("\n")]
                 self.at += len(line) + 1
-                if line.strip() == last_line:
+                if line.lstrip(indent).rstrip("\r") == last_line:
                     break
                 lines.append(line)
             body = self._inner("\n".join(lines), self.exported)
@@ -264,7 +266,9 @@ class _Reader:
 
     def _inner(self, text: str, prefix: Sequence[str]) -> _Reader:
         inner = _Reader(text if self.depth < _MAX_DEPTH else "", self.found, self.depth + 1)
-        inner.folder, inner.exported, inner.values = self.folder, prefix[-_MAX_VALUE:], self.values
+        inner.folder, inner.exported = self.folder, prefix[-_MAX_VALUE:]
+        if text is self.text:  # A value that was expanded into a script is not expanded again, so it cannot multiply.
+            inner.values = self.values
         return inner
 
     def _next(self, letter: str) -> int:
