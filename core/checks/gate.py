@@ -13,11 +13,13 @@ from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.revisions import fork_point
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.snapshot import Snapshot, TeamSnapshot
 
 
 def check(snapshot: Snapshot, *, strict: bool = False, since: str | None = None, limit: int | None = None) -> Check:
     snapshot.require_set_up()
+    if since is not None:  # A branch is judged as a teammate would judge it.
+        snapshot = TeamSnapshot(snapshot.workspace)
     findings = scan(snapshot)
     if since is not None:
         base = fork_point(snapshot.root, since)

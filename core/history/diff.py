@@ -13,7 +13,7 @@ from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.models import SCOPE_PREFIX, Receipt, State
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.revisions import CommittedSnapshot, fork_point, shared_files_at
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.snapshot import Snapshot, TeamSnapshot
 from compound_memory.core.wiki.pages import Page, load_pages, wiki_locators
 from compound_memory.core.wiki.topics import REF_PREFIX, TOPICS, topic_locator
 
@@ -24,7 +24,7 @@ _RETIRING = set(get_args(State)) - {"active"}
 
 def diff(snapshot: Snapshot, revision: str = "HEAD") -> Diff:
     """What memory has changed since the branch left `revision`, as in a pull request, uncommitted work too."""
-    root = snapshot.root
+    root, snapshot = snapshot.root, TeamSnapshot(snapshot.workspace)
     if not snapshot.paths.in_git:
         raise CompoundMemoryError("NOT_IN_GIT", f"{root} is not in a git repository. `log` shows its history.")
     unborn = revision == "HEAD" and ask_git(root, "rev-parse", "--verify", "--quiet", "HEAD", accept=(1,)) is not None

@@ -5,7 +5,7 @@ from pathlib import Path
 from threading import Event
 
 from compound_memory.core.curation.retiring import plan_line_retire
-from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_scope
+from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_move, plan_line_scope
 from compound_memory.core.history.listings import list_facts
 from compound_memory.core.history.past import PastSnapshot, moment_meant
 from compound_memory.core.history.usage import usage
@@ -38,11 +38,12 @@ class Facts(Area):
         source_ref: str | None = None,
         file: Path | None = None,
         scope: ScopeChange | None = None,
+        personal: bool | None = None,
         reason: str | None = None,
     ) -> Operation:
         applies = Scope.from_json(scope or {})
-        given = {"scope": applies.stored()} if applies else {}
-        return self._operation("plan_line_add", reason, plan_line_add, list(texts), source_ref, file, **given)
+        given = applies.stored() if applies else None
+        return self._operation("plan_line_add", reason, plan_line_add, list(texts), source_ref, file, given, personal)
 
     def scope(
         self,
@@ -101,6 +102,9 @@ class Facts(Area):
 
     def edit(self, handle: str, text: str, *, reason: str | None = None) -> Operation:
         return self._operation("plan_fact_rewording", reason, plan_fact_rewording, handle, text)
+
+    def move(self, handles: Sequence[str], *, personal: bool, reason: str | None = None) -> Operation:
+        return self._operation("plan_line_move", reason, plan_line_move, list(handles), personal)
 
     def mend(self, handles: Sequence[str] = (), *, reason: str | None = None) -> Operation:
         """Give facts the headings, scopes and new words of their files. With none named, all that lack one."""

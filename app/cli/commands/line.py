@@ -1,4 +1,4 @@
-"""`line add`, `scope`, `mend`, `list` and `retire`."""
+"""`line add`, `scope`, `move`, `mend`, `list` and `retire`."""
 
 import argparse
 
@@ -32,6 +32,15 @@ def register(commands: Commands) -> None:
         "--source-ref", metavar="REF", help="where it comes from: a path in the project, a URL or a note"
     )
     parser.add_argument("--replaces", metavar="HANDLE", help="reword this fact, keeping its quotes and scope")
+    whose = parser.add_mutually_exclusive_group()
+    whose.add_argument("--personal", action="store_true", default=None, help="for you alone, kept outside git")
+    whose.add_argument(
+        "--share-private",
+        dest="personal",
+        action="store_false",
+        default=None,
+        help="give the team a private file's lines",
+    )
     add_scope_flags(parser)
 
     parser = commands.add_operation(
@@ -52,6 +61,12 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--leave-out", action="append", default=[], metavar="HANDLE", help="decline this fact's suggestions; repeatable"
     )
+
+    parser = commands.add_operation(
+        "line move", run_move, "Give personal facts to the team, or make the team's yours.", "lm_my4be1 --to team"
+    )
+    parser.add_argument("handles", nargs="+", metavar="HANDLE")
+    parser.add_argument("--to", choices=("team", "personal"), required=True, help="whose they become")
 
     parser = commands.add_operation(
         "line mend", run_mend, "Give facts the headings, scopes and new words that their rules files have.", "lm_4be1"
@@ -78,10 +93,15 @@ def run_add(service: Service, args: argparse.Namespace) -> int:
     scope = given_scope(args)
     if not args.replaces:
         return operate(
-            args, service.facts.add(texts, source_ref=source_ref, file=file, reason=args.reason, scope=scope)
+            args,
+            service.facts.add(
+                texts, source_ref=source_ref, file=file, reason=args.reason, scope=scope, personal=args.personal
+            ),
         )
-    if file or source_ref or any(scope.values()):
-        raise CompoundMemoryError("USAGE", "--replaces takes only the new words. Change the scope with `line scope`.")
+    if file or source_ref or any(scope.values()) or args.personal is not None:
+        raise CompoundMemoryError(
+            "USAGE", "--replaces takes only the new words. Change the rest with `line scope` or `line move`."
+        )
     return operate(args, service.facts.edit(args.replaces, texts[0], reason=args.reason))
 
 
@@ -114,6 +134,10 @@ def _run_suggest(service: Service, args: argparse.Namespace) -> int:
     return operate(args, pending)
 
 
+def run_move(service: Service, args: argparse.Namespace) -> int:
+    return operate(args, service.facts.move(args.handles, personal=args.to == "personal", reason=args.reason))
+
+
 def run_mend(service: Service, args: argparse.Namespace) -> int:
     return operate(args, service.facts.mend(args.handles, reason=args.reason))
 
@@ -136,4 +160,5 @@ def run_retire(service: Service, args: argparse.Namespace) -> int:
 
 def _row(fact: ListedFact) -> tuple[str, ...]:
     scope = Scope.from_json(fact).in_words()
-    return fact["handle"], fact["status"], f"{fact['value']} [{scope}]" if scope else fact["value"]
+    status = f"{fact['status']}, mine" if fact["personal"] else fact["status"]
+    return fact["handle"], status, f"{fact['value']} [{scope}]" if scope else fact["value"]
