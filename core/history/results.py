@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
-from compound_memory.core.store.results import DispositionFields, Listing, QuoteFields, Reach, ScopeKeys, _Item
+from compound_memory.core.store.results import (
+    DispositionFields,
+    Listing,
+    QuoteFields,
+    Reach,
+    ScopeKeys,
+    ScopeKeysButBefore,
+    _Item,
+)
 
 
 def listing(name: str, items: Sequence[_Item], limit: int | None = None) -> Listing[_Item]:
@@ -100,7 +108,7 @@ class Why(Reach, ScopeKeys):
     saidBy: NotRequired[str]
 
 
-class Effect(ScopeKeys):
+class Effect(ScopeKeysButBefore):
     action: str  # added, restored, rescoped, vouched for, superseded, archived, dismissed, undone, ...
     kind: str  # that of a record, or finding, operation, receipt, guidance or setting
     ref: str
@@ -119,6 +127,7 @@ class Effect(ScopeKeys):
     details: list[str]  # refs, dates and names that the notes speak of
     # Of a fact
     handle: NotRequired[str]
+    toldBefore: NotRequired[list[str]]  # its scope's `before`
 
 
 class DiffedOperation(TypedDict):

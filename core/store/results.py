@@ -19,17 +19,22 @@ class DispositionFields(TypedDict):
     recordedAt: str
 
 
-class ScopeKeys(TypedDict, total=False):
-    """A result that is about a fact or a candidate has all of these. `Scope.from_json` reads them back."""
+class ScopeKeysButBefore(TypedDict, total=False):
+    """For a result in which `before` means something else."""
 
     paths: list[str]
     when: str | None
     always: bool
-    before: list[str]
     finishing: bool
     forbidCommand: list[str]
     forbidText: list[str]
     requireRun: list[str]
+
+
+class ScopeKeys(ScopeKeysButBefore, total=False):
+    """A result that is about a fact or a candidate has all of these. `Scope.from_json` reads them back."""
+
+    before: list[str]
 
 
 def scope_keys(scope: Scope) -> ScopeKeys:
