@@ -8,6 +8,7 @@ import os
 from compound_memory.core.agents.moments import START
 from compound_memory.core.hooks.excerpts import rank_excerpts
 from compound_memory.core.hooks.offers import Addition, Offer
+from compound_memory.core.hooks.pulled import ask_before_indexing
 from compound_memory.core.hooks.settings import HookSettings
 from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.indexes import Pages, ask_curated
@@ -20,7 +21,7 @@ from compound_memory.core.semantic.download import is_on
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from datetime import datetime
     from pathlib import Path
 
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
     from compound_memory.core.index.tables import Tables
     from compound_memory.core.index.task import Task
     from compound_memory.core.store.paths import Paths
+
+    # The guidance, what is always on, what applies now, and what fills a start pack.
+    Found = tuple[list[str], list[Offer], list[Offer], list[Offer]]
 
 MOST_EXCERPTS = 2
 INHERITED = 10
@@ -73,7 +77,7 @@ class Gatherer:
 
         room = HookSettings(self._paths.root, self._home).budgets[START.name] if standing else 0
 
-        def find(index: Tables) -> tuple[list[str], list[Offer], list[Offer], list[Offer]]:
+        def find(index: Tables) -> Found:
             self._pages = Pages(self._paths, self._home, self._now, index)
             first, last = (self._standing(index), self._working_rules(index, room)) if standing else ([], [])
             offers = []
@@ -88,7 +92,10 @@ class Gatherer:
                 offers += self._offers(index, _passages(section), "An earlier reply did not arrive.")
             return [text for _, text, refusal in json.loads(index.note(GUIDANCE)) if not refusal], first, offers, last
 
-        guidance, first, offers, last = ask_claims(self._paths, self._home, self._now, find)
+        found = None
+        if task and self._hurries and not (call or inherited or owed or by_meaning):
+            found = self._found_before_indexing(find, task, room)
+        guidance, first, offers, last = found or ask_claims(self._paths, self._home, self._now, find)
         self.addition.instruct(guidance, anyway=standing)
         self._add(first)
         # A start pack that comes with a later hook leaves that hook its own budget.
@@ -135,6 +142,19 @@ class Gatherer:
                 self.known_anyway.append(offer.keys[0])
             elif self.addition.add(offer, most) == "duplicate-claim":
                 self.known_anyway.append(offer.keys[0])
+
+    def _found_before_indexing(self, find: Callable[[Tables], Found], task: Task, room: int) -> Found | None:
+        """What the last index has for a prompt, if no fact that was pulled since could change that."""
+        if not (answered := ask_before_indexing(self._paths, self._home, find)):
+            return None
+        (_, first, offers, last), new = answered
+        starts_full = sum(len(offer.hit.body) + LEAST_LABEL for offer in (*first, *last)) > room
+        if room and (new.any_always or not starts_full):
+            return None
+        if new.bear_on(task, [*first, *offers]) or (new.any_paths and self._files_in(task.subject_text)):
+            return None
+        self.is_behind = True
+        return answered[0]
 
     def _standing(self, index: Tables) -> list[Offer]:
         always = self._whole(index, dict.fromkeys(dict(index.triggers("always")), "It is always on."))

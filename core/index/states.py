@@ -43,6 +43,7 @@ class State:
         self._stamps = self._scan()
         self.is_noted = self.noted is not None and self.noted["signature"] == self._signature()
         self.digests: dict[str, str] = {}
+        self._noted_digests: dict[str, str] = {}
         self.file_name = self.noted["index"] if self.noted and self.is_noted else self.read_digests()
 
     def watch(self, names: Iterable[str]) -> None:
@@ -54,7 +55,7 @@ class State:
         self._folders |= stamp_folders(str(self._paths.root), self._watched)
         self._stamps |= self._scan_watched()
         self.digests |= {name: _digest_of(os.path.join(self._paths.root, name)) for name in self._watched}
-        self.file_name = self._name()
+        self.file_name = self._name(self.digests)
 
     def read_digests(self) -> str:
         """Fills `digests`, reading only the files whose stats have changed. Returns the name of the state's index."""
@@ -63,10 +64,19 @@ class State:
             earlier = {
                 name: [stamp, found] for name, stamp, found in json.loads(self._file.read_bytes().split(b"\n")[1])
             }
+        self._noted_digests = {name: found for name, (_, found) in earlier.items()}
         for name, stamp in sorted(self._stamps.items()):
             known = earlier.get(name)
             self.digests[name] = str(known[1]) if known and known[0] == stamp else _digest_of(self._path_of(name))
-        return self._name()
+        return self._name(self.digests)
+
+    def files_added(self) -> list[str]:
+        """The ordinary files that came since the last note, if this release wrote it and nothing else has changed."""
+        earlier = self._noted_digests
+        if not self.noted or self.noted["index"] != self._name(earlier) or earlier.items() - self.digests.items():
+            return []
+        added = [name for name in self.digests if name not in earlier]
+        return [] if any(self.digests[name] in ("other", "oversized") for name in added) else added
 
     def is_settled(self) -> bool:
         """Whether the files still are as they were found, with no operation under way that readers look past."""
@@ -87,8 +97,8 @@ class State:
         base = self._personal if name.startswith(PERSONAL) else self._paths.root
         return os.path.join(base, name.removeprefix(PERSONAL))
 
-    def _name(self) -> str:
-        return f"index-claims-{short(scan.signature(str(self._version), dict(sorted(self.digests.items()))), 24)}.db"
+    def _name(self, digests: dict[str, str]) -> str:
+        return f"index-claims-{short(scan.signature(str(self._version), dict(sorted(digests.items()))), 24)}.db"
 
     def _signature(self) -> str:
         return scan.signature(str(self._version), self._folders, self._stamps)

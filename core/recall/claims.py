@@ -62,7 +62,7 @@ def rank_claims(index: Tables, task: Task, nearness: dict[int, float] | None = N
             held = {*line.split(), *section.headings[section.passages[at][HEADING]][1].split()}
             shared = [term for term in weights if term in held]
             by_words = per_word * sum(weights[term] for term in shared) / math.sqrt(max(1, len(held) / USUAL_TERMS))
-            if nearness is None and _is_chance(shared, task):
+            if nearness is None and is_chance(shared, task):
                 by_words = 0
             if shared or by_meaning.get(number):
                 hits.append(Hit(section, at, by_words + by_meaning.get(number, 0), terms=shared))
@@ -74,5 +74,5 @@ def best_of(hits: list[Hit]) -> list[Hit]:
     return [hit for hit in hits[:MOST_CLAIMS] if hit.score >= max(1, SHARE_OF_BEST * hits[0].score)]
 
 
-def _is_chance(shared: list[str], task: Task) -> bool:
+def is_chance(shared: list[str], task: Task) -> bool:
     return len(shared) == 1 and task.own.get(shared[0], 0) <= LONE_WORD_SHARE * sum(task.own.values()) + 1e-9
