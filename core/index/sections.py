@@ -127,7 +127,8 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
         if kind != "requireRun" or not objection(pattern):
             yield Trigger(kind, pattern, _fixed_piece(kind, pattern))
     # Only a guess would bring such a fact: from its words, its cue or the files that it happens to name.
-    is_timed = scope.always or scope.finishing or scope.patterns() or any(glob[:2] != "./" for glob in scope.paths)
+    named = {f"./{anchor['path']}" for anchor in document.extra.get("anchors", ())}
+    is_timed = scope.always or scope.finishing or scope.patterns() or not named.issuperset(scope.paths)
     if document.kind == "fact" and not is_timed:
         yield Trigger("untimed", "names files" if scope.paths else "")
     if document.kind in ("fact", "canonical"):
