@@ -149,7 +149,9 @@ def _steps(snapshot: Snapshot, asker: Asker, session_id: str) -> Iterator[_Step]
             turn = Turn(event.event_id, event.role, event.text, authored=bool(event.authored))
             yield from (part for part in parts_of(turn) if offset_of(part) >= skipped)
 
-    for window, following in pairwise(chain(windows(unread(), asker.window), [None])):
+    # Release 1.0 knew a command's windows by their digests, so those are cut as they were then.
+    cut = windows(unread(), asker.window, as_shown=asker.command is None)
+    for window, following in pairwise(chain(cut, [None])):
         assert window
         last, position = window[-1], positions[window[-1].id]
         if following is None:

@@ -13,7 +13,7 @@ from compound_memory.core.candidates.collector import Collector
 from compound_memory.core.candidates.extraction.claim import Claim, Turn
 from compound_memory.core.candidates.extraction.habits import HabitReading
 from compound_memory.core.candidates.extraction.lessons import MIN_QUOTE_CHARS
-from compound_memory.core.candidates.extraction.windows import Excerpt, passages_of
+from compound_memory.core.candidates.extraction.windows import Excerpt, passages_of, shown_length
 from compound_memory.core.candidates.harvest import offer_claim
 from compound_memory.core.candidates.nearest import nearest, nearest_claims
 from compound_memory.core.candidates.privacy import rejections_to_show
@@ -112,7 +112,7 @@ def _batches(snapshot: Snapshot, asker: Asker, session_ids: Collection[str], few
     for session_id, bookmark, failed_at in waiting:
         for event in sessions.events(snapshot, session_id, after=bookmark):
             turn = _own_words(event)
-            size = sum(end - start for start, end in passages_of(turn)) + LINE_CHARS if turn else 0
+            size = shown_length(turn) + LINE_CHARS if turn else 0
             if turn and batch.turns and (batch.size + size > asker.window or failed_at != batch.failed_at):
                 yield batch
                 batch = _Batch(failed_at)

@@ -28,7 +28,7 @@ def audit_prompt_sizes(snapshot: Snapshot, asker: Asker, unread: int) -> list[in
     if unread < 2 or asker.command is not None:
         return sizes
     total = sum(sizes) + unread * TYPICAL_CHARS
-    return [total] if total <= asker.window else [asker.window] * math.ceil(2 * total / asker.window)
+    return [total] if total <= _room(asker) else [_room(asker)] * math.ceil(2 * total / _room(asker))
 
 
 def audit_queue(asker: Asker, fewest: int) -> bool:
@@ -67,7 +67,7 @@ def _lists(snapshot: Snapshot, asker: Asker, fewest: int) -> tuple[list[ClaimLis
     cited = quotes.sources_by_candidate(snapshot)
     if len({source for ref in new for source in cited.get(ref, ())}) < fewest:
         return [], {}
-    return claim_lists(texts, new, asker.window, WAITING), {wording_id(*pair): pair[0] for pair in texts.items()}
+    return claim_lists(texts, new, _room(asker), WAITING), {wording_id(*pair): pair[0] for pair in texts.items()}
 
 
 def _texts(snapshot: Snapshot) -> dict[str, str]:
@@ -77,3 +77,8 @@ def _texts(snapshot: Snapshot) -> dict[str, str]:
 def _attempt(snapshot: Snapshot) -> str:
     """What a failed audit is remembered by. It changes with the next import."""
     return f"queue audit at {sessions.last_position(snapshot)}"
+
+
+def _room(asker: Asker) -> int:
+    """The characters of a list: as many as a call for habits has, since claims that need two are sent twice."""
+    return asker.window + 2 * asker.memory_chars

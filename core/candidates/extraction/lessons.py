@@ -50,10 +50,15 @@ class Reading:
         self._refs = {f"k{number}": ref for number, ref in enumerate(remembered, 1)}
         lines = [f"{label}: {remembered[ref]}" for label, ref in self._refs.items()]
         lines = ["Remembered claims:", *lines, ""] if lines else []
+        records: list[JsonObject] = []
         for number, ((turn, _), text) in enumerate(zip(self._shown, self._texts, strict=True), 1):
-            record = {"turn": number, "role": turn.role, "text": text} | self._about(turn)
-            lines.append(json.dumps(record, ensure_ascii=False))
-        return "\n".join(lines) + "\n"
+            goes_on = records and turn.role == records[-1]["role"] == "assistant" and "context" not in records[-1]
+            # An assistant says a little before each tool call. Only a user's own command is promised a line for each.
+            if self._method == "model" and goes_on:
+                records[-1]["text"] = f"{records[-1]['text']}\n{text}"
+            else:
+                records.append({"turn": number, "role": turn.role, "text": text} | self._about(turn))
+        return "".join(f"{line}\n" for line in (*lines, *(json.dumps(one, ensure_ascii=False) for one in records)))
 
     def _about(self, turn: Turn) -> JsonObject:
         return {} if turn.fresh else {"context": True}

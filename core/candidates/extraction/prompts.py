@@ -84,8 +84,7 @@ Answer with one JSON object and nothing else, {{"claims": [...]}}, where each cl
 - "quote": the few words that show it best, enough to be understood alone, copied exactly from one turn
 - "turn": that turn's number
 - "also": a {{"turn", "quote"}} like that from each other session
-- "known": the label of a remembered claim that is this same rule, in any words (list these too, with only their \
-quotes); else null
+- "known": the label of a remembered claim that is this same rule, in any words (list these too); else null
 {_WORDING}\
 {WHOSE}\
 - "type": preference, procedure, constraint, requirement, decision or discovery

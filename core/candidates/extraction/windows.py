@@ -18,16 +18,20 @@ class Excerpt(Turn):
     passages: tuple[tuple[int, int], ...] = ()  # The speaker's own words, judged on the whole turn.
 
 
-def windows(turns: Iterable[Turn], limit: int = WINDOW_CHARS) -> Iterator[list[Turn]]:
-    """Group turns into windows of bounded size. Appending turns can change only the last window."""
+def windows(turns: Iterable[Turn], limit: int = WINDOW_CHARS, *, as_shown: bool = False) -> Iterator[list[Turn]]:
+    """Group turns into windows of bounded size. Appending turns can change only the last window.
+
+    With `as_shown`, pastes and output take no room, so there are fewer windows.
+    """
     window: list[Turn] = []
     size = 0
     for part in (part for turn in turns for part in parts_of(turn)):
-        if size + len(part.text) > limit or len(window) == WINDOW_TURNS * limit // WINDOW_CHARS:
+        length = shown_length(part) if as_shown else len(part.text)
+        if size + length > limit or len(window) == WINDOW_TURNS * limit // WINDOW_CHARS:
             yield window
             window, size = [], 0
         window.append(part)
-        size += len(part.text)
+        size += length
     if window:
         yield window
 
@@ -50,6 +54,10 @@ def passages_of(turn: Turn) -> list[tuple[int, int]]:
             start = passages.pop()[0]
         passages.append((start, end))
     return passages
+
+
+def shown_length(turn: Turn) -> int:
+    return sum(end - start for start, end in passages_of(turn))
 
 
 def _excerpts(turn: Turn) -> Iterator[Turn]:
