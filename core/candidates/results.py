@@ -14,6 +14,7 @@ Destination = Literal["line", "personal", "wiki", "canonical", "self", "operator
 DESTINATIONS: tuple[str, ...] = get_args(Destination)
 SHARED_DESTINATIONS = ("line", "wiki", "canonical")
 FACT_DESTINATIONS = ("line", "personal")
+MINE = "mine"  # what a personal fact is tagged
 MINE_ONLY = "mine only"
 USUAL_REASONS = ("not lasting", "obvious from the code", "wrong", MINE_ONLY)  # for rejecting
 CANDIDATE_STATES = ("pending", "deferred", "accepted", "promoted", "rejected", "superseded")

@@ -12,6 +12,7 @@ from compound_memory.core.checks.finding import Finding, confirm_again, retire
 from compound_memory.core.checks.results import Remedy, Severity
 from compound_memory.core.entries.entries import load_entries
 from compound_memory.core.outputs.registrations import load_outputs
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import Snapshot
 
 _RIVALRIES: dict[str, tuple[Severity, str]] = {
@@ -27,6 +28,7 @@ def rival_claims(snapshot: Snapshot) -> Iterator[Finding]:
         newest_first = sorted(
             rivalry.refs, key=lambda ref: claims[ref].standing.latest.receipt.completed_at, reverse=True
         )
+        newest_first.sort(key=is_personal)  # The first remedy never retires the team's fact for one person's.
         keeps = tuple(
             Remedy("Keep this one", "retire", tuple(other for other in rivalry.refs if other != ref), by=ref)
             for ref in newest_first
