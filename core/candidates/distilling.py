@@ -120,7 +120,7 @@ def _read(asker: Asker, session_id: str, progress: Callable[[str], None]) -> Ite
 
 
 def _question(snapshot: Snapshot, asker: Asker, step: _Step) -> Question:
-    remembered = nearest_claims(snapshot, step.reading.text, asker.memory_chars)
+    remembered = nearest_claims(snapshot, step.reading.text, asker)
     date = f"These turns are from {step.at[:10]}.\n\n" if step.at and remembered else ""
     return step.reading.question(remembered, rejections_to_show(snapshot, asker) + date)
 

@@ -91,12 +91,12 @@ def _take(collector: Collector, claim: Claim, batch: _Batch) -> None:
 def _question(snapshot: Snapshot, asker: Asker, batch: _Batch) -> tuple[HabitReading, Question]:
     text = "\n".join(turn.text[start:end] for turn in batch.turns for start, end in passages_of(turn))
     requests, noted, session_of = habits.requests(snapshot), list[Turn](), dict(batch.session_of)
-    for event_id, start, end in nearest(requests, text, asker.memory_chars, LINE_CHARS):
+    for event_id, start, end in nearest(requests, text, asker.memory_chars, LINE_CHARS, {}):
         if event := sessions.event(snapshot, event_id):
             noted.append(Excerpt(event_id, "human", event.text[start:end], offset=start, passages=((0, end - start),)))
             session_of[event_id] = event.session_id
     reading = HabitReading(noted, batch.turns, session_of, "model" if asker.command is None else "command")
-    remembered = nearest_claims(snapshot, text, asker.memory_chars, habits_first=True)
+    remembered = nearest_claims(snapshot, text, asker, habits_first=True)
     return reading, reading.question(remembered, rejections_to_show(snapshot, asker))
 
 

@@ -3,17 +3,18 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
 
 from compound_memory.core.candidates.candidate import OPEN, in_states
 from compound_memory.core.candidates.extraction.wording import topic_words
 from compound_memory.core.candidates.known import date_of, known_claims
-from compound_memory.core.candidates.privacy import may_send
+from compound_memory.core.candidates.privacy import MINE_ONLY, may_send
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.llm.asking import Asker
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import quotes
+from compound_memory.core.store.tables import candidates, quotes
 
 K = TypeVar("K")
 
@@ -22,17 +23,25 @@ _quoted = json.JSONEncoder(ensure_ascii=False).encode
 _words = lru_cache(maxsize=20_000)(topic_words)
 
 
-def nearest_claims(snapshot: Snapshot, text: str, characters: int, *, habits_first: bool = False) -> dict[str, str]:
-    """All claims by ref, each quoted and dated, or as many of the nearest to `text` as fit in `characters`."""
+def nearest_claims(snapshot: Snapshot, text: str, asker: Asker, *, habits_first: bool = False) -> dict[str, str]:
+    """All claims by ref, each quoted and dated, or as many of the nearest to `text` as the model has room for.
+
+    Where the user allows it, rejected ones take what room is left, or they would come back in other words.
+    """
     claims = snapshot.memo("claims to show a model", lambda: _claims(snapshot))
-    asked_in = quotes.sessions_asked_in(snapshot, None) if habits_first else {}
-    first = {ref for ref, sessions in asked_in.items() if len(sessions) > 1}
-    chosen = nearest(claims, text, characters, _LINE_CHARS, first)
-    return {ref: f"{_quoted(redact(claims[ref]))} {date_of(snapshot, ref)[:10]}" for ref in chosen}
+    rejected = snapshot.memo("rejected claims", lambda: _rejected(snapshot)) if asker.may_see_rejections else {}
+    ranks = dict.fromkeys(rejected, 1)
+    if habits_first:
+        ranks |= {ref: -1 for ref, sessions in quotes.sessions_asked_in(snapshot, None).items() if len(sessions) > 1}
+    texts = claims | rejected
+    return {
+        ref: f"{_quoted(redact(texts[ref]))} {'rejected' if ref in rejected else date_of(snapshot, ref)[:10]}"
+        for ref in nearest(texts, text, asker.memory_chars, _LINE_CHARS, ranks)
+    }
 
 
-def nearest(texts: Mapping[K, str], text: str, characters: int, line: int, first: Collection[K] = ()) -> list[K]:
-    """As many keys as fit in `characters`, at `line` more for each: first those whose rarer words are in `text`."""
+def nearest(texts: Mapping[K, str], text: str, characters: int, line: int, ranks: Mapping[K, int]) -> list[K]:
+    """As many keys as fit in `characters`, at `line` more for each: by rank, then by the rarer words in `text`."""
     holding = Counter(word for one in texts.values() for word in _words(one))
     weights = {word: math.log(1 + len(texts) / count) for word, count in holding.items()}
     said = topic_words(text)
@@ -42,7 +51,7 @@ def nearest(texts: Mapping[K, str], text: str, characters: int, line: int, first
         return sum(weights[word] for word in words & said) / math.sqrt(1 + sum(weights[word] for word in words))
 
     chosen = []
-    for key in sorted(texts, key=lambda key: (key not in first, -round(nearness(key), 6))):
+    for key in sorted(texts, key=lambda key: (ranks.get(key, 0), -round(nearness(key), 6))):
         if (size := len(texts[key]) + line) <= characters:
             chosen.append(key)
             characters -= size
@@ -55,3 +64,14 @@ def _claims(snapshot: Snapshot) -> dict[str, str]:
         if not candidate.is_scrap:  # The model is there to write those better.
             texts[candidate.candidate_id] = candidate.assertion
     return {ref: text for ref, text in texts.items() if may_send(snapshot, ref)}
+
+
+def _rejected(snapshot: Snapshot) -> dict[str, str]:
+    """What was rejected as "mine only" may come back, as personal."""
+    reasons = candidates.rejections(snapshot)
+    return {
+        one.candidate_id: one.assertion
+        for one in in_states(snapshot, "rejected")
+        if one.candidate_id in reasons and reasons[one.candidate_id] != MINE_ONLY
+        if not one.is_scrap and may_send(snapshot, one.candidate_id)
+    }

@@ -57,7 +57,7 @@ def test_a_habit_is_one_row_at_the_top_with_a_verified_quote_from_each_session(p
     assert (item["assertion"], item["sessions"], item["when"]) == (LINT, 3, "finishing")
     assert sorted(quote["quote"] for quote in item["evidence"]) == sorted(ASKS.values())
     wording = Service(project.root).triage.wordings()[row.key]
-    assert "you asked for this in 3 sessions" in claim_lines(row, wording, None, False, (), 200)[0].plain
+    assert "you asked for this in 3 sessions" in claim_lines(row, wording, None, False, (), 200, ())[0].plain
 
 
 def test_only_the_persons_own_words_are_shown_and_masked(project, model):

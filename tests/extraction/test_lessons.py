@@ -2,11 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 from stand_ins import StandIn
 from support import claude_lines
 
+from compound_memory.core.api import Memory
 from compound_memory.core.service import Service
 from compound_memory.core.store.digests import digest_json
 from compound_memory.core.store.snapshot import snapshot_of
@@ -114,11 +116,14 @@ def test_an_assistant_that_repeats_our_pack_is_no_evidence(project, model):
     assert project.candidates() == []
 
 
-def test_a_claim_that_replaces_a_fact_says_so(project, model):
-    handle = project.add(PNPM)
+@pytest.mark.parametrize(("month", "is_newer"), [(2, True), (4, False)])
+def test_a_claim_replaces_only_an_older_fact(project, model, month, is_newer):
+    adding = Memory(project.root, clock=lambda: datetime(2026, month, 1, tzinfo=UTC)).add_facts(PNPM)
+    (handle,) = adding.confirm(adding.preview()["operationId"])["handles"]
     claim = {"assertion": "Bun is the installer.", "quote": "moved to bun?", "replaces": "k1"}
     distil(project, model, "a", ["why pnpm, haven't we moved to bun?"], claim)
-    assert [item["supersedes"] for item in project.candidates()] == [[handle]]
+    (item,) = project.candidates()
+    assert (item["supersedes"], item["conflictsWith"]) == ([handle] if is_newer else [], [handle])
 
 
 def test_a_rejected_lesson_does_not_come_back_in_other_words(project, model):
