@@ -57,7 +57,7 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
             yield Paragraph()
         yield from (one._replace(anchor=None) if first else one for one in evidence(candidate))
         return
-    yield from past_pauses(line for line in candidate.get("past", ()) if not line.startswith(" "))
+    yield from past_pauses(line for line in candidate["past"] if not line.startswith(" "))
     for place in candidate["context"]:
         for turn in filter(lambda turn: turn["quote"], place["turns"]):
             said = f"{turn['role']}, {when(place['at']) or brief(place['source'])}: "
@@ -74,7 +74,7 @@ def beside(candidate: OpenedCandidate, marks: Mapping[str, Mark], *, is_roomy: b
 
 def evidence(candidate: OpenedCandidate) -> Iterator[Paragraph]:
     """What its patterns would have paused; then each quote, highlighted within the turns around it."""
-    if past := candidate.get("past"):
+    if past := candidate["past"]:
         yield from (*past_pauses(past), Paragraph())
     for number, place in enumerate(candidate["context"]):
         if number:

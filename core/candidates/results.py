@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, NotRequired, TypedDict, get_args
+from typing import Literal, NamedTuple, TypedDict, get_args
 
 from compound_memory.core.llm.results import ModelCost
 from compound_memory.core.store.results import IntakeCounts, QuoteFields, ScopeKeys
@@ -112,7 +112,7 @@ class OpenedCandidate(ShownCandidate):
     folded: list[str]
     replaceable: list[Rival]
     destination: Destination
-    past: NotRequired[list[str]]  # how often its patterns would have paused the user's past sessions
+    past: list[str]  # how often its patterns would have paused the user's past sessions
 
 
 class CandidateVersion(TypedDict):

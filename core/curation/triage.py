@@ -7,7 +7,9 @@ from compound_memory.core.candidates.decisions import Decision
 from compound_memory.core.candidates.inspection import show_candidate
 from compound_memory.core.candidates.links import load_links
 from compound_memory.core.candidates.results import Destination, OpenedCandidate, Row
+from compound_memory.core.history.past_pauses import past_pauses
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.scope import Scope
 
 _OPPOSED = ("supersedes", "conflicts")
 _STANDING = ("active", "pending", "deferred")
@@ -26,6 +28,7 @@ def open_row(snapshot: Snapshot, row: Row) -> OpenedCandidate:
         "folded": list(folded.values()),
         "replaceable": [rival for rival in standing if rival["relation"] in _OPPOSED] or standing,
         "destination": row.usual_destination,
+        "past": past_pauses(snapshot, Scope.from_json(shown)),
     }
 
 

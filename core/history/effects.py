@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from typing import cast
 
 from compound_memory.core.candidates.known import known_claims
 from compound_memory.core.checks.scan import scan
@@ -18,7 +19,7 @@ from compound_memory.core.store.ledger import Event, Ledger, Standing, resolve
 from compound_memory.core.store.models import ERASED, SCOPE_PREFIX, Receipt
 from compound_memory.core.store.overrules import shown
 from compound_memory.core.store.purged import escaped_purge
-from compound_memory.core.store.results import put_scope_keys
+from compound_memory.core.store.results import ScopeKeys, scope_keys
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.text.scope import Scope
 from compound_memory.core.wiki.pages import load_page
@@ -184,7 +185,9 @@ def _name(snapshot: Snapshot, standing: Standing) -> str | None:
 def _add_scope(effect: Effect, scope: Scope, earlier: Scope | None) -> None:
     scope = scope.through(redact)
     effect["handle"] = effect["ref"]
-    put_scope_keys(effect, scope)
+    keys = scope_keys(scope)
+    effect["toldBefore"] = keys.pop("before")
+    cast(ScopeKeys, effect).update(keys)
     effect["scope"] = str(scope) if scope or earlier else None
     effect["scopeBefore"] = None if earlier is None else str(earlier.through(redact))
 

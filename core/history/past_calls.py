@@ -14,12 +14,13 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.transcripts.source import parse_line
 from compound_memory.core.evidence.transcripts.streams import opened
 from compound_memory.core.evidence.transcripts.values import array, obj, objects, string
+from compound_memory.core.hooks import payloads
 from compound_memory.core.recall.scoped import project_paths
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
 from compound_memory.core.text.decoding import JsonObject
-from compound_memory.core.text.patterns import patch_edits, tool_commands
+from compound_memory.core.text.patterns import tool_commands
 from compound_memory.core.text.shell import Command, simple_commands
 
 # A preview must stay quick, so only the newest sessions are read, up to either of these.
@@ -33,12 +34,12 @@ class Call:
     """A command, a call of an MCP tool, or edits. With none of them, it is the end of a turn."""
 
     line: str = ""
-    tool: str = ""
-    edits: list[tuple[str, str, str]] = field(default_factory=list)  # each file, with its text before and after
+    is_tool: bool = False
+    edits: list[tuple[str, str | None, str]] = field(default_factory=list)  # as a hook reads them
 
     @cached_property
     def commands(self) -> list[Command]:
-        return tool_commands(self.tool) if self.tool else simple_commands(self.line)
+        return tool_commands(self.line) if self.is_tool else simple_commands(self.line)
 
 
 def past_sessions(snapshot: Snapshot) -> tuple[list[list[Call]], bool]:
@@ -82,10 +83,10 @@ def _calls(copy: Path, root: str, seen: set[str]) -> Iterator[Call]:
             if identity and identity in seen:
                 continue
             seen.add(identity)
-            call = _call(use)
-            call.edits = [(path, old, new) for file, old, new in call.edits if (path := _path(file, cwd, root, top))]
-            if call.line or call.tool or call.edits:
-                yield call
+            call = _call(use, cwd)
+            edits = [(path, old, new) for file, old, new in call.edits if (path := _path(file, cwd, root, top))]
+            if (line := call.command or " ".join(call.mcp_names)) or edits:
+                yield Call(line, bool(call.mcp_names), edits)
     yield Call()
 
 
@@ -98,21 +99,13 @@ def _records(copy: Path) -> Iterator[JsonObject]:
                 yield obj(parse_line(line))
 
 
-def _call(use: JsonObject) -> Call:
-    name, given = string(use.get("namespace")) + string(use.get("name")), use.get("input") or use.get("action")
-    if name.startswith("mcp__"):
-        return Call(line=name, tool=name)
-    arguments = obj(given or parse_line(string(use.get("arguments")).encode("utf-8", "replace")))
-    command = arguments.get("command") or arguments.get("cmd")
-    line = shlex.join(map(string, array(command))) or string(command)
-    if "*** Begin Patch" in (patch := line or string(given) or string(arguments.get("input"))):
-        return Call(edits=patch_edits(patch))
-    edits = [
-        (string(arguments.get("file_path")), string(edit.get("old_string")), new)
-        for edit in objects(arguments.get("edits")) or [arguments]
-        if isinstance(new := edit.get("new_string", edit.get("content")), str)
-    ]
-    return Call(line, edits=edits)
+def _call(use: JsonObject, cwd: str) -> payloads.Call:
+    """A logged call, as a hook would have been given it."""
+    given = use.get("input") or use.get("action") or parse_line(string(use.get("arguments")).encode("utf-8", "replace"))
+    if words := array(obj(given).get("command")):
+        given = {"command": shlex.join(map(string, words))}
+    name = string(use.get("namespace")) + string(use.get("name"))
+    return payloads.Call({"cwd": cwd or os.sep, "tool_name": name, "tool_input": given})
 
 
 def _path(file: str, cwd: str, root: str, top: str) -> str:

@@ -3,16 +3,21 @@
 What this returns is for the user's eyes. It goes into no receipt, no operation's id and no prompt.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from compound_memory.core.guards.secrets import redact
-from compound_memory.core.history.past_calls import Call, past_sessions
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import matches
 from compound_memory.core.text.patterns import added_text, command_holds, program_of
 from compound_memory.core.text.scope import Scope
+
+if TYPE_CHECKING:
+    from compound_memory.core.history.past_calls import Call
 
 EXAMPLES = 3
 EXAMPLE_CHARACTERS = 100
@@ -22,6 +27,8 @@ def past_pauses(snapshot: Snapshot, scope: Scope) -> list[str]:
     """A line for each pattern, with its examples indented below it."""
     if not scope.patterns():
         return []
+    from compound_memory.core.history.past_calls import past_sessions
+
     sessions, are_all = past_sessions(snapshot)
     if not sessions:
         return ["Not tried on your past: no Claude Code or Codex session is here. `sessions sync` brings them."]
@@ -62,7 +69,7 @@ def _additions(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
         for path, old, new in call.edits:
             if (line := added_text(pattern, old or written.get(path, ""), new)) and _covers(scope, path):
                 added.append(f"{path}: {line}")
-            if not old:
+            if old is None:
                 written[path] = new
         yield from added[:1]
 

@@ -8,6 +8,7 @@ from compound_memory.core.candidates.decisions import Decision
 from compound_memory.core.candidates.queue import WAITING, missing_by_key, revealed
 from compound_memory.core.curation import triage
 from compound_memory.core.facts.scopes import checked_scope
+from compound_memory.core.history.past_pauses import past_pauses
 from compound_memory.core.service.area import Area
 from compound_memory.core.service.results import (
     CandidateText,
@@ -30,9 +31,7 @@ from compound_memory.core.text.scope import Scope, ScopeChange, joined
 class Triage(Area):
     def open(self, row: Row) -> OpenedCandidate:
         with self._reading() as snapshot:
-            opened = triage.open_row(snapshot, row)
-        opened["past"] = self.past_pauses(opened)
-        return opened
+            return triage.open_row(snapshot, row)
 
     def wordings(self, *, rejected: bool = False) -> dict[str, Wording]:
         """The wording of each candidate that waits, by ID@VERSION."""
@@ -71,13 +70,8 @@ class Triage(Area):
 
     def past_pauses(self, given: Mapping[str, object]) -> list[str]:
         """How often the patterns of a scope would have paused the user's past sessions, in lines."""
-        scope = Scope.from_json(given)
-        if not scope.patterns():
-            return []
-        from compound_memory.core.history.past_pauses import past_pauses
-
         with self._reading() as snapshot:
-            return past_pauses(snapshot, scope)
+            return past_pauses(snapshot, Scope.from_json(given))
 
     def set_scope(self, rows: Sequence[Row], given: ScopeChange) -> None:
         """Set the scope that each of these rows gets on becoming a fact."""

@@ -59,12 +59,12 @@ def added_lines(pattern: str, old: Sequence[str], new: Sequence[str]) -> list[in
     landmarks = {line for line, count in in_old.items() if count == in_new[line] == 1}
     was, now = _places(old, landmarks), _places(new, landmarks)
     # Lines are paired where they stood, then wherever they moved to. What is left at one place was changed there.
-    for same in (slice(0, 2), slice(1, 2), slice(0, 1)):
+    for start, end in ((0, 2), (1, 2), (0, 1)):
         waiting: dict[tuple[str, ...], list[int]] = {}
         for at in reversed(gone):
-            waiting.setdefault(was[at][same], []).append(at)
+            waiting.setdefault(was[at][start:end], []).append(at)
         for at in list(come):
-            earlier = waiting.get(now[at][same], [])
+            earlier = waiting.get(now[at][start:end], [])
             while earlier and at in come:
                 paired = min(come[at], gone[earlier[-1]])
                 come[at] -= paired

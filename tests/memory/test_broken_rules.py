@@ -55,7 +55,8 @@ def test_only_added_lines_of_the_projects_own_text_are_found(project):
 
 def test_a_path_narrows_it_and_a_dismissal_follows_the_line(tmp_path):
     Project(tmp_path / "top", use=False)
-    project = Project(tmp_path / "top/app", git=False)
+    project = Project(tmp_path / "top/app", git=False, use=False)
+    project.apply("use", "--root", project.root)
     project.write("src/a.js", "console.log(0)\n")
     handle = project.add(RULE, "--forbid-text", "console.log(", "--path", "src")
     project.commit()
