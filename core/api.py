@@ -154,6 +154,13 @@ class Memory:
         """Stop serving facts, entries, pages or outputs."""
         return self._service().records.retire(refs, by=by, reason=reason)
 
+    def publish(
+        self, *files: PathName, remove: bool = False, rewrite: bool = False, reason: str | None = None
+    ) -> Operation:
+        """Keep the team's facts in these Markdown files, `AGENTS.md` at first, and adopt the edits made there."""
+        paths = [Path(self.root, file) for file in files]
+        return self._service().records.publish(paths, remove=remove, rewrite=rewrite, reason=reason)
+
     def undo(self, operation_id: str, *, reason: str | None = None) -> Operation:
         """Reverse an operation."""
         return self._service().records.undo(operation_id, reason=reason)

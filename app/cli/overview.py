@@ -15,7 +15,7 @@ JOBS = {
     "reviewing candidates": ("review", "candidates"),
     "editing memory": ("line", "wiki", "update", "retire", "vouch"),
     "serving agents": ("search", "get", "mcp", "hook"),
-    "working in a team": ("diff", "check", "dismiss"),
+    "working in a team": ("publish", "diff", "check", "dismiss"),
     "looking back": ("why", "usage", "log", "undo"),
     "upkeep": ("audit", "maintain", "repair", "discard", "purge"),
 }

@@ -27,7 +27,7 @@ GROUPS = {
     "lookup": ("search", "get"),
     "launching": ("console", "demo", "mcp", "hook"),
     "sources": ("ingest", "capture-output"),
-    "workspace": ("use", "maintain", "repair"),
+    "workspace": ("use", "publish", "maintain", "repair"),
 }
 
 

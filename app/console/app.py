@@ -62,7 +62,17 @@ LIGHT = Theme(
 
 TOAST_SECONDS = {"information": 6, "warning": 6, "error": 20}
 
-_NEED_MEMORY = ("read", "distil", "browse", "history", "playground", "sync", "import_documents", "import_history")
+_NEED_MEMORY = (
+    "read",
+    "distil",
+    "browse",
+    "history",
+    "playground",
+    "sync",
+    "import_documents",
+    "import_history",
+    "publish",
+)
 
 
 class Console(StoreApp):
@@ -185,6 +195,11 @@ class Console(StoreApp):
         from compound_memory.app.console.intake import import_history
 
         await import_history(self)
+
+    async def action_publish(self) -> None:
+        from compound_memory.app.console.confirming import operate
+
+        await operate(self, "Publish", lambda service: service.records.publish(), nothing="The rules are up to date.")
 
     async def action_set_up(self) -> None:
         from compound_memory.app.console.intake import set_up

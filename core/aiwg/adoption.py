@@ -39,7 +39,7 @@ def plan_adoption(draft: Draft) -> None:
 
 def _adopt_lines(draft: Draft, pair: Pair, repairing: bool) -> bool:
     found = inspect_lines(draft, load_baseline(draft), pair)
-    adopt_facts(draft, found)
+    adopt_facts(draft, found.edits, found.redacted)
     for journal in pair.journals:
         _set_aside(draft, journal, "a write that AIWG did not finish, now adopted")
     faults = {name: fault for name, fault in found.faults.items() if name not in pair.journals}

@@ -1,13 +1,13 @@
-"""Staging the edits found in line memory's files as facts."""
+"""Staging lines that were edited by hand as facts: those of AIWG's line memory, and those of a published file."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 
-from compound_memory.core.aiwg.line_edits import FactEdit, LineInspection
+from compound_memory.core.aiwg.line_edits import FactEdit
 from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_handle
 from compound_memory.core.facts.anchors import Code
 from compound_memory.core.facts.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
@@ -16,7 +16,7 @@ from compound_memory.core.guards.content import instruction_like
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, State
-from compound_memory.core.store.paths import FACTS, SETTINGS
+from compound_memory.core.store.paths import FACTS, SETTINGS, is_personal
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.results import DispositionFields
 from compound_memory.core.text.decoding import JsonObject
@@ -28,16 +28,22 @@ _USAGE = ("createdAt", "updatedAt", "lastAccessedAt", "accessCount")
 _CANDIDATE = re.compile(r"session-candidate:([A-Za-z0-9:._-]{1,128}):v(\d{1,9})")
 
 
-def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
-    edits = inspection.edits
+def adopt_facts(
+    draft: Draft, edits: Sequence[FactEdit], redacted: Collection[str] = (), reworded: Mapping[str, str] | None = None
+) -> None:
+    """Stage the edits. `reworded` gives a deleted fact's new handle, if the caller has paired the lines itself."""
     if not edits:
         return
-    earlier = {collapse(fact.value): fact for fact in load_facts(draft) if fact.state == "active"}
+    shared = (fact for fact in load_facts(draft) if not is_personal(fact.handle))
+    earlier = {collapse(fact.value): fact for fact in shared if fact.state == "active"}
     objections = {edit.handle: reason for edit in edits if edit.state == "active" and (reason := _objection(edit))}
     served = [edit for edit in edits if edit.state == "active" and edit.handle not in objections]
     new = [edit.value for edit in served if edit.handle not in draft.ledger.standings]
     anchors = dict(zip(new, Code(draft.root).anchors_of(new), strict=True))
-    reworded, retired = _rewordings(edits, served), {edit.handle for edit in edits if edit.state != "active"}
+    retired = {edit.handle for edit in edits if edit.state != "active"}
+    if reworded is None:
+        deleted = {edit.handle: edit.value for edit in edits if edit.entry is None and edit.state == "archived"}
+        reworded = rewordings(deleted, {edit.handle: edit.value for edit in served if edit.entry is None})
     former = {new: load_fact(draft, old) for old, new in reworded.items()}
     for edit in edits:
         state, replaced_by = edit.state, _replacement(edit)
@@ -52,7 +58,7 @@ def adopt_facts(draft: Draft, inspection: LineInspection) -> None:
         if edit.entry and (edit.entry.status, state) == ("active", "removed"):
             draft.report.note(f"{edit.handle} has no line in the text, so it is kept as removed.")
         _stage(draft, edit, state, replaced_by, anchors.get(edit.value, []), former.get(edit.handle))
-        if edit.value in inspection.redacted:
+        if edit.value in redacted:
             draft.report.note(f"{edit.handle} held a secret, which is redacted. Revoke it where it was issued.")
     for old, successor in reworded.items():
         carry_scope(draft, old, successor)
@@ -130,16 +136,24 @@ def _replacement(edit: FactEdit) -> str | None:
     return named if named and is_handle(named) and edit.state != "active" else None
 
 
-def _rewordings(edits: Sequence[FactEdit], served: Sequence[FactEdit]) -> dict[str, str]:
-    """For each deleted line that was typed again in other words, the new handle."""
-    typed = {edit.handle: edit.value for edit in served if edit.entry is None}
-    pairs = {}
-    for edit in edits:
-        deleted = edit.entry is None and edit.state == "archived"
-        if deleted and (match := process.extractOne(edit.value, typed, scorer=fuzz.ratio, score_cutoff=REWORDED)):
-            pairs[edit.handle] = match[2]
-            del typed[match[2]]
+def rewordings(deleted: Mapping[str, str], typed: Mapping[str, str]) -> dict[str, str]:
+    """For each deleted line that was typed again in other words, the key of those. The likest are paired first."""
+    alike = [
+        (-fuzz.ratio(words, new_words), old, new)
+        for old, words in deleted.items()
+        for new, new_words in typed.items()
+        if fuzz.ratio(words, new_words, score_cutoff=REWORDED) or _only_grew(*sorted((words, new_words), key=len))
+    ]
+    pairs: dict[str, str] = {}
+    for _, old, new in sorted(alike):
+        if old not in pairs and new not in pairs.values():
+            pairs[old] = new
     return pairs
+
+
+def _only_grew(shorter: str, longer: str) -> bool:
+    """Whether one line is the other with a clause more, however long that is."""
+    return " " in shorter and shorter.rstrip(".") in longer
 
 
 def _settle_twins(draft: Draft, edit: FactEdit, twin: Fact) -> tuple[State, str | None]:

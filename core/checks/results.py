@@ -27,6 +27,8 @@ class Remedy:
         "line scope --drop-unmatched",
         "line mend",
         "line add --replaces",  # A person adds the new words.
+        "publish",
+        "publish --rewrite",
         "repair",
     ]
     refs: tuple[str, ...]

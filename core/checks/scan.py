@@ -1,6 +1,15 @@
 """The scan that `review`, `check` and the console share."""
 
-from compound_memory.core.checks import claims, overrules, pages, records, references, rules_paths, stale_code
+from compound_memory.core.checks import (
+    claims,
+    overrules,
+    pages,
+    published,
+    records,
+    references,
+    rules_paths,
+    stale_code,
+)
 from compound_memory.core.checks.finding import SEVERITIES, Finding
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 
@@ -14,6 +23,7 @@ _CHECKS = (
     claims.changed_rules,
     stale_code.unmatched_scopes,
     rules_paths.missing_paths,
+    published.published_files,
     overrules.overruled_guards,
     overrules.agents_approvals,
     records.record_files,

@@ -10,7 +10,8 @@ END = "<!-- compound-memory:end -->"
 LINKED_FILE = "AGENTS.reference.md"  # holds what is over the budget, in a block of its own; no agent loads it unasked
 
 # A marker in a code fence is an example.
-_BLOCK = rf"(?ms)^[ \t]*+(```|~~~).*?^[ \t]*+\1|(?P<block>(?:^|(?<=\A\ufeff))[ \t]*+{BEGIN}.*?^[ \t]*+{END})"
+_FENCED = r"(?ms)^[ \t]*+(```|~~~).*?^[ \t]*+\1"
+_BLOCK = rf"{_FENCED}|(?P<block>(?:^|(?<=\A\ufeff))[ \t]*+{BEGIN}.*?^[ \t]*+{END})"
 _CODE_SPAN = r"(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _BULLET = r"([ \t]*)(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
@@ -32,15 +33,16 @@ class Part:
         self.heading = heading
         self.label = label
         self.words = words
-
-    @property
-    def is_nested(self) -> bool:
-        return self.kind == "rule" and self.written[0] in " \t"
+        self.is_nested = False
 
 
 def block_spans(text: str) -> list[tuple[int, int]]:
     """Where each block starts and ends, with its markers. A file has one, unless someone copied it."""
     return [found.span() for found in re.finditer(_BLOCK, text) if found["block"]] if BEGIN in text else []
+
+
+def has_marker(text: str) -> bool:
+    return bool(re.search(rf"(?m)^[ \t]*+(?:{BEGIN}|{END})", re.sub(_FENCED, "", text)))
 
 
 def without_block(text: str) -> str:
@@ -51,6 +53,13 @@ def without_block(text: str) -> str:
             text = re.sub(r"(?:\A|(?<=\n))\r?\n\Z", "", before) + re.sub(r"\A\r?\n", "", after)
         else:
             text = re.sub(r"(?:\r?\n){1,2}\Z", "", before)
+    return text
+
+
+def block_emptied(text: str) -> str:
+    """The text with empty lines for its block, so that the others keep their numbers."""
+    for start, end in reversed(block_spans(text)):
+        text = text[:start] + "\n" * text.count("\n", start, end) + text[end:]
     return text
 
 
@@ -74,10 +83,11 @@ def parts_of(body: str) -> list[Part]:
     """Their `written` texts, joined, are the body."""
     parts: list[Part] = []
     heading = lead = ""
+    margin = len(body)  # of the section's outer list
     for kind, written in _stretches(body):
-        words, label = " ".join(written.split()), ""
+        words, label, is_nested = " ".join(written.split()), "", False
         if kind == "heading":
-            heading, lead = words.strip("# "), ""
+            heading, lead, margin = words.strip("# "), "", len(body)
         elif kind == "prose":
             kind = "rule" if any(part.written.startswith("###") for part in parts) else "other"
         elif kind == "rule":
@@ -85,12 +95,15 @@ def parts_of(body: str) -> list[Part]:
         if kind == "rule":
             if words.startswith(("**", "__")) and (found := re.match(_LABEL, words)):
                 label, words = found[2], words[found.end() :]
-            if written[0] in " \t":
+            indent = len(written) - len(written.lstrip())
+            is_nested, margin = indent > margin, min(indent, margin)
+            if is_nested:
                 label = label or lead
             else:
                 lead = "" if words else label
             kind = "rule" if words else "lead" if label else "other"
         parts.append(Part(kind, written, heading, label, unescaped(words) if kind == "rule" else ""))
+        parts[-1].is_nested = is_nested and kind == "rule"
     return parts
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from compound_memory.core.documents.published import BEGIN, without_block
 from compound_memory.core.documents.rules_files import outside_origin, place_of
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.prefixes import Growing, Lengths, stage_on_prefixes
@@ -41,6 +42,7 @@ from compound_memory.core.store.results import PreservedSource, PreviewKeys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sources
 from compound_memory.core.text.decoding import decode, encoding_notes
+from compound_memory.core.text.saved_text import SavedText
 
 TRANSCRIPT = "session-transcript"
 _KINDS = {
@@ -130,7 +132,12 @@ def preserve_document(
     draft: Draft, file: Path, content: bytes, *, exactly: bool = True, private: bool = False, origin: str | None = None
 ) -> Intake:
     """Stage a copy of a document. Unless `exactly`, an existing one that differs only in line ends will do."""
-    origin, spellings = origin or origin_of(draft, file), line_end_digests(content)
+    origin = origin or origin_of(draft, file)
+    if BEGIN in decode(content):  # Its words are memory already, and a purge could not take them out of a copy.
+        saved = SavedText(content, origin)
+        content = saved.encode(without_block(saved.text))
+        draft.report.note(f"The published rules in {origin} are left out of its copy.")
+    spellings = line_end_digests(content)
     private = private or has_private_name(origin) or is_private_file(draft, locator_of(draft.root, file) or "")
     for spelling in spellings:
         _refuse_purged(draft, origin, spelling)
@@ -140,7 +147,7 @@ def preserve_document(
     draft.report.notes += encoding_notes(content, origin)
     if not duplicate and (private or holds_secret(decode(content))):
         known[content_digest] = f"{PRIVATE_PREFIX}{DOCUMENTS}/{name}"
-        draft.copy(f"{DOCUMENTS}/{name}", Copy(file, len(content), content_digest), area="private")
+        draft.write(f"{DOCUMENTS}/{name}", content, area="private")
         sources.add(draft, f"{DOCUMENTS}/{name}", origin, WIKI_ROUTE, None, len(content), content_digest)
         rest = "" if draft.intent.allow_flagged else " and all else is redacted"
         if private:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from compound_memory.core.candidates.decisions import Decision, plan_decisions
 from compound_memory.core.checks.audited import all_findings
 from compound_memory.core.checks.broken_rules import broken_anywhere
+from compound_memory.core.checks.published import plan_publish
 from compound_memory.core.checks.results import Remedy
 from compound_memory.core.curation.mending import plan_line_mend
 from compound_memory.core.curation.retiring import plan_discard, plan_retire, plan_vouch
@@ -54,6 +55,8 @@ def plan_remedy(draft: Draft, remedy: Remedy) -> None:
             plan_line_scope(draft, remedy.refs, {}, drop_unmatched=True)
         case "line mend":
             plan_line_mend(draft, remedy.refs)
+        case "publish" | "publish --rewrite":
+            plan_publish(draft, rewrite=remedy.action != "publish")
         case "repair":
             plan_repair(draft)
         case "dismiss":

@@ -56,6 +56,11 @@ class Area:
             if name != SETTING_UP:
                 draft.require_set_up()
             planner(draft, *arguments, **options)
+            if draft.settings.publish.files or draft.intent.undoes:
+                from compound_memory.core.checks.published import stale_among
+                from compound_memory.core.publishing.following import follow_changes
+
+                follow_changes(draft, stale_among)
 
         given = inspect.signature(planner).bind(None, *arguments, **options).arguments
         request = [name, _without_defaults(planner, dict(list(given.items())[1:]))]  # The first is the draft.

@@ -1,9 +1,11 @@
 """What applies to memory of any kind: its history, and ending or renewing it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Unpack
 
 from compound_memory.core.aiwg.log_view import log_line
+from compound_memory.core.checks.published import plan_publish
 from compound_memory.core.curation.retiring import plan_discard, plan_retire, plan_vouch
 from compound_memory.core.curation.undo import plan_undo
 from compound_memory.core.history.diff import diff
@@ -57,6 +59,12 @@ class Records(Area):
 
     def vouch(self, ref: str, *more: str, reason: str | None = None) -> Operation:
         return self._operation("plan_vouch", reason, plan_vouch, ref, *more)
+
+    def publish(
+        self, files: Sequence[Path] = (), *, remove: bool = False, rewrite: bool = False, reason: str | None = None
+    ) -> Operation:
+        """Keep the team's facts in these files too, and adopt the edits made there. `rewrite` drops those."""
+        return self._operation("plan_publish", reason, plan_publish, list(files), remove, rewrite)
 
     def discard(self, locator: str, *, reason: str | None = None) -> Operation:
         return self._operation("plan_discard", reason, plan_discard, locator)

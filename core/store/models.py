@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     GetPydanticSchema,
+    StrictInt,
     ValidationError,
     model_validator,
 )
@@ -89,6 +90,8 @@ class _Details(Model):
     decisions: tuple[_Decision, ...] = ()
     promotions: tuple[_Promotion, ...] = ()
     tombstones: tuple[str, ...] = ()
+    published: dict[str, dict[str, StrictInt]] = {}
+    published_files: dict[str, bool] = {}
     receipt: JsonObject = {}
     result: JsonObject = {}
 

@@ -53,6 +53,11 @@ class OutputSettings(Table):
     folders: tuple[str, ...] = Field(default=(), max_length=100)
 
 
+class PublishSettings(Table):
+    files: tuple[str, ...] = Field(default=(), max_length=100)
+    budget: int = Field(default=12_000, ge=1000, le=1_000_000)  # characters in each file's block
+
+
 class Settings(Table):
     """The project's shared settings. Nothing here may name a command: a clone brings this file with it."""
 
@@ -62,6 +67,7 @@ class Settings(Table):
     line: LineSettings = Field(default_factory=LineSettings)
     context: ContextSettings = Field(default_factory=ContextSettings)
     outputs: OutputSettings = Field(default_factory=OutputSettings)
+    publish: PublishSettings = Field(default_factory=PublishSettings)
 
 
 class ExtractorSettings(Table):

@@ -1,4 +1,4 @@
-"""How proposing and accepting one candidate grow from 500 facts to 5,000.
+"""How proposing and accepting one candidate grow from 500 facts to 5,000, and what publishing adds at 2,000.
 
 Usage: python tests/benchmarks/one_claim.py [FACTS_A_RECEIPT ...]
 
@@ -19,6 +19,7 @@ from scale import apply, build
 from compound_memory.core import Memory
 
 SIZES = (500, 5000)
+PUBLISHED = 2000
 ROUNDS = 15
 WAITING = 20
 
@@ -50,10 +51,25 @@ def accept(memory, proposal):
     apply(memory.decide("accept", f"{proposal['candidateId']}@{proposal['version']}", to="line"))
 
 
+def publishing(folder, batch):
+    stores = {name: store(Path(folder, f"{batch}-{name}"), PUBLISHED, batch) for name in ("plain", "published")}
+    apply(stores["published"][0].publish())
+    times = defaultdict(list)
+    for turn in range(ROUNDS + 1):
+        for name, (memory, claims) in stores.items():
+            timed(times[name], accept, memory, memory.propose(claims[turn]))
+    plain, published = (statistics.median(cpu for _, cpu in times[name][1:]) for name in stores)
+    print(
+        f"{batch} facts a receipt, accept among {PUBLISHED:,}: {plain * 1000:.0f} ms of processor time,"
+        f" and {published * 1000:.0f} ms when published, {published / plain:.2f}x"
+    )
+
+
 def main(batches):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, COMPOUND_MEMORY_HOME=folder)
         for batch in batches:
+            publishing(folder, batch)
             stores = {size: store(Path(folder, f"{batch}-{size}"), size, batch) for size in SIZES}
             times = defaultdict(list)
             for turn in range(ROUNDS + 1):

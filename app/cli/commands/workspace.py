@@ -1,9 +1,10 @@
-"""`use`, `maintain` and `repair`."""
+"""`use`, `publish`, `maintain` and `repair`."""
 
 import argparse
 
 from compound_memory.app.cli.arguments import (
     add_queue_flags,
+    path_of,
     queue_limit_of,
 )
 from compound_memory.app.cli.operating import operate
@@ -47,6 +48,13 @@ def register(commands: Commands) -> None:
         help="let hooks also match by meaning, with a model that is downloaded, or taken from FOLDER",
     )
 
+    parser = commands.add_operation(
+        "publish", run_publish, "Keep the team's facts in a rules file, and adopt edits made there.", "AGENTS.md"
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a Markdown file to add (at first: AGENTS.md)")
+    parser.add_argument("--remove", action="store_true", help="take the rules out of these files, or out of all")
+    parser.add_argument("--rewrite", action="store_true", help="drop the edits made by hand instead of adopting them")
+
     parser = commands.add_operation("maintain", run_maintain, "Preview upkeep, and index pending outputs.", "--dry-run")
     add_queue_flags(parser, MAX_QUEUE_LIMIT)
     parser.add_argument("--reclaim", action="store_true", help="free the disk that the private store can spare")
@@ -66,6 +74,11 @@ def run_use(service: Service, args: argparse.Namespace) -> int:
         reason=args.reason,
     )
     return operate(args, pending)
+
+
+def run_publish(service: Service, args: argparse.Namespace) -> int:
+    files = [path_of(service, name) for name in args.files]
+    return operate(args, service.records.publish(files, remove=args.remove, rewrite=args.rewrite, reason=args.reason))
 
 
 def run_maintain(service: Service, args: argparse.Namespace) -> int:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib import import_module
 from posixpath import splitext
 
+from compound_memory.core.documents.published import block_emptied
 from compound_memory.core.errors import CompoundMemoryError, install_advice
 from compound_memory.core.text.decoding import decode, encoding_notes, is_binary
 
@@ -53,7 +54,7 @@ def to_markdown(name: str, content: bytes) -> str:
             raise UnreadableError("is not text. Save it as Markdown or plain text.")
         if form and len(content) > form.max_megabytes << 20:
             raise CompoundMemoryError("TOO_LARGE", f"{name} is over {form.max_megabytes} MB. Split it.")
-        return _converted(form.module, content) if form else decode(content)
+        return _converted(form.module, content) if form else block_emptied(decode(content))
     except UnreadableError as error:
         raise CompoundMemoryError("NOT_A_DOCUMENT", f"{name} {error}") from None
     except RecursionError:

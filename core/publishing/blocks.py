@@ -1,0 +1,210 @@
+"""A file's block, edited line by line, so that every other byte stays as a person or a formatter left it."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from compound_memory.core.documents import published
+from compound_memory.core.documents.published import BEGIN, END, LINKED_FILE, Part, escaped
+from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.publishing.layout import rank, words_mark
+from compound_memory.core.text.claim_key import claim_key
+from compound_memory.core.text.saved_text import SavedText
+from compound_memory.core.text.sentences import sentences
+
+_EDITING = "<!-- Edit, add or delete lines freely; `compound-memory publish` takes them into the team's memory. -->\n"
+_LINK = "More rules are in [{name}]({path}). Read its sections on your task and on the files you will change.\n"
+# Both sides of a conflict stay. What they came from, in git's diff3 style, does not.
+_CONFLICT = re.compile(r"(?ms)^\|{7}[ \r\n].*?^={7}\r?\n|^(?:<{7}|>{7})(?: [^\n]*)?\r?\n|^={7}\r?\n")
+
+# Of the lines that a new rule could follow, the ones that it had best follow.
+Preference = Callable[[Sequence[Part]], Sequence[Part]]
+
+
+class Block:
+    """The block of the file `name`, which is empty if the file has none yet."""
+
+    def __init__(self, name: str, content: bytes | None) -> None:
+        self.name = name
+        self._content = content
+        self._saved = SavedText(content or b"", name)
+        text = self._saved.text
+        spans = published.block_spans(text)
+        if len(spans) > 1 or (not spans and published.has_marker(text)):
+            advice = f"Leave one `{BEGIN}` above its rules, and one `{END}` below."
+            raise CompoundMemoryError("INVALID_FORMAT", f"{name} has a marker too many or too few. {advice}")
+        self._span = spans[0] if spans else None
+        title = "## More project rules" if name == LINKED_FILE else "## Project rules"
+        body = published.body_of(text[slice(*spans[0])]) if spans else f"\n{title}\n\n{_EDITING}\n"
+        self.has_conflict = bool(re.search(r"(?m)^(?:<{7}|>{7})(?: |\r?$)", body))
+        self.parts = _both_sides(body) if self.has_conflict else published.parts_of(body)
+        self.rules_as_read = self.rules
+
+    @property
+    def exists(self) -> bool:
+        return self._span is not None
+
+    @property
+    def rules(self) -> list[Part]:
+        return [part for part in self.parts if part.kind == "rule"]
+
+    @property
+    def size(self) -> int:
+        return sum(len(part.written) for part in self.parts)
+
+    @property
+    def link(self) -> Part | None:
+        return next((part for part in self.parts if part.kind == "other" and f"{LINKED_FILE})" in part.written), None)
+
+    @cached_property
+    def outside(self) -> str:
+        return published.without_block(self._saved.text)
+
+    def says_outside(self, words: str, quotes: Iterable[str] = ()) -> bool:
+        """Whether the rest of the file has these words as an item or a sentence, or the passage that they came from."""
+        if not self._said_outside:
+            return False
+        quoted = (f" {' '.join(quote.split())} " for quote in quotes if quote.strip())
+        return _bare(words) in self._said_outside or any(quote in self._flat_outside for quote in quoted)
+
+    def line_number(self, part: Part) -> int:
+        above = "".join(other.written for other in self.parts[: self.parts.index(part)])
+        return self._saved.text.count("\n", 0, self._span[0] if self._span else 0) + above.count("\n") + 2
+
+    def add(self, rules: Iterable[Part], prefer: Preference, leaving: Collection[Part] = ()) -> None:
+        """Put each rule in its section. One that replaces a `leaving` rule takes its place."""
+        ordered = sorted(rules, key=lambda rule: (rule.label.casefold(), rule.label))
+        # What most is known about is most often needed, so the labels with most rules go first.
+        sizes = Counter((rule.heading, rule.label) for rule in ordered)
+        ordered.sort(key=lambda rule: (rank(rule.heading), bool(rule.label), -sizes[rule.heading, rule.label]))
+        for heading, section in groupby(ordered, lambda rule: rule.heading):
+            loose: list[Part] = []
+            for label, group in groupby(section, lambda rule: rule.label):
+                loose += self._join_label(heading, label, list(group), prefer, leaving)
+            if loose:
+                self._add_to_section(heading, loose, prefer, leaving)
+
+    def remove(self, rules: Iterable[Part]) -> None:
+        """Remove these rules, and each label and heading that they leave with nothing below it."""
+        gone = set(rules)
+        touched = {rule.heading for rule in gone}
+        kept: list[Part] = []
+        for heading, grouped in groupby(self.parts, lambda part: part.heading):
+            section = [part for part in grouped if part not in gone]
+            if heading in touched:
+                labels = {part.label for part in section if part.is_nested}
+                section = [part for part in section if part.kind != "lead" or part.label in labels]
+                if all(part.kind == "blank" or part.written.startswith("###") for part in section):
+                    continue
+            kept += section
+        self.parts = kept
+
+    def set_link(self, is_wanted: bool) -> None:
+        if (link := self.link) and not is_wanted:
+            at = self.parts.index(link)
+            del self.parts[at : at + (2 if self.parts[at + 1 :] and self.parts[at + 1].kind == "blank" else 1)]
+        elif is_wanted and not link:
+            path = posixpath.relpath(LINKED_FILE, posixpath.dirname(self.name) or ".")
+            at = next((at for at, part in enumerate(self.parts) if part.written.startswith("###")), len(self.parts))
+            above = self.parts[at - 1].heading if at else ""
+            words = _LINK.format(name=LINKED_FILE, path=path)
+            self.parts[at:at] = [Part("other", words, above), Part("blank", "\n", above)]
+
+    def content(self) -> bytes:
+        """The file with the block as it now is. A new block goes last, in a way that `without` can take back."""
+        text, body = self._saved.text, "".join(part.written for part in self.parts)
+        if self._span:
+            start, end = text.index("\n", self._span[0]) + 1, text.rindex("\n", 0, self._span[1]) + 1
+            return self._saved.encode(text[:start] + body + text[end:])
+        block = f"{BEGIN}\n{body}{END}"
+        if self._content is None:
+            return self._saved.encode(f"{block}\n")
+        return self._saved.encode(f"{text}\n{block}\n" if text.endswith("\n") or not text else f"{text}\n\n{block}")
+
+    def without(self) -> bytes | None:
+        """The file with no block. None if the block is all that it ever held."""
+        if not self._span:
+            return self._content
+        return None if self._span[0] == 0 and not self.outside else self._saved.encode(self.outside)
+
+    @cached_property
+    def _flat_outside(self) -> str:
+        return f" {' '.join(self.outside.split())} "
+
+    @cached_property
+    def _said_outside(self) -> set[str]:
+        parts = published.parts_of(f"### Outside\n{self.outside}\n")
+        items = [f"{part.label} {part.words}" for part in parts if part.kind == "rule"]
+        return {_bare(said) for item in items for said in (item, *sentences(item))}
+
+    def _join_label(
+        self, heading: str, label: str, rules: list[Part], prefer: Preference, leaving: Collection[Part]
+    ) -> list[Part]:
+        """Nest rules with those that share their label. What is returned still needs a place in the section."""
+        peers = [part for part in self.rules if (part.heading, part.label) == (heading, label)] if label else []
+        lead = Part("lead", f"- **{label}:**\n", heading, label)
+        if nested := [peer for peer in peers if peer.is_nested]:
+            at = self.parts.index(_chosen(nested, rules[0], prefer, leaving)) + 1
+            indent = re.split(r"\S", nested[0].written, maxsplit=1)[0]
+            self.parts[at:at] = [_written(rule, indent) for rule in rules]
+        elif staying := [peer for peer in peers if peer not in leaving]:
+            at = self.parts.index(staying[0])
+            self.parts[at : at + 1] = [lead, *(_written(rule, "  ") for rule in (staying[0], *rules))]
+        elif label and len(rules) > 1:
+            return [lead, *(_written(rule, "  ") for rule in rules)]
+        else:
+            return [_written(rule, "") for rule in rules]
+        return []
+
+    def _add_to_section(self, heading: str, new: list[Part], prefer: Preference, leaving: Collection[Part]) -> None:
+        items = [part for part in self.parts if part.heading == heading and part.kind in ("rule", "lead")]
+        if items := [part for part in items if not part.is_nested]:
+            at = self.parts.index(_chosen(items, new[-1], prefer, leaving)) + 1
+            while at < len(self.parts) and self.parts[at].is_nested:
+                at += 1
+            self.parts[at:at] = new
+            return
+        headings = [(at, part.heading) for at, part in enumerate(self.parts) if part.written.startswith("###")]
+        section = [Part("blank", "\n", heading), *new]
+        if own := [at for at, name in headings if name == heading]:
+            self.parts[own[0] + 1 : own[0] + 1] = section
+        else:
+            at = next((at for at, name in headings if rank(name) > rank(heading)), len(self.parts))
+            self.parts[at:at] = [Part("heading", f"### {heading}\n", heading), *section, Part("blank", "\n", heading)]
+
+
+def _both_sides(body: str) -> list[Part]:
+    """The parts of a block in conflict, with one section for each heading."""
+    sections: dict[str, list[Part]] = {}
+    for heading, parts in groupby(published.parts_of(_CONFLICT.sub("", body)), lambda part: part.heading):
+        section = sections.setdefault(heading, [])
+        for part in parts:
+            if part.kind != "heading" or not section:
+                section.append(part)
+    for section in sections.values():
+        if section[-1].kind != "blank":
+            section.append(Part("blank", "\n", section[-1].heading))
+    return [part for section in sections.values() for part in section]
+
+
+def _chosen(items: Sequence[Part], new: Part, prefer: Preference, leaving: Collection[Part]) -> Part:
+    """The item that a new rule follows. Its words pick one evenly, so two branches seldom pick the same."""
+    among = [item for item in items if item in leaving] or prefer(items) or items
+    return among[int(words_mark(new.words), 16) % len(among)]
+
+
+def _written(rule: Part, indent: str) -> Part:
+    """A rule as a list item. One that is only moved keeps its bytes."""
+    if rule.written and not indent and not rule.is_nested:
+        return rule
+    label = f"**{rule.label}:** " if rule.label and not indent else ""
+    item = Part("rule", f"{indent}- {label}{escaped(rule.words)}\n", rule.heading, rule.label, rule.words)
+    item.is_nested = bool(indent)
+    return item
+
+
+def _bare(words: str) -> str:
+    return claim_key(words.replace("**", ""))

@@ -1,0 +1,72 @@
+"""What git knows about a published file: which lines this branch added, and which a merge got wrong."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from compound_memory.core.documents.published import LINKED_FILE, Part, block_spans, body_of, parts_of
+from compound_memory.core.publishing.blocks import Preference
+from compound_memory.core.publishing.layout import mark
+from compound_memory.core.store.git import ask_git
+from compound_memory.core.store.snapshot import Snapshot
+
+RECENT_MERGES = 10
+# While git waits for a conflict to be resolved, one of these names the commit that is coming in.
+_INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
+
+
+def added_on_branch(snapshot: Snapshot, name: str) -> Preference:
+    """Prefer the lines that no other branch has. A branch's new rules then stand together, out of others' way."""
+
+    @cache
+    def shared_lines() -> set[str]:
+        branch = (ask_git(snapshot.root, "branch", "--show-current") or "").strip()
+        others = ("--not", f"--exclude={branch}", "--branches", "--remotes")
+        commits = (ask_git(snapshot.root, "rev-list", "--boundary", "HEAD", *others, "--") or "").split()
+        fork = next((commit[1:] for commit in commits if commit.startswith("-")), "HEAD")
+        return set(_text_at(snapshot, fork, name).splitlines())
+
+    def prefer(items: Sequence[Part]) -> Sequence[Part]:
+        if len(items) == 1 or not snapshot.paths.in_git:
+            return ()
+        return [item for item in items if item.written.splitlines()[0] not in shared_lines()]
+
+    return prefer
+
+
+def undone_by_merges(snapshot: Snapshot, name: str, present: set[str]) -> set[str]:
+    """The marks of the lines that one side of a merge added or removed, where the result has the other side's text.
+
+    That is how taking one side of a conflict looks, and nobody meant to edit those lines.
+    """
+    root, undone = snapshot.root, set[str]()
+    if not snapshot.paths.in_git:
+        return undone
+
+    def marks_at(commit: str) -> set[str]:
+        texts = [_text_at(snapshot, commit, file) for file in (name, LINKED_FILE)]
+        bodies = [body_of(text[start:end]) for text in texts for start, end in block_spans(text)]
+        return {mark(part) for body in bodies for part in parts_of(body) if part.kind == "rule"}
+
+    def changed_between(base: str, *sides: str) -> set[str]:
+        """The lines that a side changed, and that are now as they were at the base."""
+        before = marks_at(base)
+        return {line for side in sides for line in before ^ marks_at(side) if (line in present) == (line in before)}
+
+    def base_of(*sides: str) -> str:
+        return (ask_git(root, "merge-base", *sides) or sides[0]).strip()
+
+    for incoming in _INCOMING:
+        if ask_git(root, "rev-parse", "--quiet", "--verify", incoming):
+            base = base_of("HEAD", incoming) if incoming == "MERGE_HEAD" else f"{incoming}^"
+            undone |= changed_between(base, "HEAD", incoming)
+    log = ("log", "--merges", "--full-history", f"-{RECENT_MERGES}", "--format=%H %P", "--")
+    for line in (ask_git(root, *log, f":(literal){name}", LINKED_FILE) or "").splitlines():
+        merge, *sides = line.split()
+        since = ("log", "--no-merges", "--format=%H", "-1", '-G"operation": "publish"', f"{merge}..HEAD", "--", ".aiwg")
+        if not ask_git(root, *since):  # A later `publish` has mended it.
+            undone |= changed_between(base_of(*sides), *sides) - (marks_at(merge) ^ present)
+    return undone
+
+
+def _text_at(snapshot: Snapshot, commit: str, name: str) -> str:
+    return ask_git(snapshot.root, "cat-file", "blob", f"{commit}:./{name}") or ""

@@ -1,0 +1,168 @@
+"""Bringing the lines of some claims, or of all, up to date, within the budget."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import accumulate
+
+from compound_memory.core.documents.published import Part
+from compound_memory.core.guards.screening import guards_against
+from compound_memory.core.publishing.blocks import Block
+from compound_memory.core.publishing.branches import added_on_branch
+from compound_memory.core.publishing.layout import WORDS_DIGITS, WORKING_RULES, mark, rank, words_mark
+from compound_memory.core.publishing.publication import Publication
+from compound_memory.core.store.digests import digest_json
+from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.snapshot import Snapshot
+
+# Rules move between the files only when a block outgrows its budget or falls to half, and then leave it this full.
+FILL = 0.8
+SHOWN_LINES = 300
+
+# Which of these claims have an open stale finding. The checks are above this package, so they are handed in.
+StaleAmong = Callable[[Snapshot, Collection[str]], set[str]]
+
+
+def fit_to_publish(snapshot: Snapshot, rules: Mapping[str, Part], stale_among: StaleAmong) -> dict[str, Part]:
+    """The rules that may be instructions. A reviewer who overruled a guard allowed quoted data, and no more."""
+    stale = stale_among(snapshot, rules)
+    return {
+        ref: rule
+        for ref, rule in rules.items()
+        if ref not in stale and not any(map(guards_against, filter(None, (rule.words, _place_text(rule)))))
+    }
+
+
+def update(
+    draft: Draft, publication: Publication, concerned: set[str], wanted: Mapping[str, Part], *, wholly: bool
+) -> None:
+    """Stage the files, so that of the `concerned` words they hold the `wanted` rules.
+
+    Unless `wholly`, a line that was deleted or moved by hand stays so.
+    """
+    linked = publication.linked
+    wanted = {ref: rule for ref, rule in wanted.items() if words_mark(rule.words) in concerned}
+    wanted_in = {block: wanted_for(publication, block, wanted) for block in publication.named}
+    wanted_in[linked] = {words: rule for rules in wanted_in.values() for words, rule in rules.items()}
+    written = {block: publication.written(block) for block in publication.named}
+    ours = None if wholly else set[str]().union(*written.values())
+    leaving = {block: _leaving(block, concerned, wanted_in[block], ours) for block in publication.blocks}
+    if wholly:  # A merge can leave a rule in both files.
+        upper = {words_mark(rule.words) for block in publication.named for rule in _staying(block, leaving)}
+        leaving[linked] |= {rule for rule in linked.rules if words_mark(rule.words) in upper & concerned}
+    staying = {block: {words_mark(rule.words) for rule in _staying(block, leaving)} for block in publication.blocks}
+    first_linked = min((rank(rule.heading) for rule in _staying(linked, leaving)), default=None)
+    for_linked: dict[str, Part] = {}
+    for block in publication.named:
+        as_read = {words_mark(rule.words) for rule in (*block.rules, *linked.rules)}
+        deleted = set() if wholly else {one[:WORDS_DIGITS] for one in written[block]} - as_read
+        replaced, new = {rule.heading for rule in leaving[block]}, []
+        for words, rule in wanted_in[block].items():
+            if words in staying[block] or words in staying[linked] or words in deleted:
+                continue
+            is_upper = rule.heading in replaced or any(words in staying[other] for other in publication.named)
+            if is_upper or first_linked is None or rank(rule.heading) < first_linked:
+                new.append(rule)
+            else:
+                for_linked[words] = rule
+        _change(draft, block, new, leaving[block])
+    _change(draft, linked, for_linked.values(), leaving[linked])
+    _keep_budget(draft, publication)
+    for block in publication.named:
+        block.set_link(bool(linked.rules))
+    contents = {block: block.content() for block in publication.named}
+    for block, content in {**contents, linked: linked.content() if linked.rules else linked.without()}.items():
+        _stage(draft, block, content)
+    for block in publication.named:
+        marks = {mark(rule) for rule in (*block.rules, *linked.rules)}
+        present = {one[:WORDS_DIGITS] for one in marks}
+        now = marks & {mark(rule) for rule in wanted_in[linked].values()}
+        was = {one for one in written[block] if one[:WORDS_DIGITS] in concerned}
+        # What was deleted by hand still counts as written, or the next operation would put it back.
+        pending = {one for one in was if one[:WORDS_DIGITS] in wanted_in[block].keys() - present}
+        publication.record(draft, block, was ^ (now | pending))
+
+
+def wanted_for(publication: Publication, block: Block, wanted: Mapping[str, Part]) -> dict[str, Part]:
+    """By the mark of their words, the rules that this file does not say already."""
+    unsaid = (rule for ref, rule in wanted.items() if not publication.says_outside(block, ref, rule))
+    return {words_mark(rule.words): rule for rule in unsaid}
+
+
+def _place_text(rule: Part) -> str:
+    return rule.label if rule.heading in WORKING_RULES else f"{rule.heading}. {rule.label}"
+
+
+def _leaving(block: Block, concerned: set[str], wanted: Mapping[str, Part], ours: set[str] | None) -> set[Part]:
+    """The rules that are unwanted, repeated or in the wrong place. Given `ours`, another in a wrong place stays."""
+    leaving, kept = set[Part](), set[str]()
+    for rule in block.rules:
+        if (words := words_mark(rule.words)) not in concerned:
+            continue
+        is_placed = words in wanted and (mark(rule) == mark(wanted[words]) or not (ours is None or mark(rule) in ours))
+        if is_placed and words not in kept:
+            kept.add(words)
+        else:
+            leaving.add(rule)
+    return leaving
+
+
+def _staying(block: Block, leaving: Mapping[Block, set[Part]]) -> list[Part]:
+    return [rule for rule in block.rules if rule not in leaving[block]]
+
+
+def _change(draft: Draft, block: Block, new: Iterable[Part], leaving: Collection[Part]) -> None:
+    block.add(new, added_on_branch(draft, block.name), leaving)
+    block.remove(leaving)
+
+
+def _keep_budget(draft: Draft, publication: Publication) -> None:
+    """If a block is too long or too short, fill it anew with the rules that come first."""
+    budget, linked = draft.settings.publish.budget, publication.linked
+    size = max(block.size for block in publication.named)
+    if size <= budget and not (linked.rules and (size < budget / 2 or size + linked.size <= budget * FILL)):
+        return
+    distinct = {words_mark(rule.words): rule for block in publication.blocks for rule in block.rules}
+    frame = max(sum(len(part.written) for part in block.parts if part.kind == "other") for block in publication.named)
+    upper = _first_rules(sorted(distinct.values(), key=lambda rule: rank(rule.heading)), budget * FILL - frame)
+    rising = [rule for rule in linked.rules if words_mark(rule.words) in upper]
+    sinking = {words: rule for words, rule in distinct.items() if words not in upper}
+    for rule in linked.rules:
+        sinking.pop(words_mark(rule.words), None)
+    for block in publication.named:
+        block.remove([rule for rule in block.rules if words_mark(rule.words) not in upper])
+        _change(draft, block, [rule for rule in rising if not block.says_outside(rule.words)], ())
+    linked.remove(rising)
+    _change(draft, linked, sinking.values(), ())
+
+
+def _first_rules(rules: Sequence[Part], room: float) -> set[str]:
+    """The marks of the words that fit. A section about paths is kept whole if that leaves the block well filled."""
+    firsts = {rule.heading: at for at, rule in reversed(list(enumerate(rules)))}
+    sizes = (
+        len(rule.written) + (len(f"### {rule.heading}\n\n\n") if firsts[rule.heading] == at else 0)
+        for at, rule in enumerate(rules)
+    )
+    totals = [0, *accumulate(sizes)]
+    count = sum(total <= room for total in totals[1:])
+    if count < len(rules) and (split := rules[count].heading) not in WORKING_RULES:
+        count = firsts[split] if totals[firsts[split]] > room * FILL else count
+    return {words_mark(rule.words) for rule in rules[:count]}
+
+
+def _stage(draft: Draft, block: Block, content: bytes | None) -> None:
+    """Write the file, and show its new and removed lines."""
+    if content == draft.read(block.name):
+        return
+    # Where a line goes depends on git's branches, which may move between a preview and its confirmation.
+    draft.write(block.name, content, identity=digest_json(sorted(map(mark, block.rules))))
+    before, after = (Counter(map(mark, rules)) for rules in (block.rules_as_read, block.rules))
+    removed = [rule for rule in block.rules_as_read if before[mark(rule)] > after[mark(rule)]]
+    added = [rule for rule in block.rules if mark(rule) not in before]
+    note = f"{len(added):,} rule(s) in, {len(removed):,} out" + (", conflict resolved" if block.has_conflict else "")
+    draft.report.show("publish", block.name, before=_shown(removed), after=_shown(added), note=note)
+
+
+def _shown(rules: Sequence[Part]) -> str | None:
+    lines = [f"{rule.label}: {rule.words}" if rule.label else rule.words for rule in rules[:SHOWN_LINES]]
+    more = [f"… and {len(rules) - SHOWN_LINES:,} more"] if len(rules) > SHOWN_LINES else []
+    return "\n".join(lines + more) or None
