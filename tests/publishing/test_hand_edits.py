@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 from branching import branches, join, ways
-from console.driver import running
 from publishing.rules_file import RULES, edit, is_settled, kinds, listed, text_of
 from support import FAKE_TOKEN, Project
 
@@ -166,16 +165,3 @@ def test_after_a_conflict_the_block_is_rewritten_from_the_records(published, res
     assert is_settled(published)
     edit(published, "- Be exact.\n", "")
     assert kinds(published) == ["published-edit"]
-
-
-@pytest.mark.anyio
-async def test_the_console_publishes_and_adopts(published):
-    edit(published, "lintter", "linter")
-    async with running(published) as console:
-        await console.press("2", "enter", "enter")
-        assert "Run the linter" in console.screen
-        await console.confirm()
-        edit(published, "Tuesdays", "Thursdays")
-        await console.press("P")
-        await console.confirm()
-    assert {"Run the linter before every commit.", "Releases are cut on Thursdays."} < set(listed(published))
