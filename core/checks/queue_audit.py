@@ -19,13 +19,14 @@ from compound_memory.core.store.purged import purge_mark
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.store.tables import asked, quotes, sessions, verdicts
 
+FEWEST_SESSIONS = 2  # One session's claims were written with the others in view.
 TYPICAL_CHARS = 600  # of the claims that a session gives
 
 
 def audit_prompt_sizes(snapshot: Snapshot, asker: Asker, unread: int) -> list[int]:
     """The characters of each call, with a guess at the claims that `unread` sessions will add."""
-    sizes = [len(one.question.prompt) for one in _lists(snapshot, asker, 2)[0]]
-    if unread < 2 or asker.command is not None:
+    sizes = [len(one.question.prompt) for one in _lists(snapshot, asker, FEWEST_SESSIONS - unread)[0]]
+    if not unread or (unread < FEWEST_SESSIONS and not sizes) or asker.command is not None:
         return sizes
     total = sum(sizes) + unread * TYPICAL_CHARS
     return [total] if total <= _room(asker) else [_room(asker)] * math.ceil(2 * total / _room(asker))
@@ -65,7 +66,7 @@ def _lists(snapshot: Snapshot, asker: Asker, fewest: int) -> tuple[list[ClaimLis
     written = [one.candidate_id for one in in_states(snapshot, *OPEN) if one.method in MODEL_METHODS]
     new = [ref for ref in written if ref in texts and wording_id(ref, texts[ref]) not in audited]
     cited = quotes.sources_by_candidate(snapshot)
-    if len({source for ref in new for source in cited.get(ref, ())}) < fewest:
+    if len({min(cited[ref]) for ref in new if ref in cited}) < fewest:
         return [], {}
     return claim_lists(texts, new, _room(asker), WAITING), {wording_id(*pair): pair[0] for pair in texts.items()}
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from compound_memory.core.candidates.distilling import distil, prompt_sizes
 from compound_memory.core.candidates.habits import find_habits, habit_prompt_sizes
-from compound_memory.core.checks.queue_audit import audit_prompt_sizes, audit_queue
+from compound_memory.core.checks.queue_audit import FEWEST_SESSIONS, audit_prompt_sizes, audit_queue
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.llm.asking import Asker
 from compound_memory.core.llm.failures import OF_THE_INPUT
@@ -28,7 +28,7 @@ class Backfill:
     fewest: int = 1  # sessions that are worth a call for habits or an audit
     counts: Counter[str] = field(default_factory=Counter)
     set_aside: dict[str, str] = field(default_factory=dict)  # why the model failed on each of these sessions
-    notes: dict[str, str] = field(default_factory=dict)  # the same, for the habits and the audit
+    notes: dict[str, str] = field(default_factory=dict)  # why the habits or the audit did not finish
 
     def run(self, unread: Sequence[str]) -> None:
         """Go on until all is read, the calls run out or the person stops it."""
@@ -37,7 +37,7 @@ class Backfill:
         with suppress(Stopped):
             while self._ask(LOOKING, self._habits, len(unread), len(unread)):
                 pass
-            fewest = max(self.fewest, 2)  # One session's claims were written with the others in view.
+            fewest = max(self.fewest, FEWEST_SESSIONS)
             while self._ask(AUDITING, partial(audit_queue, self.asker, fewest), len(unread), len(unread)):
                 fewest = 1
 
@@ -57,6 +57,10 @@ class Backfill:
         self.progress(done, total, job)
         try:
             return call()
+        except Stopped:
+            if self.asker.calls_left == 0:
+                self.notes[job] = f"{job} waits for a later run, as no calls are left."
+            raise
         except CompoundMemoryError as error:
             later = "once more is imported" if error.code in OF_THE_INPUT else "by the next run"
             self.notes[job] = f"{job} failed, and is tried again {later}. {error.message}"

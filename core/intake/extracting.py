@@ -26,6 +26,7 @@ from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.purged import IN_PLACE_PREFIX
 from compound_memory.core.store.results import IntakeCounts, Progress
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
+from compound_memory.core.store.tables import repetitions
 from compound_memory.core.store.tables import sessions as session_table
 from compound_memory.core.store.tables import sources as source_table
 from compound_memory.core.store.workspace import Workspace
@@ -34,6 +35,7 @@ from compound_memory.core.wiki.in_place import locators_in_place
 from compound_memory.core.wiki.pages import load_pages
 
 SCHEMA = "compound-memory.extraction.v1"
+SAID_AGAIN = "You asked for what memory already holds. `compound-memory usage` says which facts, and what to do."
 NOTHING_TO_READ = "There is nothing to read yet. `sessions sync` takes in transcripts, and `ingest` rules files."
 
 
@@ -67,7 +69,7 @@ def extract_candidates(
     set_aside, model_notes = dict[str, str](), list[str]()
     if asker:
         with closing(snapshot_of(workspace)) as snapshot:
-            waiting_ids = _unread(snapshot, asker, sessions)
+            waiting_ids, repeated = _unread(snapshot, asker, sessions), len(repetitions.listed(snapshot))
         backfill = Backfill(asker, set(sessions), progress)
         backfill.run(waiting_ids)
         set_aside, model_notes = backfill.set_aside, list(backfill.notes.values())
@@ -77,6 +79,8 @@ def extract_candidates(
             model_notes.append(f"Left out {faults:,} pattern(s) or path(s) that were not valid. Their claims are kept.")
     with closing(snapshot_of(workspace)) as snapshot:
         reader = asker or no_model(snapshot)
+        if asker and len(repetitions.listed(snapshot)) > repeated:
+            model_notes.append(SAID_AGAIN)
         left = len(_unread(snapshot, reader, sessions))
         advice = what_a_model_adds(snapshot) if left and not asker else []
     cost = reader.cost()

@@ -117,7 +117,7 @@ def test_a_habit_that_memory_holds_is_said_again_and_wants_a_check(project, mode
     handle = project.add("Lint before you finish.")
     ask_in(project, *"abc")
     model.answer(HABITS, {"claims": [habit(*ASKS.values(), known="k1")]})
-    extract(project)
+    assert "usage" in extract(project)["notes"][0]
     (used,) = project.json("usage")["items"]
     assert (used["saidAgain"], used["command"]) == (3, f"compound-memory line scope --suggest {handle}")
     assert project.candidates() == []
