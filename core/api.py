@@ -101,17 +101,19 @@ class Memory:
         to: str | None = None,
         acknowledged: bool = False,
         share_private: bool = False,
+        reason: str | None = None,
     ) -> Operation:
         """`accept`, `reject`, `defer` or `promote` candidates, each named `ID@VERSION`."""
         where = cast("Destination | None", to)  # The service refuses any other word.
         return self._service().candidates.decide(
-            action, candidates, to=where, acknowledged=acknowledged, share_private=share_private or None
+            action, candidates, to=where, acknowledged=acknowledged, share_private=share_private or None, reason=reason
         )
 
     def add_facts(
         self,
         *texts: str,
         source_ref: str | None = None,
+        personal: bool = False,
         reason: str | None = None,
         paths: Iterable[str] = (),
         when: str | None = None,
@@ -125,7 +127,9 @@ class Memory:
         """Facts that the actor vouches for directly. The arguments from `paths` on are their scope."""
         scope = _given(paths=_listed(paths), when=when, always=always, before=_listed(before), finishing=finishing)
         scope |= _checks(forbid_command, forbid_text, require_run)
-        return self._service().facts.add(texts, source_ref=source_ref, reason=reason, scope=scope)
+        return self._service().facts.add(
+            texts, source_ref=source_ref, reason=reason, scope=scope, personal=personal or None
+        )
 
     def scope(
         self,

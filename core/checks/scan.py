@@ -1,5 +1,7 @@
 """The scan that `review`, `check` and the console share."""
 
+from dataclasses import replace
+
 from compound_memory.core.checks import (
     claims,
     overrules,
@@ -45,7 +47,7 @@ def scan(snapshot: Snapshot, *, dismissed: bool = False) -> list[Finding]:
         again = _everything(snapshot_of(snapshot.workspace))
         found = {name: finding for name, finding in found.items() if name in again}
     kept = [
-        finding
+        replace(finding, severity="note") if finding.is_personal else finding  # A clone passes, so this must too.
         for name, finding in found.items()
         if dismissed or not finding.dismissible or snapshot.ledger.state_of(name) != "active"
     ]

@@ -15,6 +15,7 @@ from compound_memory.core.intake.wiki_add import plan_wiki_add
 from compound_memory.core.maintenance.setup import plan_repair
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import resolve
+from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.wiki.changes import plan_redaction
 
 
@@ -32,7 +33,8 @@ def plan_dismiss(draft: Draft, wanted: Sequence[str]) -> None:
         if draft.ledger.state_of(name) == "active":
             draft.report.note(f"{name} is already dismissed.")
         else:
-            draft.change(name, "dismissal", "active", meta={"kind": findings[name].kind})
+            whose: Meta = {"personal": True} if findings[name].is_personal else {}
+            draft.change(name, "dismissal", "active", meta=whose | {"kind": findings[name].kind})
             draft.report.show("dismiss", name, note=f"{findings[name].kind}: {', '.join(findings[name].refs)}")
 
 
