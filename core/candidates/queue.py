@@ -16,7 +16,7 @@ from compound_memory.core.candidates.privacy import is_proposed_as_personal, pri
 from compound_memory.core.candidates.results import CandidateSummary, CandidateText, ListedCandidate, Row
 from compound_memory.core.facts.missing_names import missing_names, names_of
 from compound_memory.core.store.digests import digest
-from compound_memory.core.store.results import Listing, scope_keys
+from compound_memory.core.store.results import Listing, put_scope_keys
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import asked, quotes
 
@@ -169,9 +169,8 @@ def missing_by_key(snapshot: Snapshot, keys: Collection[str] | None) -> dict[str
 def revealed(snapshot: Snapshot, candidate: Candidate) -> CandidateText:
     evidence = quotes.of_candidate(snapshot, candidate.candidate_id)
     scope = proposed_scope(snapshot, candidate.candidate_id)
-    return {
+    text: CandidateText = {
         "assertion": candidate.assertion,
-        **scope_keys(scope),
         "warnings": candidate.warnings,
         "requiresAcknowledgement": bool(candidate.warnings),
         "extractionMethod": candidate.method,
@@ -179,3 +178,5 @@ def revealed(snapshot: Snapshot, candidate: Candidate) -> CandidateText:
         "promotedTo": promotions(snapshot).get(candidate.key, {}),
         "evidence": [{**quote.fields(), "quoteDigest": digest(quote.quote)} for quote in evidence],
     }
+    put_scope_keys(text, scope)
+    return text

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Final
 
 from compound_memory.core.checks.results import Remedy, ReportedFinding, Severity
 from compound_memory.core.guards.secrets import redact
@@ -9,6 +10,7 @@ from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.paths import PERSONAL, is_personal
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+EDIT: Final = "line add --replaces"  # It needs new words, so it is not among the commands that run as printed.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Finding:
             "line": self.line,
             "foundBy": "model" if self.by_model else "rules",
             "remedy": self.remedies[0].command,
-            "remedies": [{"label": remedy.label, "command": remedy.command} for remedy in self.remedies],
+            "remedies": [
+                {"label": remedy.label, "command": remedy.command} for remedy in self.remedies if remedy.action != EDIT
+            ],
         }
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from compound_memory.core.checks.finding import Finding, confirm_again, retire
+from compound_memory.core.checks.finding import EDIT, Finding, confirm_again, retire
 from compound_memory.core.checks.results import Remedy
 from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors, once_each
 from compound_memory.core.facts.declarations import named_in, telling_word
-from compound_memory.core.facts.facts import Fact, load_facts
+from compound_memory.core.facts.facts import Fact, is_pulled, load_facts
 from compound_memory.core.facts.missing_names import PLAIN_PATCH, checkout_of
 from compound_memory.core.facts.scopes import scopes, unmatched_globs
 from compound_memory.core.guards.secrets import redact
@@ -23,7 +23,9 @@ _NEVER = 1 << 62
 def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding]:
     checkout = checkout_of(snapshot)
     code = checkout.code
-    facts = [fact for fact in ([only] if only else load_facts(snapshot)) if fact.state == "active"]
+    facts = [
+        fact for fact in ([only] if only else load_facts(snapshot)) if fact.state == "active" and not fact.is_pulled
+    ]
     unanchored = {
         fact.handle: (fact.value, int(datetime.fromisoformat(fact.standing.latest.receipt.completed_at).timestamp()))
         for fact in facts
@@ -38,16 +40,17 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
         handle = fact.handle
         if missing := once_each([anchor for anchor in anchored[handle] if digest_json(anchor) in gone]):
             kind = missing[0]["kind"]
-            fixes = [retire(handle), confirm_again(handle), Remedy("Edit it", "line add --replaces", (handle,))]
+            fault = (
+                "gives a constant a value that the code" if kind == "constant" else f"names a {kind} that the project"
+            )
+            fixes = [retire(handle), confirm_again(handle), Remedy("Edit it", EDIT, (handle,))]
             if any(anchor["kind"] == "path" and anchor["path"] in renamed for anchor in missing):
                 fixes.insert(0, Remedy("Follow the rename", "line mend", (handle,)))
             yield Finding(
                 "stale-code",
                 "warning",
                 (handle,),
-                "It gives a constant a value that the code no longer has. `why` names it."
-                if kind == "constant"
-                else f"It names a {kind} that the project no longer has. `why` names it.",
+                f"It {fault} no longer has. `why` names it, and `line add TEXT --replaces HANDLE` edits the fact.",
                 tuple(fixes),
                 # Packs know only the recorded anchors, and must arrive at the same id to honour a dismissal.
                 [anchor for anchor in missing if anchor in fact.anchors] or missing,
@@ -109,7 +112,7 @@ def unmatched_scopes(snapshot: Snapshot) -> Iterator[Finding]:
     }
     unmatched = unmatched_globs(snapshot, {glob for scope in active.values() for glob in scope.paths})
     for handle, scope in active.items():
-        if dead := [glob for glob in scope.paths if glob in unmatched]:
+        if (dead := [glob for glob in scope.paths if glob in unmatched]) and not is_pulled(snapshot, handle):
             detail = "A path in its scope matches no file. `line scope` changes it."
             words = f"Its scope has {', '.join(dead)}, which no file matches."
             fixes = (Remedy("Drop those paths", "line scope --drop-unmatched", (handle,)), retire(handle))

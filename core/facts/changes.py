@@ -8,6 +8,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.anchors import Code
 from compound_memory.core.facts.facts import (
     MAX_CHARACTERS,
+    PULLED,
     CodeAnchor,
     Declaration,
     Fact,
@@ -73,7 +74,8 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
         if adds_nothing and not awaits_overrule(draft, handle, value):
             draft.report.note(f"{fact.what} is already in memory as {handle}.")
         else:
-            anchored = _with_former_code(draft, handle, value, anchored, known if is_active else None)
+            if not any(source.startswith(PULLED) for source in fact.sources):
+                anchored = _with_former_code(draft, handle, value, anchored, known if is_active else None)
             record = FactRecord(handle=handle, value=value, sources=fact.sources, evidence=fact.evidence, **anchored)
             _put(draft, record, fact.meta)
             whose = "yours alone, kept outside git" if fact.personal else "workspace scope"

@@ -14,6 +14,7 @@ from compound_memory.core.text.decoding import JsonObject
 
 MAX_CHARACTERS = 500
 LOCATOR_PREFIX = "line-memory:"
+PULLED = "pull:"  # begins the source of a fact that `line pull` took from another project
 
 
 class CodeAnchor(Model):
@@ -80,9 +81,16 @@ class Fact:
         return tuple(dict.fromkeys(quote for record in self.records for quote in record.evidence))
 
     @property
+    def is_pulled(self) -> bool:
+        return any(source.startswith(PULLED) for source in self.sources)
+
+    @property
     def anchors(self) -> list[dict[str, str]]:
+        """None for a pulled fact, which need not be about this project's code."""
         record = self.records[0]
-        return [anchor.to_json() for anchor in (*record.anchors, *(record.declarations or ()))]
+        return (
+            [] if self.is_pulled else [anchor.to_json() for anchor in (*record.anchors, *(record.declarations or ()))]
+        )
 
 
 def handle_for(value: str, personal: bool = False) -> str:
@@ -98,6 +106,11 @@ def load_fact(snapshot: Snapshot, handle: str) -> Fact | None:
         return None
     records = [record for record in snapshot.records(standing, FactRecord) if record.handle == handle]
     return Fact(standing, records) if records else None
+
+
+def is_pulled(snapshot: Snapshot, handle: str) -> bool:
+    fact = load_fact(snapshot, handle)
+    return fact is not None and fact.is_pulled
 
 
 def load_facts(snapshot: Snapshot) -> list[Fact]:

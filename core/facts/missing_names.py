@@ -112,7 +112,8 @@ class Checkout:
 
     def renamed(self, paths: Collection[str]) -> dict[str, str]:
         """Where each of these files and folders is now, if git saw it renamed."""
-        now, waiting = {}, {path: path for path in paths}
+        now: dict[str, str] = {}
+        waiting = {path: path for path in paths}
         for _ in range(MAX_RENAMES):
             if not waiting:
                 break

@@ -11,6 +11,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, model_validator
 
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.facts.facts import is_pulled
 from compound_memory.core.facts.project_files import ProjectFiles
 from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.store.draft import Draft
@@ -124,7 +125,8 @@ def stage_scope(draft: Draft, handle: str, scope: Scope, *, note: str | None = N
     draft.report.show("set scope", handle, before=str(before) if before else None, after=str(scope), note=note)
     if scope.patterns():
         draft.report.patterned.append((draft.report.steps[-1], scope))
-    for glob in sorted(unmatched_globs(draft, set(scope.paths) - set(before.paths))):
+    added = () if is_pulled(draft, handle) else set(scope.paths) - set(before.paths)
+    for glob in sorted(unmatched_globs(draft, added)):
         if (warning := f"No file matches `{glob}` yet. `check` reports that.") not in draft.report.notes:
             draft.report.note(warning)
     return True

@@ -108,6 +108,7 @@ class Document:
             "freshness": self.freshness,
             "provenance": self.provenance,
             "marks": [],
+            "hasStaleCode": False,
             **self.extra,
         }
 

@@ -67,7 +67,7 @@ def test_what_history_had_is_stale_in_a_clone_that_has_no_history(project, tmp_p
     clone = Project(tmp_path / "clone", git=False, use=False)
     (finding,) = clone.findings("stale-code")
     assert clone.json("why", finding["refs"][0])["text"] == OLD
-    clone.apply(*run_remedy(clone, "Edit it"), "Totals are not rounded.")
+    clone.apply("line", "add", "Totals are not rounded.", "--replaces", finding["refs"][0])
     assert clone.findings("stale-code") == []
 
 
