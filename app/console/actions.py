@@ -13,7 +13,8 @@ LISTS = "queue reading"
 DECIDING = f"candidate {LISTS}"
 OPENED = "candidate finding browser history"  # screens that Esc leaves
 SCREENS = f"{PANES} reading {OPENED}"
-SCROLLED = f"{SCREENS} filter playground menu palette help"
+DIALOGS = "filter confirm form menu suggestions palette"
+SCROLLED = f"{SCREENS} filter playground menu suggestions palette help"
 
 _KEY_NAMES = {
     "question_mark": "?", "slash": "/", "plus": "+", "colon": ":", "asterisk": "*", "full_stop": ".",
@@ -79,6 +80,7 @@ ACTIONS = (
     Action("next", "right", "browser", "next kind", "Show the next of facts, pages and entries", True),
     Action("previous", "left", "browser", "previous kind", "Show the previous of facts, pages and entries"),
     Action("toggle_retired", "full_stop", "browser", "retired", "Show or hide what is retired", True),
+    Action("suggest", "M", "browser", "suggest", "Have your model propose timing and checks for facts", True),
     Action("draft", "D", "browser", "draft", "Have your model draft a topic page, and preview it", True),
     Action("purge", "X", f"{DECIDING} browser", "purge", "Erase its words for good, after a preview"),
     Action("undo", "u enter", "history", "undo", "Preview the undoing of the operation, and confirm it", True),
@@ -97,6 +99,8 @@ ACTIONS = (
     Action("screen.focus_pane(2)", "3", PANES, "maintain", "Go to maintenance"),
     Action("screen.zoom", "plus", f"{PANES} reading", "enlarge", "Enlarge the pane, or shrink it again"),
     Action("submit", "enter", "filter menu palette", "choose", "Take what is typed or chosen", True),
+    Action("leave_out", "space", "suggestions", "leave out", "Leave the suggestion out, or take it again", True),
+    Action("submit", "enter", "suggestions", "preview", "Preview the suggestions that you took", True),
     Action("submit", "enter", "confirm", "apply", "Apply, once the phrase is typed", True),
     Action("submit", "enter", "form", "go on", "Go to the next field that is needed, or save", True),
     Action("select_text", "ctrl+a", "form", "replace all", "Select the field's text, so that typing replaces it", True),
@@ -119,7 +123,7 @@ ACTIONS = (
     Action("app.switch_theme", "T", SCREENS, "theme", "Switch between dark and light"),
     Action("app.palette", "ctrl+p colon", f"{SCREENS} playground", "commands", "Find an action by name"),
     Action("back", "escape", f"reading {OPENED} playground help", "back", "Go back", True),
-    Action("back", "escape", "filter confirm form menu palette", "cancel", "Leave it; nothing changes", True),
+    Action("back", "escape", DIALOGS, "cancel", "Leave it; nothing changes", True),
     Action("back", "escape", "working", "stop", "Stop the model; what it has done is kept", True),
     Action("app.help", "question_mark f1", f"{SCREENS} playground help", "help", "Show the keys that apply here", True),
     Action("app.quit", "q ctrl+c ctrl+q", PANES, "quit", "Quit; marks are kept", True),

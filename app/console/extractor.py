@@ -130,7 +130,7 @@ async def distil(app: StoreApp, *, offered: bool = False) -> None:
             app.notify("The model has read every session. S imports new ones.")
         return
     waiting = f"{counted(cost['waitingSessions'], 'session')} to read, the newest first."
-    if not (limit := await _agree_cost(app, "Write lessons", waiting, cost)):
+    if not (limit := await agree_cost(app, "Write lessons", waiting, cost)):
         return
     done = await with_model(
         app,
@@ -154,7 +154,7 @@ async def audit(app: StoreApp) -> None:
         app.notify("The model has seen all of memory as it is now.")
         return
     about = f"{counted(cost['waitingClaims'], 'claim')} to check for contradictions and repeats. Nothing is changed."
-    if not (limit := await _agree_cost(app, "Audit memory", about, cost)):
+    if not (limit := await agree_cost(app, "Audit memory", about, cost)):
         return
     done = await with_model(
         app,
@@ -177,7 +177,7 @@ async def draft(app: StoreApp, topic: str = "") -> None:
         await app.push_screen_wait(Form("Draft a topic page", [field], write))
 
 
-async def _agree_cost(app: StoreApp, title: str, about: str, cost: ModelCost) -> int:
+async def agree_cost(app: StoreApp, title: str, about: str, cost: ModelCost) -> int:
     """How many calls the person allows."""
 
     def choice(key: str, label: str, calls: int, characters: int) -> Choice:

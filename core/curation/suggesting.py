@@ -19,7 +19,7 @@ from compound_memory.core.candidates.privacy import may_send
 from compound_memory.core.candidates.results import Suggestion
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.facts import Fact, load_fact, load_facts, resolve_handle
-from compound_memory.core.facts.scopes import project_files, scope_of, stage_scope
+from compound_memory.core.facts.scopes import checked_scope, project_files, scope_of, stage_scope
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.said_again import remarks_by_fact
 from compound_memory.core.llm.asking import Asker
@@ -93,7 +93,9 @@ def batches(snapshot: Snapshot, wanted: Sequence[str], window: int) -> list[Batc
 
     def is_due(handle: str) -> bool:
         answer = _kept(snapshot, handle)
-        return not answer or (not answer.scope and (bool(wanted) or repeats[handle] > answer.said_again))
+        if answer is None or _waiting(snapshot, handle):
+            return answer is None
+        return bool(wanted) or repeats[handle] > answer.said_again
 
     if not (due := [fact for fact in facts if is_due(fact.handle)]):
         return []
@@ -145,8 +147,7 @@ def suggestions(snapshot: Snapshot, wanted: Sequence[str]) -> list[Suggestion]:
     return [
         Suggestion(fact.handle, redact(fact.value), str(part), _name(fact, part))
         for fact in _facts(snapshot, wanted)
-        if (answer := _kept(snapshot, fact.handle))
-        for part in _additions(scope_of(snapshot, fact.handle), Scope.from_json(answer.scope or {}))
+        for part in _waiting(snapshot, fact.handle)
     ]
 
 
@@ -157,27 +158,34 @@ def plan_suggested_scopes(
     draft.intent.operation = "line-scope"
     draft.report.note(*failures)
     declined = {name if " " in name else resolve_handle(draft, name) for name in left_out}
-    handles, unseen = [], 0
-    for fact in _facts(draft, wanted):
-        if (answer := _kept(draft, fact.handle)) is None:
-            unseen += 1
-            continue
-        draft.report.note(*(f"Left out of the suggestion for {fact.handle}: {fault}" for fault in answer.faults))
-        own = scope_of(draft, fact.handle)
-        if not (offered := _additions(own, Scope.from_json(answer.scope or {}))):
-            continue
-        parts = [part for part in offered if declined.isdisjoint((fact.handle, _name(fact, part)))]
-        scope = joined([own, *parts])
-        if stage_scope(draft, fact.handle, scope, note=fact.value):
-            handles.append(fact.handle)
-        else:
-            draft.report.show("leave out suggestion", fact.handle, note=fact.value)
-        _put(draft, fact.handle, _Answer(said_again=answer.said_again))
-    if unseen:
+    facts = _facts(draft, wanted)
+    answers = {fact.handle: answer for fact in facts if (answer := _kept(draft, fact.handle))}
+    for handle, answer in answers.items():
+        draft.report.note(*(f"Left out of the suggestion for {handle}: {fault}" for fault in answer.faults))
+    draft.report.result["handles"] = [fact.handle for fact in facts if _stage(draft, fact, declined)]
+    if draft.report.steps:
+        for handle, answer in answers.items():
+            if answer.scope or answer.faults:
+                _put(draft, handle, _Answer(said_again=answer.said_again))
+    if unseen := len(facts) - len(answers):
         draft.report.note(f"The model has not seen {unseen:,} fact(s). `line scope --suggest` asks about them.")
     elif not draft.report.steps:
-        draft.report.note("The model has nothing to add. Name a fact to have it look again.")
-    draft.report.result["handles"] = handles
+        draft.report.note("The model has nothing to add." + ("" if wanted else " Name a fact to have it look again."))
+
+
+def _stage(draft: Draft, fact: Fact, declined: set[str]) -> bool:
+    if not (offered := _waiting(draft, fact.handle)):
+        return False
+    scope = scope_of(draft, fact.handle)
+    for part in (part for part in offered if declined.isdisjoint((fact.handle, _name(fact, part)))):
+        try:
+            scope = checked_scope(draft.root, joined([scope, part]))
+        except CompoundMemoryError as error:  # Together they may be too many.
+            draft.report.note(f"Left out of the suggestion for {fact.handle}: {error.message}")
+    is_changed = stage_scope(draft, fact.handle, scope, note=fact.value)
+    if not is_changed:
+        draft.report.show("leave out suggestion", fact.handle, note=fact.value)
+    return is_changed
 
 
 def _facts(snapshot: Snapshot, wanted: Sequence[str]) -> list[Fact]:
@@ -240,6 +248,11 @@ def _keep(asker: Asker, batch: Batch, proposed: dict[str, Scope], mark: object) 
             added = joined(_additions(scope_of(snapshot, handle), scope))
             answer = _Answer(said_again=said_again, scope=added.stored() if added else None, faults=tuple(faults))
             _put(connection, handle, answer)
+
+
+def _waiting(snapshot: Snapshot, handle: str) -> list[Scope]:
+    answer = _kept(snapshot, handle)
+    return _additions(scope_of(snapshot, handle), Scope.from_json(answer.scope)) if answer and answer.scope else []
 
 
 def _additions(own: Scope, proposed: Scope) -> list[Scope]:

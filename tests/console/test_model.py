@@ -131,3 +131,28 @@ async def test_a_draft_is_previewed_as_a_diff(project):
         assert project.json("wiki", "list")["items"] == []
         await console.confirm()
     assert "end of the week" in project.pack("when do we deploy, end of week")
+
+
+async def test_suggestions_are_chosen_one_by_one_and_then_previewed(project):
+    model = StandIn()
+    project.add("Never push to [main].")
+    project.add("Test before you finish.")
+    project.apply("use", "--extractor", "claude")
+    push = {"fact": 1, "always": True, "forbidCommand": ["git push main"]}
+    model.answer("Facts:", {"facts": [push, {"fact": 2, "requireRun": ["make test"]}]})
+    async with running(project) as console:
+        await console.press("b", "M", "a", "y")
+        assert all(words in console.screen for words in ("to [main].", "[x] always", "git push main", "make test"))
+        await console.press("space")
+        assert "[ ] always" in console.screen
+        await console.press("enter")
+        await console.confirm()
+        assert console.place == "browser"
+        await console.press("M", "a")
+        assert len(model.calls) == 1
+        model.answer("Facts:", {"facts": [{"fact": 1, "finishing": True}]})
+        await console.press("M", "f")
+        assert console.place == "suggestions" and model.calls[1]["prompt"].count('"text"') == 1
+    facts = project.json("line", "list")["items"]
+    scopes = {(fact["always"], *fact["forbidCommand"], *fact["requireRun"]) for fact in facts}
+    assert scopes == {(False, "git push main"), (False, "make test")}
