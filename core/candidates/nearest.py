@@ -10,7 +10,8 @@ from typing import TypeVar
 from compound_memory.core.candidates.candidate import OPEN, in_states
 from compound_memory.core.candidates.extraction.wording import topic_words
 from compound_memory.core.candidates.known import date_of, known_claims
-from compound_memory.core.candidates.privacy import MINE_ONLY, may_send
+from compound_memory.core.candidates.privacy import may_send
+from compound_memory.core.candidates.results import MINE_ONLY
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.llm.asking import Asker
 from compound_memory.core.store.snapshot import Snapshot
