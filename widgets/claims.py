@@ -17,6 +17,7 @@ GONE = "This was decided or reworded elsewhere. `R` shows what is there now."
 
 DESTINATIONS = {
     "line": "line memory",
+    "personal": "your personal facts, outside git",
     "wiki": "the wiki",
     "canonical": "canonical context",
     "self": "your self.md",
@@ -55,7 +56,7 @@ def asked_for(row: Row) -> str:
 def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
     """Each claim under its decision and, if accepted, its destination."""
     groups: dict[tuple[str, str], list[DecidedClaim]] = {}
-    for claim in sorted(claims, key=lambda claim: list(_HEADINGS).index(claim["action"])):
+    for claim in sorted(claims, key=_place_in_preview):
         groups.setdefault((claim["action"], claim["to"] or ""), []).append(claim)
     for number, ((action, to), members) in enumerate(groups.items()):
         sign, style = MARKS[action]
@@ -68,6 +69,10 @@ def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
             note = (f"  {claim['note']}" if claim["note"] else "", MUTED)
             yield Paragraph(literal(claim["text"], scope, note), literal((f"{sign} ", f"bold {style}")))
             yield from _consequences(claim)
+
+
+def _place_in_preview(claim: DecidedClaim) -> tuple[int, int]:
+    return list(_HEADINGS).index(claim["action"]), [*DESTINATIONS, None].index(claim["to"])
 
 
 def _consequences(claim: DecidedClaim) -> Iterator[Paragraph]:
@@ -95,6 +100,7 @@ def _tags(row: Row, wording: Wording, mark: Mark | None, missing: Sequence[str])
         ),
         (row.state if row.state in ("deferred", "accepted") else "", CAUTION),
         ("all your projects" if row.scope == "agent" else "", PRIMARY),
+        ("mine" if row.usual_destination == "personal" and not mark else "", f"bold {PRIMARY}"),
         (wording.scope, PRIMARY),
         ("private" if row.is_private else "", f"bold {CAUTION}"),
         ("too-long" if row.needs_rewording else "", f"bold {CAUTION}"),
@@ -102,5 +108,5 @@ def _tags(row: Row, wording: Wording, mark: Mark | None, missing: Sequence[str])
         *((f"! {name}", f"bold {CAUTION}") for name in wording.warnings),
     ]
     yield from (literal((text, f"italic {style}")) for text, style in tags if text)
-    if mark and (mark.replaces or mark.into or mark.to not in (None, "line")):
+    if mark and (mark.replaces or mark.into or mark.reason or mark.to not in (None, "line") or row.is_personal):
         yield mark_label(mark)

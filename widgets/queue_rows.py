@@ -91,11 +91,15 @@ def mark_sign(mark: Mark | None) -> Content:
     return literal((f"{sign} ", f"bold {style}"))
 
 
+def place_name(to: str) -> str:
+    return {"line": "team", "personal": "mine"}.get(to, to)
+
+
 def mark_label(mark: Mark) -> Content:
     if mark.into:
         return literal(("merged", PRIMARY))
     verb = "supersede" if mark.replaces else "close" if mark.action == "supersede" else mark.action
-    place = f" → {mark.to}" if mark.to and not mark.replaces else ""
+    place = f" → {place_name(mark.to)}" if mark.to and not mark.replaces else f": {mark.reason}" if mark.reason else ""
     return literal((verb + place, MARKS.get(mark.action, ("", ""))[1]))
 
 
@@ -122,7 +126,12 @@ def matching(rows: Sequence[Row], query: str, marks: Callable[[Row], Mark | None
 def _words_of(row: Row, mark: Mark | None) -> set[str]:
     words = {row.type, row.state, row.relation, row.said_by, row.scope, row.sensitivity, f"{row.confidence:.2f}"}
     words |= {"marked", mark.action} if mark else {"unmarked"}
-    held = (("warnings", row.warning_count), ("repeats", row.repeats), ("private", row.is_private))
+    held = (
+        ("warnings", row.warning_count),
+        ("repeats", row.repeats),
+        ("private", row.is_private),
+        ("mine", row.is_personal),
+    )
     return words | {word for word, holds in held if holds}
 
 

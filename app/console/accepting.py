@@ -9,7 +9,8 @@ from compound_memory.core.service.results import SHARED_DESTINATIONS, Destinatio
 from compound_memory.widgets.text import CAUTION, MUTED, brief, counted, literal
 
 DESTINATIONS = (
-    Choice("l", "Line memory", "line", "a short fact, served when it bears on a task"),
+    Choice("l", "Team", "line", "a short fact in line memory, shared through git"),
+    Choice("m", "Mine", "personal", "the same, for you alone in this project"),
     Choice("w", "Wiki", "wiki", "a statement on its type's topic page"),
     Choice("c", "Canonical context", "canonical", "served at the start of every session"),
     Choice("s", "Your self.md", "self", "how your agents work, in every project"),
@@ -47,7 +48,7 @@ async def accept(
 async def may_merge(app: StoreApp, rows: Sequence[Row]) -> bool:
     """Asked before the merge is worded, since its wording is saved at once and may take in the private words."""
     private = [one for row in rows for one in (row, *row.repeats) if one.is_private]
-    return not private or await _wants_to_share(app, private)
+    return not private or rows[0].is_personal or await _wants_to_share(app, private)
 
 
 async def merge(app: StoreApp, rows: Sequence[Row]) -> bool:
@@ -59,6 +60,12 @@ async def merge(app: StoreApp, rows: Sequence[Row]) -> bool:
     return bool(answer)
 
 
+def other_owner(app: StoreApp, rows: Sequence[Row]) -> Destination:
+    """The team if all these are marked or proposed as the user's, and else the user."""
+    places = {(mark.to if (mark := app.mark_of(row)) else None) or row.usual_destination for row in rows}
+    return "line" if places == {"personal"} else "personal"
+
+
 def _would_share_private(row: Row, to: Destination | None) -> bool:
     return row.is_private and (to or row.usual_destination) in SHARED_DESTINATIONS
 
@@ -66,7 +73,7 @@ def _would_share_private(row: Row, to: Destination | None) -> bool:
 def _fit_for_bulk(app: StoreApp, rows: Sequence[Row], to: Destination | None) -> list[Row]:
     """The rows that can be accepted together. A notification counts those that need a choice of their own."""
     if private := sum(_would_share_private(row, to) for row in rows):
-        advice = "a on one alone offers to share it."
+        advice = "P on one alone offers to share it."
         app.notify(f"Not accepted: {counted(private, 'claim')} from a private file. {advice}", severity="warning")
     if long := sum(row.needs_rewording for row in rows):
         app.notify(f"Not accepted: {counted(long, 'claim')} too long for a fact. e rewords one.", severity="warning")
@@ -85,7 +92,7 @@ async def _wants_to_share(app: StoreApp, rows: Sequence[Row]) -> bool:
     claims = (await app.call(lambda service: service.triage.words([row.key for row in rows]))).values()
     lines = [literal((one["privateSource"] or "", f"bold {CAUTION}"), f"  {one['assertion']}") for one in claims]
     choices = [
-        Choice("n", "Keep it private", None, "t accepts to your own self.md or operator.md"),
+        Choice("n", "Keep it private", None, "a accepts it as yours"),
         Choice("s", "Share it with the team", "share", "it goes to git, and to any model that memory goes to"),
     ]
     return bool(await app.push_screen_wait(Menu("This comes from a private file", literal("\n").join(lines), choices)))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 
+from compound_memory.core.service.results import USUAL_REASONS
+
 PANES = "queue findings maintain"
 LISTS = "queue reading"
 DECIDING = f"candidate {LISTS}"
@@ -56,9 +58,15 @@ ACTIONS = (
     Action("select", "space", LISTS, "select", "Select the row, or let it go", True),
     Action("merge", "m", "reading", "merge", "Merge the selection into one fact, with the evidence of all", True),
     Action("scope", "w", "candidate reading browser", "scope", "Say where and when it applies", True),
+    Action("other_owner", "P", "candidate reading", "mine/team", "Accept it as yours, or yours as the team's", True),
+    Action("move", "P", "browser", "mine/team", "Make the team's fact yours, or share yours", True),
     Action("supersede", "s", "reading", "supersede", "Mark it accepted in place of its rival", True),
     Action("accept_to", "t", "candidate reading", "accept to", "Accept it to a destination that you choose", True),
     Action("ask_model", "M", "candidate reading", "model", "Have your model reword it from its context", True),
+    *(
+        Action(f"give_reason({at})", str(at + 1), "candidate reading", reason, f"After r: say that it is {reason}")
+        for at, reason in enumerate(USUAL_REASONS)
+    ),
     Action("next", "n right", "candidate", "next", "Go to the next candidate, marking nothing", True),
     Action("previous", "p left", "candidate", "previous", "Go to the previous candidate"),
     Action("open", "enter", "reading", "open", "Open the candidate, with all its evidence"),

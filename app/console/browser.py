@@ -18,7 +18,7 @@ from compound_memory.app.console.screens import Page
 from compound_memory.app.console.status_line import StatusLine
 from compound_memory.app.console.suggesting import choose_and_suggest
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.service.results import FactUsage, Item
+from compound_memory.core.service.results import MINE, FactUsage, Item
 from compound_memory.widgets import cards
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
@@ -77,11 +77,11 @@ class Browser(Page):
 
     def why_not(self, action: str) -> str | None:
         item = self._list.current
-        if action in ("edit", "retire", "vouch", "copy", "scope", "suggest", "purge") and item is None:
+        if action in ("edit", "retire", "vouch", "copy", "scope", "move", "suggest", "purge") and item is None:
             return f"There is no {self._kind} here. Press a to add one."
-        if action in ("scope", "suggest", "order") and self._kind != "fact":
+        if action in ("scope", "move", "suggest", "order") and self._kind != "fact":
             return "That is for facts."
-        if action in ("edit", "retire", "scope", "suggest") and item and item.status not in SERVED:
+        if action in ("edit", "retire", "scope", "move", "suggest") and item and item.status not in SERVED:
             return f"It is {item.status}. Press v to approve it again."
         return None
 
@@ -96,6 +96,11 @@ class Browser(Page):
 
     async def action_suggest(self) -> None:
         await choose_and_suggest(self.app, self._item.ref)
+
+    async def action_move(self) -> None:
+        ref, personal = self._item.ref, self._item.name != MINE
+        title = "Make it yours alone" if personal else "Share it with the team"
+        await operate(self.app, title, lambda service: service.facts.move([ref], personal=personal))
 
     async def action_draft(self) -> None:
         await extractor.draft(self.app, self._item.text if self._kind == "page" and self._list.rows else "")

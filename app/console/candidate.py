@@ -8,7 +8,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from compound_memory.app.console import rewording
-from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals
+from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals, other_owner
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate_list import DECISIONS, CandidateList
 from compound_memory.app.console.screens import Page
@@ -19,7 +19,7 @@ from compound_memory.widgets import cards
 from compound_memory.widgets.bars import Bar
 from compound_memory.widgets.claims import asked_for
 from compound_memory.widgets.footer import FittedFooter
-from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label, short_row
+from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label, place_name, short_row
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, brief, counted, hint, literal, meter, when
 from compound_memory.widgets.text_pane import TextPane
@@ -81,8 +81,9 @@ class CandidateScreen(Page):
                 if row.state == "rejected"
                 else ""
                 if row.invalid
-                else f"`a` accepts to {self._opened['destination']}"
+                else f"`a` accepts to {place_name(self._opened['destination'])}"
             )
+        self._evidence.border_subtitle = hint(queue.reason_offer())
         cautions = {"private": row.is_private, "too long: e rewords it": row.needs_rewording}
         facts = [
             *(literal((name, f"bold {CAUTION}")) for name, holds in cautions.items() if holds),
@@ -116,7 +117,8 @@ class CandidateScreen(Page):
             return "This is the last candidate."
         if action == "previous" and not self._queue.cursor:
             return "This is the first candidate."
-        return self._queue.why_not(action) if action in (*DECISIONS, "reopen", "unmark") else None
+        is_the_queues = action.startswith((*DECISIONS, "reopen", "unmark", "give_reason"))
+        return self._queue.why_not(action) if is_the_queues else None
 
     async def action_accept(self) -> None:
         if await accept(self.app, [self._row]):
@@ -126,13 +128,20 @@ class CandidateScreen(Page):
         if (to := await choose_destination(self.app)) and await accept(self.app, [self._row], to):
             await self._go_on()
 
+    async def action_other_owner(self) -> None:
+        if await accept(self.app, [self._row], other_owner(self.app, [self._row])):
+            await self._go_on()
+
+    async def action_give_reason(self, number: int) -> None:
+        await self._queue.action_give_reason(number)
+
     async def action_supersede(self) -> None:
         refs = await choose_rivals(self.app, self._opened["replaceable"])
         if refs and await accept(self.app, [self._row], replaces=refs):
             await self._go_on()
 
     async def action_reject(self) -> None:
-        await self.app.change_marks(lambda service: service.triage.reject([self._row]))
+        await self._queue.reject([self._row])
         await self._go_on()
 
     async def action_defer(self) -> None:

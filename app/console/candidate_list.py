@@ -9,14 +9,26 @@ from textual.message import Message
 from compound_memory.app.console.filtering import Filter
 from compound_memory.app.console.screens import Place
 from compound_memory.core.service import Service
-from compound_memory.core.service.results import Marks, Row
+from compound_memory.core.service.results import USUAL_REASONS, Marks, Row
 from compound_memory.widgets.row_list import RowList
 from compound_memory.widgets.text import ACCENT, MUTED, counted, hint, literal
 
 QUEUE, REJECTED = "Queue", "Rejected"
 
-DECISIONS = ("accept", "accept_to", "supersede", "reject", "defer", "edit", "scope", "merge", "ask_model")
+DECISIONS = (
+    "accept",
+    "accept_to",
+    "other_owner",
+    "supersede",
+    "reject",
+    "defer",
+    "edit",
+    "scope",
+    "merge",
+    "ask_model",
+)
 _NEED_A_ROW = (*DECISIONS, "open", "reopen", "select", "select_range", "select_all", "select_page", "copy", "purge")
+WHY = "why? `1` not lasting `2` obvious `3` wrong `4` mine only"
 _ABOUT_LEADS = "Leads are weak pieces of chat that an earlier release picked out. A rejected one can be reopened."
 
 
@@ -33,6 +45,7 @@ class CandidateList(RowList[Row], Place):
         self.selected: set[str] = set()
         self.has_open_candidate = False
         self._last_selected: str | None = None
+        self._last_rejected: Sequence[Row] = ()
 
     def draw_row(self, row: Row, width: int) -> Content:
         raise NotImplementedError
@@ -87,6 +100,8 @@ class CandidateList(RowList[Row], Place):
             return "Only what was rejected or deferred can be reopened. ← shows the rejected."
         if action == "purge" and self.selected:
             return "That is for one candidate. Esc drops the selection."
+        if action.startswith("give_reason") and not self.just_rejected():
+            return "A reason follows r."
         if action == "unmark" and not self.app.marks:
             return "Nothing is marked."
         return None
@@ -145,8 +160,26 @@ class CandidateList(RowList[Row], Place):
             await self.reload()
 
     async def action_reject(self) -> None:
-        rows = self.to_mark()
-        await self.mark(lambda service: service.triage.reject(rows))
+        await self.reject(self.to_mark())
+        self.go_on()
+
+    async def reject(self, rows: Sequence[Row], reason: str | None = None) -> None:
+        self._last_rejected = rows
+        await self.app.change_marks(lambda service: service.triage.reject(rows, reason))
+
+    def just_rejected(self) -> list[Row]:
+        """The rows that a reason would be for: those last rejected, unless another mark has been made since."""
+        rows = [row for row in self._last_rejected if (mark := self.app.mark_of(row)) and mark.action == "reject"]
+        last = next(reversed(self.app.marks), None)
+        return rows if any(row.candidate_id == last for row in rows) else []
+
+    async def action_give_reason(self, number: int) -> None:
+        await self.reject(self.just_rejected(), USUAL_REASONS[number])
+
+    def reason_offer(self) -> str:
+        """The keys for a reason, or the reason that was just given."""
+        mark = next((self.app.mark_of(row) for row in self.just_rejected()), None)
+        return "" if mark is None else f"rejected: {mark.reason}" if mark.reason else WHY
 
     async def action_reject_leads(self) -> None:
         from compound_memory.app.console.confirming import operate
@@ -224,6 +257,8 @@ class CandidateList(RowList[Row], Place):
         offer = ""
         if self.view == REJECTED and self.rows:
             offer = "`u` reopens · "
+        elif self.PLACE == "reading" and (why := self.reason_offer()):
+            offer = f"{why} · "
         elif leads := self._leads():
             offer = f"`L` rejects {counted(len(leads), 'lead')} · "
         self.border_subtitle = literal(hint(offer), (chosen, f"bold {ACCENT}"), (place, MUTED))

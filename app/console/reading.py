@@ -9,7 +9,14 @@ from textual.containers import Container
 from textual.content import Content
 
 from compound_memory.app.console import rewording
-from compound_memory.app.console.accepting import accept, choose_destination, choose_rivals, may_merge, merge
+from compound_memory.app.console.accepting import (
+    accept,
+    choose_destination,
+    choose_rivals,
+    may_merge,
+    merge,
+    other_owner,
+)
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate import OVERTAKEN, open_candidate
 from compound_memory.app.console.candidate_list import DECISIONS, CandidateList
@@ -51,6 +58,7 @@ class ReadingPane(CandidateList, TallList[Row]):
         self.rearrange(keep=False)
         self.watch(self.app, "queue", self.follow_store, init=False)
         self.watch(self.app, "marks", self.redraw, init=False)
+        self.watch(self.app, "marks", self.show_position, init=False)
         self.watch(self.app, "missing", self.redraw, init=False)
 
     def follow_store(self) -> None:
@@ -146,6 +154,9 @@ class ReadingPane(CandidateList, TallList[Row]):
         if to := await choose_destination(self.app):
             await self.action_accept(to)
 
+    async def action_other_owner(self) -> None:
+        await self.action_accept(other_owner(self.app, self.chosen()))
+
     async def action_supersede(self) -> None:
         row = self.rows[self.cursor]
         if not await self._those_seen([row]):
@@ -214,6 +225,8 @@ class ReadingPane(CandidateList, TallList[Row]):
             texts.append("missing")
         if row.is_private:
             texts.append("private")
+        if row.is_personal:
+            texts.append("mine")
         return " ".join((*texts, row.type, row.said_by, row.relation, row.state, mark.action if mark else "unmarked"))
 
 

@@ -7,7 +7,7 @@ from compound_memory.core.history.explaining import sentence
 from compound_memory.core.history.lineage import unexplained, why
 from compound_memory.core.history.listings import list_entries, list_facts, list_pages
 from compound_memory.core.service.area import Area
-from compound_memory.core.service.results import Item, ListedPage, OpenFinding, Why
+from compound_memory.core.service.results import MINE, Item, ListedPage, OpenFinding, Why
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables.quotes import of_candidate
 from compound_memory.core.wiki.pages import load_page
@@ -20,7 +20,9 @@ class Browsing(Area):
             facts, pages = list_facts(snapshot, retired), list_pages(snapshot, retired)
             entries = list_entries(snapshot, retired)
         return {
-            "fact": [Item(fact["handle"], "", fact["value"], fact["status"]) for fact in facts],
+            "fact": [
+                Item(fact["handle"], MINE if fact["personal"] else "", fact["value"], fact["status"]) for fact in facts
+            ],
             "page": [Item(page["locator"], "", page["title"], _page_status(page)) for page in pages],
             "entry": [Item(e["entryId"], f"{e['target']}.{e['key']}", e["value"], e["status"]) for e in entries],
         }
