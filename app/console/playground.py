@@ -35,7 +35,7 @@ PACK = "Pack"
 # By its name: the hook that a tab shows, and what is typed for it. Those that use what was typed come first.
 _TABS = {PACK: ("", "Task")} | {
     f"{moment.name.capitalize()} hook": (moment.name, moment.playground)
-    for moment in sorted(MOMENTS.values(), key=lambda moment: not (moment.has_task or moment.reports_call))
+    for moment in sorted(MOMENTS.values(), key=lambda moment: (moment.gives_start_pack, moment.may_pause))
     if moment.playground
 }
 
@@ -119,8 +119,12 @@ def _build(task: str, service: Service) -> tuple[Pack, str]:
 
 def _preview(event: str, typed: str, service: Service) -> tuple[HookPreview, dict[str, str]]:
     """What a hook would add, and by locator the words of the facts that it leaves out."""
-    files = [typed] if len(typed.split()) == 1 else []
-    added = service.recall.preview_hook(typed, event=event, files=files, command="" if files else typed)
+    first, _, adds = typed.partition(" ")
+    if MOMENTS[event].precedes_call:
+        files = [first.removesuffix(":")] if first.endswith(":") else []
+    else:
+        files = [typed] if typed and not adds else []
+    added = service.recall.preview_hook(typed, event=event, files=files, command="" if files else typed, adds=adds)
     locators = [entry["locator"] for entry in added["excluded"][:LEFT_OUT]]
     named = service.browsing.about(*(locator.removeprefix("line-memory:") for locator in locators))
     return added, {locator: about["text"] or "" for locator, about in zip(locators, named, strict=True)}

@@ -153,6 +153,9 @@ class FactUsage(TypedDict):
     handle: str
     served: int
     lastServedAt: str | None
+    # How often it paused an agent, and how often the agent then broke it all the same.
+    paused: int
+    overridden: int
     saidAgain: int
     # Of the last time that it was said again. `servedThere` is None if the log of that day has been pruned.
     saidAgainAt: str | None

@@ -1,5 +1,6 @@
 """How often each fact was served here, and how often a person had to say it all the same. No claim text."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 
 from compound_memory.core.agents.moments import MOMENTS
@@ -8,6 +9,7 @@ from compound_memory.core.facts.facts import Fact, load_facts
 from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.history.results import FactUsage, Usage
 from compound_memory.core.history.said_again import Remark, remarks_by_fact
+from compound_memory.core.store.pause_log import LoggedPause, logged_pauses
 from compound_memory.core.store.served_totals import ServedLog
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
@@ -20,7 +22,13 @@ def usage(snapshot: Snapshot, limit: int | None = None) -> Usage:
     """How each active fact has been used: those said again first, then the most served."""
     facts = [fact for fact in load_facts(snapshot) if fact.state == "active"]
     log, remarks = ServedLog(snapshot.paths), remarks_by_fact(snapshot, facts)
-    items = [_of_fact(fact, scope_of(snapshot, fact.handle), log, remarks[fact.handle]) for fact in facts]
+    pauses = defaultdict(list)
+    for pause in logged_pauses(snapshot.paths):
+        pauses[pause["locator"]].append(pause)
+    items = [
+        _of_fact(fact, scope_of(snapshot, fact.handle), log, remarks[fact.handle], pauses[fact.locator])
+        for fact in facts
+    ]
     items.sort(key=lambda item: (-item["saidAgain"], -item["served"]))
     return {
         "schemaVersion": "compound-memory.usage.v1",
@@ -31,7 +39,7 @@ def usage(snapshot: Snapshot, limit: int | None = None) -> Usage:
     }
 
 
-def _of_fact(fact: Fact, scope: Scope, log: ServedLog, remarks: list[Remark]) -> FactUsage:
+def _of_fact(fact: Fact, scope: Scope, log: ServedLog, remarks: list[Remark], pauses: list[LoggedPause]) -> FactUsage:
     served, last_served = log.served.get(fact.locator, (0, None))
     last = max(reversed(remarks), key=lambda one: one.at or "", default=None)
     there = _was_served(fact, log, last) if last else None
@@ -39,6 +47,8 @@ def _of_fact(fact: Fact, scope: Scope, log: ServedLog, remarks: list[Remark]) ->
         "handle": fact.handle,
         "served": served,
         "lastServedAt": last_served,
+        "paused": len({pause["id"] for pause in pauses}),
+        "overridden": len({pause["id"] for pause in pauses if pause["outcome"] == "overridden"}),
         "saidAgain": len(remarks),
         "saidAgainAt": last.at if last else None,
         "saidAgainIn": last.session_id if last else None,

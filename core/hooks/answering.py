@@ -175,7 +175,8 @@ class Hook:
     def _let_through(self) -> None:
         if verdict := self._verdict:
             verdict.let_through(self._conduct)
-            self._log_pauses((row, "overridden") for row in verdict.repeats)
+            if verdict.repeats:
+                self._log_pauses((row, "overridden") for row in verdict.repeats)
         elif self.moment.submits_prompt:
             self._conduct.note_step()
         if self.moment.ends_turn and not subagent_id(self.payload):

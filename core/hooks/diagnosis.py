@@ -101,14 +101,17 @@ def _of_settings(snapshot: Snapshot, provider: Provider) -> Iterator[str]:
     for name in disabling:
         yield f"`disableAllHooks` in {name} keeps {provider.title} from running any hook. Remove it."
     if plugin and OPENCODE_PLUGIN.is_unedited(plugin) and decode(plugin).split() != OPENCODE_PLUGIN.text().split():
-        yield f"{provider.hooks_file} is another release's, and may not load. Run {_wiring_command(provider)}."
+        yield f"{provider.hooks_file} is another release's, and may not load or pause. Run {_wiring_command(provider)}."
     if is_bare:
         yield (
             f"{provider.title}'s hooks are an earlier release's, and fail for a teammate who lacks `{PROGRAM}`. "
             f"Run {_wiring_command(provider)}, and commit the change."
         )
     elif edited := [settings.locator for settings in files.edited()]:
-        yield f"{provider.title}'s wiring in {' and '.join(edited)} is incomplete. Run {_wiring_command(provider)}."
+        yield (
+            f"{provider.title}'s wiring in {' and '.join(edited)} is incomplete, or an earlier release's. "
+            f"Run {_wiring_command(provider)}."
+        )
 
 
 def _of_subfolder(snapshot: Snapshot, provider: Provider) -> Iterator[str]:

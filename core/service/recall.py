@@ -54,9 +54,10 @@ class Recall:
         last_words: str = "",
         files: Sequence[str] = (),
         command: str = "",
+        adds: str = "",
         provider: str | None = None,
     ) -> HookPreview:
-        """`files` and `command` are a tool call's. With `provider`, rules that it loads by itself are left out."""
+        """`files`, `command` and the text that it `adds` are a call's. With `provider`, its rules files count."""
         from compound_memory.core.hooks.preview import preview_hook
 
         return preview_hook(
@@ -68,6 +69,7 @@ class Recall:
             last_words=last_words,
             files=files,
             command=command,
+            adds=adds,
             provider=provider,
         )
 

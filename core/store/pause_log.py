@@ -3,35 +3,29 @@
 Like the servings beside it, it has one file a day, which hooks append to. Standard library only.
 """
 
-from __future__ import annotations
-
 import json
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Literal, TypedDict
 
+from compound_memory.core.store.paths import Paths
 from compound_memory.core.store.served import DAY_SUFFIX, SERVINGS
 from compound_memory.core.store.serving import MAX_SESSION_ID
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Literal, TypedDict
+# A check's pause is "changed-course" until the agent does the same again. Timing only tells.
+Outcome = Literal["told", "changed-course", "overridden"]
 
-    from compound_memory.core.store.paths import Paths
 
-    # A check's pause is "changed-course" until the agent does the same again. Timing only tells.
-    Outcome = Literal["told", "changed-course", "overridden"]
-
-    class LoggedPause(TypedDict):
-        id: str  # shared by the facts of one pause
-        at: str
-        locator: str
-        kind: str  # the scope's key, such as "forbidCommand"
-        session: str  # the agent's own id for it
-        outcome: Outcome
+class LoggedPause(TypedDict):
+    id: str  # shared by the facts of one pause
+    at: str
+    locator: str
+    kind: str  # the scope's key, such as "forbidCommand"
+    session: str  # the agent's own id for it
+    outcome: Outcome
 
 
 FOLDER = f"{SERVINGS}/pauses"
-_KEYS = {"id", "at", "locator", "kind", "session", "outcome"}
 
 
 def log_pauses(paths: Paths, pauses: Iterable[tuple[Sequence[str], Outcome]], session: str, at: str) -> None:
@@ -40,8 +34,6 @@ def log_pauses(paths: Paths, pauses: Iterable[tuple[Sequence[str], Outcome]], se
         {"id": id_, "at": at, "locator": locator, "kind": kind, "session": session[:MAX_SESSION_ID], "outcome": outcome}
         for (id_, _, locator, kind), outcome in pauses
     ]
-    if not entries:
-        return
     with suppress(OSError):
         folder = paths.private / FOLDER
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +54,7 @@ def logged_pauses(paths: Paths) -> list[LoggedPause]:
         with suppress(OSError):
             for line in file.read_bytes().splitlines():
                 with suppress(ValueError, AttributeError, TypeError):
-                    if (entry := json.loads(line)).keys() >= _KEYS:
+                    if (entry := json.loads(line)).keys() >= LoggedPause.__required_keys__:
                         key = (entry["id"], entry["locator"], entry["kind"])
                         pauses.setdefault(key, entry)["outcome"] = entry["outcome"]
     return list(pauses.values())

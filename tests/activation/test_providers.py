@@ -116,7 +116,7 @@ def test_settings_are_merged_however_they_were_saved_and_come_back_byte_for_byte
     remaining = iter(merged)
     assert all(byte in remaining for byte in saved)  # Bytes were only added.
     settings = json.loads(merged.decode(json.detect_encoding(merged), "replace"))
-    assert "compound-memory" in settings["mcpServers"] and len(settings["hooks"]) == 5
+    assert "compound-memory" in settings["mcpServers"] and len(settings["hooks"]) == 7
     project.apply("use", "--remove")
     assert file.read_bytes() == saved
 

@@ -7,6 +7,7 @@ import pytest
 from hooking import added, paused
 
 from compound_memory.core.evidence.transcripts.messages import clean
+from compound_memory.core.service import Service
 from compound_memory.core.store.pause_log import logged_pauses
 
 RULE = "Nobody pushes to the main branch."
@@ -77,6 +78,8 @@ def test_the_repeat_goes_through_and_two_overrides_rest_the_check(project, send,
     assert outcomes(project) == [
         ("forbidCommand", outcome) for outcome in ("overridden", "overridden", "changed-course")
     ]
+    (item,) = project.json("usage")["items"]
+    assert (item["paused"], item["overridden"]) == (3, 2)
     stored = b"".join(
         file.read_bytes() for name in ("conduct", "servings") for file in (project.private / name).rglob("*.v1*")
     )
@@ -205,3 +208,30 @@ def test_an_error_lets_the_call_through(project, run, monkeypatch):
     project.add(RULE, "--forbid-command", "git push main")
     monkeypatch.setattr("compound_memory.core.hooks.rules.Rules.on_call", lambda *_: 1 / 0)
     assert not run(PUSH)
+
+
+def test_a_personal_fact_and_a_published_one_are_checked(project, run):
+    project.add(RULE, "--forbid-command", "git push main", "--before", "git push")
+    project.apply("line", "add", mine := "I never amend.", "--forbid-command", "git --amend", "--personal")
+    project.apply("publish", "CLAUDE.md")
+    assert not run("git push origin fix") and RULE in run(PUSH) and mine in run("git commit --amend")
+
+
+def test_a_stale_fact_is_not_timed_but_is_still_checked(project, run):
+    file = project.write("tools/release.py", "def cut_release():\n    pass\n")
+    project.commit()
+    rule = "Only `cut_release` in tools/release.py pushes."
+    project.add(rule, "--forbid-command", "git push main", "--before", "git push")
+    file.unlink()
+    project.commit()
+    assert not run("git push origin fix") and rule in run(PUSH)
+
+
+def test_the_preview_shows_each_pause_and_logs_none(project):
+    project.add(RULE, "--forbid-command", "git push main")
+    project.add(rule := "Services log.", "--forbid-text", "print(", "--require-run", "pytest", "--path", "src/**")
+    preview = Service(project.root).recall.preview_hook
+    assert RULE in preview(event="before", command=PUSH)["text"] and not preview(event="before", command="ls")["text"]
+    assert rule in preview(event="before", files=["src/a.py"], adds="print(a)")["text"]
+    assert "pytest" in preview(event="finish", files=["src/a.py"])["items"][0]["why"]
+    assert not preview(event="finish", files=["a.py"])["text"] and outcomes(project) == []

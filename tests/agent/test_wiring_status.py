@@ -141,3 +141,13 @@ def test_hooks_that_are_switched_off_are_named(project):
     project.write(".aiwg/compound-memory-hooks.json", '{"prompt": {"enabled": false}}')
     _, out, err = project.run("status")
     assert "`disableAllHooks` in .claude/settings.local.json" in out + err and "hooks.json: prompt." in out + err
+
+
+def test_use_moves_the_hook_after_a_call_to_before_it(project):
+    project.apply("use", "--provider", "claude")
+    file = project.root / ".claude/settings.json"
+    current = file.read_text()
+    file.write_text(current.replace("PreToolUse", "PostToolUse").replace("hook before", "hook tool"))
+    assert "earlier release" in agent(project)["advice"][0]
+    project.apply("use", "--provider", "claude")
+    assert json.loads(file.read_text()) == json.loads(current)

@@ -20,12 +20,34 @@ import recall_speed
 import scale
 from hook_rig import COMMAND, Project, added, caught_up, scratch_home, store_of, use_encoder
 
+from compound_memory.core.facts.facts import load_facts
+from compound_memory.core.facts.scopes import stage_scope
+from compound_memory.core.service import Service
+from compound_memory.core.text.scope import Scope
+
 BARE_TOOL = "import json, sqlite3, sys; json.load(sys.stdin)"
-FACTS = 2000
+FACTS, PATTERNS = 2000, 200
+# Half of these hold a pattern. A fact's number stands in for `#`.
+SCOPES = [
+    {"before": ["git push origin line-#"]},
+    {"forbidCommand": ["npm run job-# !--dry-run"]},
+    {"forbidText": ["legacy_#("], "paths": ["src/**/old-#/**"]},
+    {"requireRun": ["make check-#"], "paths": ["services/part-#/**"]},
+    *[{"paths": ["lib/part-#/**"]}] * 3,
+    {"when": "rotating certificate #"},
+]
+QUIET_CALLS = {
+    "reading a file": {"file_path": "src/a.py"},
+    "an edit": {"file_path": "src/a.py", "old_string": "a = 1", "new_string": "a = total(1)\nb = 2"},
+    "a command that looks": {"command": "git status --short && ls src"},
+    "a command that acts": {"command": "cd web && npm test 2>&1 | tail -20"},
+}
+WIRED = {"claude": ["before"], "gemini": ["before", "tool"]}
 
 
 class Race:
-    def __init__(self):
+    def __init__(self, by_cpu=False):
+        self.by_cpu = by_cpu
         self.seconds, self.replies, self.megabytes = defaultdict(list), defaultdict(int), defaultdict(int)
 
     def run(self, name, command, folder, sent=None, **variables):
@@ -36,14 +58,14 @@ class Race:
             process.stdin.close()
             reply = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
-        self.seconds[name].append(time.perf_counter() - started)
+        self.seconds[name].append(usage.ru_utime + usage.ru_stime if self.by_cpu else time.perf_counter() - started)
         assert status == 0
         self.replies[name] += "hook" in command and bool(added(reply))
         self.megabytes[name] = max(self.megabytes[name], usage.ru_maxrss / 1024)
 
-    def hook(self, name, event, folder, sent, **variables):
+    def hook(self, name, event, folder, sent, provider="claude", **variables):
         sent = {"cwd": str(folder), "session_id": os.urandom(8).hex(), **sent}
-        self.run(name, [*COMMAND, "hook", event, "--provider", "claude"], folder, sent, **variables)
+        self.run(name, [*COMMAND, "hook", event, "--provider", provider], folder, sent, **variables)
 
     def report(self, name, against):
         ours, theirs = median(self.seconds[name]), median(self.seconds[against])
@@ -72,17 +94,37 @@ def pages(scratch, arguments):
                 race.run("the bare script", [sys.executable, "-c", recall_speed.BARE, sent["prompt"]], twin.root)
                 race.hook("the prompt hook", "prompt", twin.root, sent)
                 race.hook("with the encoder", "prompt", project.root, sent, **other)
-                read = {"tool_input": {"file_path": "src/a.py"}}
-                race.run("a script that reads its input", [sys.executable, "-c", BARE_TOOL], twin.root, read)
-                race.hook("a quiet tool hook, for a file", "tool", twin.root, read)
-                race.hook(
-                    "a quiet tool hook, for a command", "tool", twin.root, {"tool_input": {"command": "npm test"}}
-                )
     race.report("the prompt hook", "the bare script")
     race.report("with the encoder", "the prompt hook")
     print(f"{'its memory at most':<44}{race.megabytes['with the encoder']:6.0f} MB")
-    race.report("a quiet tool hook, for a file", "a script that reads its input")
-    race.report("a quiet tool hook, for a command", "a script that reads its input")
+
+
+def calls(scratch, arguments):
+    """All the hooks for one tool call, with nothing to say, in a session that has had its start pack."""
+    project = store_of(scratch / "calls", list(dict.fromkeys(scale.build(scratch / "unused-calls", FACTS, 0))))
+
+    def give_scopes(draft):
+        for number, fact in enumerate(load_facts(draft)[: 2 * PATTERNS]):
+            keys = SCOPES[number % len(SCOPES)]
+            stage_scope(draft, fact.handle, Scope.from_json(json.loads(json.dumps(keys).replace("#", str(number)))))
+
+    operation = Service(project.root).facts._operation("line.scope", None, give_scopes)
+    operation.confirm(operation.preview()["operationId"])
+    race, bare = Race(by_cpu=arguments.cpu), "a script that reads its input"
+    with caught_up(project):
+        for provider in WIRED:
+            race.hook("start", "start", project.root, {"session_id": provider}, provider=provider)
+        for _ in range(arguments.runs):
+            for name, given in QUIET_CALLS.items():
+                race.run(bare, [sys.executable, "-c", BARE_TOOL], project.root, given)
+                for provider, events in WIRED.items():
+                    row, sent = f"{provider}, {name}", {"session_id": provider, "tool_input": given}
+                    for event in events:
+                        race.hook(row, event, project.root, sent, provider=provider)
+                    race.seconds[row][-len(events) :] = [sum(race.seconds[row][-len(events) :])]
+    print(f"Quiet tool calls, at {FACTS} facts with {PATTERNS} patterns:")
+    for name in sorted(race.seconds.keys() - {"start", bare}):
+        race.report(name, bare)
 
 
 def changes(scratch, arguments):
@@ -125,12 +167,13 @@ def index(scratch, arguments):
 
 
 def main():
-    parts = {part.__name__: part for part in (pages, changes, index)}
+    parts = {part.__name__: part for part in (pages, calls, changes, index)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--model", type=Path, help="a copy of the encoder; without it, one is downloaded")
     parser.add_argument("--before", type=Path, help="another release's compound-memory, for the first index")
     parser.add_argument("--only", choices=parts)
+    parser.add_argument("--cpu", action="store_true", help="time tool calls by CPU, for a busy machine")
     parser.add_argument("--runs", type=int, default=40)
     arguments = parser.parse_args()
     with scratch_home() as scratch:

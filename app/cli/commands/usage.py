@@ -26,7 +26,7 @@ def run(service: Service, args: argparse.Namespace) -> int:
     if args.json:
         print_json(answer)
         return 0
-    header = ("HANDLE", "SERVED", "LAST SERVED", "SAID AGAIN")
+    header = ("HANDLE", "SERVED", "LAST SERVED", "SAID AGAIN", "PAUSED", "OVERRIDDEN")
     print_rows(answer["items"], answer["total"], header, _row, "No facts yet, so nothing was served.")
     for item in answer["items"]:
         if item["offer"]:
@@ -39,4 +39,5 @@ def run(service: Service, args: argparse.Namespace) -> int:
 
 
 def _row(item: FactUsage) -> tuple[object, ...]:
-    return (item["handle"], item["served"], minute(item["lastServedAt"]) or "never", item["saidAgain"] or "")
+    counts = (item["saidAgain"] or "", item["paused"] or "", item["overridden"] or "")
+    return (item["handle"], item["served"], minute(item["lastServedAt"]) or "never", *counts)
