@@ -150,6 +150,10 @@ class Memory:
         change |= _checks(forbid_command, forbid_text, require_run)
         return self._service().facts.scope(handles, change, clear=clear, reason=reason)
 
+    def pull(self, folder: PathName, *, allow_older: bool = False, reason: str | None = None) -> Operation:
+        """Take the facts of another project's checkout, or follow what it has changed since."""
+        return self._service().facts.pull(Path(self.root, folder), allow_older=allow_older, reason=reason)
+
     def add_pages(self, *paths: PathName, reason: str | None = None) -> Operation:
         """Turn documents and folders into wiki pages."""
         return self._service().pages.add([Path(self.root, path) for path in paths], reason=reason)

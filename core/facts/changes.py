@@ -64,9 +64,9 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
     if (distinct := len({fact.text for fact in facts})) > draft.settings.line.max_active:
         raise _full(draft, distinct, "")
     values = _checked_values(facts, draft.intent.allow_flagged)
-    adopted, handles = draft.memo("handles by value", lambda: _handles_by_value(draft)), []
+    handles = []
     for fact, value, anchored in zip(facts, values, find_anchors(draft, values), strict=True):
-        handle = handle_for(value, True) if fact.personal else adopted.get(value) or handle_for(value)
+        handle = handle_for(value, True) if fact.personal else handle_here(draft, value)
         handles.append(handle)
         known = load_fact(draft, handle)
         is_active = known is not None and known.state == "active"
@@ -85,6 +85,12 @@ def add_facts(draft: Draft, facts: Sequence[NewFact]) -> list[str]:
         elif known and not is_active and (earlier := scope_of(draft, handle)):
             draft.report.note(f"{handle} comes back with its scope: {earlier}.")
     return handles
+
+
+def handle_here(draft: Draft, value: str) -> str:
+    """The handle that a team's fact with these words has, or would get."""
+    adopted: dict[str, str] = draft.memo("handles by value", lambda: _handles_by_value(draft))
+    return adopted.get(value) or handle_for(value)
 
 
 def retire_fact(draft: Draft, wanted: str, *, by: str | None = None) -> str:

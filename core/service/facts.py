@@ -112,5 +112,11 @@ class Facts(Area):
 
         return self._operation("plan_line_mend", reason, plan_line_mend, list(handles))
 
+    def pull(self, folder: Path, *, allow_older: bool = False, reason: str | None = None) -> Operation:
+        """Take the facts of another project's checkout, or follow what it has changed since."""
+        from compound_memory.core.intake.pulling import plan_line_pull  # It loads the checks.
+
+        return self._operation("plan_line_pull", reason, plan_line_pull, folder, allow_older)
+
     def retire(self, handles: Sequence[str], *, by: str | None = None, reason: str | None = None) -> Operation:
         return self._operation("plan_line_retire", reason, plan_line_retire, list(handles), by)

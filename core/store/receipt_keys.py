@@ -58,6 +58,7 @@ class Details(TypedDict, total=False):
     foundEmpty: dict[str, list[list[str | int]]]  # by settings file: the user's empty tables, which removal leaves
     revisions: int  # how many of AIWG's revisions an adoption stands for
     pagesIndexed: int
+    pull: JsonObject  # what `line pull` took, and from where
     published: dict[str, dict[str, int]]  # by file: how often each line, named by a digest, has now gone in or out
     publishedFiles: dict[str, bool]  # the files in which publishing began, or ended
     # Kept so that a repeated confirmation prints them too.

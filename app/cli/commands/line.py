@@ -1,4 +1,4 @@
-"""`line add`, `scope`, `move`, `mend`, `list` and `retire`."""
+"""`line add`, `scope`, `move`, `mend`, `pull`, `list` and `retire`."""
 
 import argparse
 
@@ -73,6 +73,13 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("handles", nargs="*", metavar="HANDLE", help="default: each lost-context and changed-rule")
 
+    parser = commands.add_operation(
+        "line pull", run_pull, "Take another project's facts, or follow what it has changed.", "../company-rules"
+    )
+    parser.add_argument("folder", metavar="FOLDER", help="a checkout of that project")
+    parser.add_argument("--allow-older", action="store_true", help="follow a checkout that is behind the last pull")
+    add_allow_flagged(parser)
+
     parser = commands.add("line list", run_list, "List facts.", "--all")
     parser.add_argument("--all", action="store_true", help="retired facts too")
     parser.add_argument("--as-of", metavar="DATE", help="as they stood at the end of that day (UTC), or at that time")
@@ -140,6 +147,11 @@ def run_move(service: Service, args: argparse.Namespace) -> int:
 
 def run_mend(service: Service, args: argparse.Namespace) -> int:
     return operate(args, service.facts.mend(args.handles, reason=args.reason))
+
+
+def run_pull(service: Service, args: argparse.Namespace) -> int:
+    folder = path_of(service, args.folder)
+    return operate(args, service.facts.pull(folder, allow_older=args.allow_older, reason=args.reason))
 
 
 def run_list(service: Service, args: argparse.Namespace) -> int:
