@@ -185,7 +185,10 @@ class Gatherer:
         named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, task.every_term)
         hits = rank_claims(index, task, nearness)
         best = best_of(hits)
-        self.weak += hits[len(best) :]
+        if best and nearness is None:
+            # A fact with paths or timing has a surer way in, so its words bring it only if the task is about them.
+            best = [hit for hit in best if not hit.section.about.get("isTimed") or _holds_most_of(task, hit)]
+        self.weak += [hit for hit in hits if hit not in best]
         offers = [offer for hit in best for offer in self._offers(index, [hit], _matching(hit))]
         # A folder may have dozens of facts. Those that also share words with the task go first.
         scores = {hit.section.about["locator"]: hit.score for hit in hits}
@@ -253,6 +256,10 @@ def _anchors(abouts: Iterable[About]) -> list[Anchor]:
 
 def _passages(section: Section) -> list[Hit]:
     return [] if section.reason else [Hit(section, at) for at in range(len(section.passages))]
+
+
+def _holds_most_of(task: Task, hit: Hit) -> bool:
+    return 2 * sum(task.subject.get(term, 0) for term in hit.terms) > sum(task.subject.values())
 
 
 def _matching(hit: Hit) -> str:

@@ -165,6 +165,8 @@ def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
     document = fact_document(snapshot, fact)
     if scope.always:
         document.extra["alwaysOn"] = True
+    if scope.paths or scope.finishing or scope.patterns():
+        document.extra["isTimed"] = True
     cue = scope.when if scope.when and not objection(scope.when) else ""
     return replace(document, applies=scope.changed({"paths": scope.paths or named, "when": cue}), keywords=cue)
 

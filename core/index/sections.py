@@ -126,10 +126,7 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
         # An agent is asked to run a required command, so one that a pull brought is screened as a claim is.
         if kind != "requireRun" or not objection(pattern):
             yield Trigger(kind, pattern, _fixed_piece(kind, pattern))
-    # Only a guess would bring such a fact: from its words, its cue or the files that it happens to name.
-    named = {f"./{anchor['path']}" for anchor in document.extra.get("anchors", ())}
-    is_timed = scope.always or scope.finishing or scope.patterns() or not named.issuperset(scope.paths)
-    if document.kind == "fact" and not is_timed:
+    if document.kind == "fact" and not (scope.always or document.extra.get("isTimed")):
         yield Trigger("untimed", "names files" if scope.paths else "")
     if document.kind in ("fact", "canonical"):
         for text in filter(None, (f"{document.title}: {document.text}".removeprefix(": "), cue)):

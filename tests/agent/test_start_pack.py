@@ -126,3 +126,12 @@ def test_a_command_that_only_looks_brings_nothing(project, send, command, brings
     project.add(DRAFTS, "--when", "creating a PR, or viewing a PR")
     project.add("Both `git log` and `git status` are slow here.")
     assert quoted(send("tool", tool_input={"command": command})) == brings
+
+
+@pytest.mark.usefixtures("full_start_pack")
+def test_a_fact_with_paths_comes_by_its_words_only_if_the_prompt_is_about_them(project, send):
+    handle, in_passing = project.add(INVOICES), "the dialog shows rounded invoices beside the customer's avatar"
+    assert quoted(send("prompt", session_id="s2", prompt=in_passing)) == [INVOICES]
+    project.apply("line", "scope", handle, "--path", "billing/**")
+    assert send("prompt", prompt=in_passing) is None
+    assert quoted(send("prompt", prompt="how are invoices rounded?")) == [INVOICES]
