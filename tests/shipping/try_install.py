@@ -1,10 +1,11 @@
 """Install the project as a user would, and run the demo and the main job from that copy, outside the checkout.
 
-python tests/shipping/try_install.py [wheel] [sdist] [git]
+python tests/shipping/try_install.py [wheel] [sdist] [git] [cloud]
 """
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,12 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LANG", "TMPDIR", "TEMP")
+# Each file of hooks, and the key of a command in it.
+CLOUD_HOOKS = {
+    ".claude/settings.json": "command",
+    ".cursor/hooks.json": "command",
+    ".github/hooks/compound-memory.json": "bash",
+}
 CLAIM = "Every invoice number must be unique within a calendar year."
 
 
@@ -61,8 +68,50 @@ def main_job(program, scratch):
     run(program.with_name("python"), Path(__file__).with_name("open_console.py"), scratch / "demo", env=environment)
 
 
+def cloud_job(scratch):
+    """Run the docs' set-up step in a fresh clone, then each agent's committed hooks, but for those at the start."""
+    team, home = scratch / "team", scratch / "home"
+    team.mkdir()
+    kept = {name: value for name, value in os.environ.items() if name in KEPT_VARIABLES or name.startswith("PIP_")}
+    path = os.pathsep.join([str(home / ".local/bin"), str(Path(sys.executable).resolve().parent), os.defpath])
+    environment = kept | {"HOME": str(home), "PATH": path, "COMPOUND_MEMORY_URL": CHECKOUT.as_uri()}
+    prepare = (
+        "from compound_memory.core import Memory\n"
+        "for plan in (lambda m: m.use(providers=['claude', 'copilot', 'cursor']), "
+        f"lambda m: m.add_facts({CLAIM!r}, always=True)):\n"
+        "    operation = plan(Memory('.')); operation.confirm(operation.preview()['operationId'])"
+    )
+    at_home = {"cwd": team, "env": environment | {"HOME": str(scratch / "desk")}}
+    run("git", "init", "-q", **at_home)
+    run(sys.executable, "-c", prepare, **at_home)
+    run("git", "add", "-A", **at_home)
+    run("git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "Add memory", **at_home)
+    run("git", "clone", "-q", team, scratch / "clone", **at_home)
+    in_cloud = {"cwd": scratch / "clone", "env": environment}
+    step = re.search(r"# The set-up step of a cloud agent\n(.*?)```", (CHECKOUT / "docs/teams.md").read_text(), re.S)
+    run("sh", "-ec", step[1], **in_cloud)
+    for file, key in CLOUD_HOOKS.items():
+        hooks = json.loads((scratch / "clone" / file).read_text())["hooks"]
+        payload = {"session_id": file, "cwd": str(scratch / "clone"), "prompt": "Fix the typo."}
+        payload |= {"tool_name": "Read", "tool_input": {"file_path": "README.md"}}
+        told = [
+            run("sh", "-c", hook[key], input=json.dumps(payload), **in_cloud)
+            for event, entries in hooks.items()
+            if re.search("prompt|tooluse$", event, re.IGNORECASE)
+            for entry in entries
+            for hook in entry.get("hooks", [entry])
+        ]
+        assert CLAIM in "".join(told), (file, told)
+    assert run("git", "status", "--porcelain", **in_cloud) == ""
+
+
 def main(kinds):
     for kind in kinds:
+        if kind == "cloud":
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:  # A catch-up may still be writing.
+                cloud_job(Path(name))
+            print("cloud: after the set-up step, the committed hooks speak with no start event")
+            continue
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             venv.create(scratch / "env", with_pip=True)
@@ -74,4 +123,4 @@ def main(kinds):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["wheel", "sdist", "git"])
+    main(sys.argv[1:] or ["wheel", "sdist", "git", "cloud"])
