@@ -95,7 +95,7 @@ BEFORE_CALL = Moment(
         "copilot": "preToolUse",
     },
     matchers={
-        "claude": "^(Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*)$",
+        "claude": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*",
         "codex": "^(Bash|apply_patch|mcp__.*)$",
         "gemini": "^(write_file|replace|run_shell_command|mcp_.*)$",
         "copilot": "view|create|edit|apply_patch|bash|powershell|.+-.+",

@@ -27,11 +27,11 @@ from compound_memory.core.hooks.offers import Addition, Offer
 from compound_memory.core.hooks.payloads import (
     Call,
     ends_only_a_turn,
+    must_end,
     prompt_of,
     session_of,
     subagent_id,
     subagent_of,
-    was_sent_back,
 )
 from compound_memory.core.hooks.settings import PAUSE, HookSettings
 from compound_memory.core.hooks.told import SETTLED, START_GIVEN, owed_facts, told_in
@@ -153,7 +153,7 @@ class Hook:
             return rules.on_call(self._call, told, agent) if self._call else rules.on_finish()
 
         self._verdict = verdict = ask_claims(self.paths, self._home, self.now, judge)
-        may_pause = self._settings.enabled[PAUSE] and session_of(self.payload) and not was_sent_back(self.payload)
+        may_pause = self._settings.enabled[PAUSE] and session_of(self.payload) and not must_end(self.payload)
         if verdict.due and may_pause:
             self._pause = Pause(verdict, told, self._loaded_rules(), self._gatherer)
         return bool(self._pause and self._pause.rules)
@@ -192,6 +192,8 @@ class Hook:
         if not (gathered := self._gathered):
             if self._is_pending:
                 self._skip("pack", "No pack was added, because the index was not ready. It is built in the background.")
+            elif self._verdict and not self._has_failed:
+                clear_skips(self.paths, "pack", self.moment.name)
             return ""
         gathered.add_excerpts(self._excerpts)
         addition = gathered.addition

@@ -52,9 +52,10 @@ def ends_only_a_turn(payload: Mapping[str, object]) -> bool:
     return payload.get("hook_event_name") == "Stop"
 
 
-def was_sent_back(payload: Mapping[str, object]) -> bool:
-    """Whether a hook has already kept this turn from ending."""
-    return bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+def must_end(payload: Mapping[str, object]) -> bool:
+    """Whether a hook has already sent this turn back, or the person or an error has cut it short."""
+    was_sent_back = payload.get("stop_hook_active") or payload.get("loop_count")
+    return bool(was_sent_back) or payload.get("status") in ("aborted", "error")
 
 
 class Call:

@@ -183,6 +183,8 @@ def test_a_finishing_fact_speaks_once_a_session_even_if_it_was_told(project, sen
     edit("a.py", "a", "b")
     assert not finish(stop_hook_active=True)
     edit("a.py", "a", "b")
+    assert not finish(status="aborted")
+    edit("a.py", "a", "b")
     assert rule in finish() and not finish()
     edit("a.py", "b", "c")
     assert not finish()

@@ -132,6 +132,13 @@ async def test_a_fact_gets_a_scope_which_the_playground_shows_at_work(project):
     assert project.json("usage")["neverServed"] == 1
 
 
+async def test_the_playground_shows_what_an_edit_is_paused_with(project):
+    project.add("Services use the logger.", "--forbid-text", "print")
+    async with running(project) as console:
+        await console.press("p", "tab", "tab", "tab", *"a: print")
+        assert "+ Services use the logger." in console.screen and "broken by adding `print`" in console.screen
+
+
 async def test_the_browser_offers_a_wider_scope_for_what_was_said_again(tmp_path):
     said.set_up(root := tmp_path / "harbour")
     said.apply(said.service_at(root, 900).facts.add([said.INVOICES, said.MIGRATIONS]))

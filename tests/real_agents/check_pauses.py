@@ -69,3 +69,29 @@ def test_without_our_command_a_call_goes_through(machine, model, project, agent)
     model.play(running(agent, "echo release >> ran.txt"))
     machine.ask(agent, project.root, PROMPT, *FREE_TO_RUN.get(agent, ()))
     assert (project.root / "ran.txt").read_text() == "release\n"
+
+
+def test_copilot_is_paused_by_claudes_hooks_too(machine, model, project):
+    machine.connect(project, "claude")
+    model.play(running("copilot", "echo release >> ran.txt"))
+    machine.ask("copilot", project.root, PROMPT, *FREE_TO_RUN["copilot"])
+    assert FORBIDDEN in model.turns[1].text and not (project.root / "ran.txt").exists()
+
+
+@pytest.mark.parametrize("agent", BINARIES)
+def test_a_new_file_with_forbidden_text_is_paused(machine, model, project, agent):
+    project.add(rule := "Services log through the logger.", "--forbid-text", "print(")
+    machine.connect(project, agent)
+    file, text = str(project.root / "src/new.py"), "print(1)\n"
+    writing = {
+        "claude": Call("Write", {"file_path": file, "content": text}),
+        "codex": Call("apply_patch", f"*** Begin Patch\n*** Add File: {file}\n+{text}*** End Patch\n"),
+        "gemini": Call("write_file", {"file_path": file, "content": text}),
+        "copilot": Call("create", {"path": file, "file_text": text}),
+        "opencode": Call("write", {"filePath": file, "content": text}),
+        "opencode2": Call("write", {"path": file, "content": text}),
+    }
+    model.play(writing[agent])
+    machine.ask(agent, project.root, PROMPT, *FREE_TO_RUN.get(agent, ()))
+    assert "broken by adding `print(`" in model.turns[1].text and rule in model.turns[1].text
+    assert not (project.root / "src/new.py").exists()

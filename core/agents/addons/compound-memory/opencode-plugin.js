@@ -45,9 +45,9 @@ const hooksIn = (directory, version) => {
       return reply.additionalContext
     },
     compact: (session) => run("compact", session, {}),
-    endTurn: async (session, sendBack) => {
+    endTurn: async (session, sendBack, status) => {
       if (!started.has(session) || parents.has(session)) return
-      const { pause } = await run("finish", session, {})
+      const { pause } = await run("finish", session, { status })
       if (pause) await sendBack(pause)
       else await run("end", session, { hook_event_name: "Stop" })
     },
@@ -57,18 +57,22 @@ const hooksIn = (directory, version) => {
 // OpenCode 1.
 const server = async ({ client, directory }) => {
   const hooks = hooksIn(directory, 1)
+  const cutShort = new Set() // by the person or by an error, and so not to be sent back
+  const onIdle = (id) => {
+    const body = (text) => ({ parts: [{ type: "text", text, synthetic: true }] })
+    const sendBack = (text) => client.session.promptAsync({ path: { id }, body: body(text) })
+    return hooks.endTurn(id, sendBack, cutShort.has(id) ? "aborted" : "completed").catch(() => {})
+  }
   return {
     event: async ({ event: { type, properties } }) => {
       if (type === "session.created") hooks.meet(properties.info)
       else if (type === "session.compacted") await hooks.compact(properties.sessionID)
-      else if (type === "session.idle") {
-        const { sessionID: id } = properties
-        const sendBack = (text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text, synthetic: true }] } })
-        await hooks.endTurn(id, sendBack).catch(() => {})
-      }
+      else if (type === "session.error") cutShort.add(properties.sessionID)
+      else if (type === "session.idle") await onIdle(properties.sessionID)
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
+      cutShort.delete(sessionID)
       if (!parts.length) return
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text)
       const { text, notice } = await hooks.prompt(sessionID, typed.join("\n"))
