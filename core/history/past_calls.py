@@ -25,7 +25,7 @@ from compound_memory.core.text.shell import Command, simple_commands
 
 # A preview must stay quick, so only the newest sessions are read, up to either of these.
 MAX_BYTES = 400 << 20
-MAX_CALLS = 40_000
+MAX_CALLS = 25_000
 _MARKS = (b'"tool_use"', b'_call"', b'"user"', b'"user_message"', b'"session_meta"')
 
 
@@ -108,6 +108,7 @@ def _call(use: JsonObject, cwd: str) -> payloads.Call:
     return payloads.Call({"cwd": cwd or os.sep, "tool_name": name, "tool_input": given})
 
 
+@lru_cache(maxsize=4096)
 def _path(file: str, cwd: str, root: str, top: str) -> str:
     """A file as globs name it. If the checkout has since moved or gone, it lay where the session started."""
     paths = file and (project_paths(root, cwd, [file]) or (os.path.isabs(top) and project_paths(top, cwd, [file])))

@@ -5,6 +5,7 @@ What this returns is for the user's eyes. It goes into no receipt, no operation'
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -94,7 +95,7 @@ def _missed_runs(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]
 
 def _run_of(pattern: str, call: Call) -> str:
     commands = call.commands if _may_run(pattern, call) else []
-    return next((" ".join((*one.prefix, *one.words)) for one in commands if command_holds(pattern, [one])), "")
+    return next((shlex.join((*one.prefix, *one.words)) for one in commands if command_holds(pattern, [one])), "")
 
 
 def _may_run(pattern: str, call: Call) -> bool:

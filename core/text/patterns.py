@@ -34,10 +34,6 @@ def program_of(pattern: str) -> str:
     return (pattern.split() or [""])[0].rpartition("/")[2]
 
 
-def text_holds(pattern: str, line: str) -> bool:
-    return _matches(pattern, line) > 0
-
-
 def may_hold(pattern: str, text: str) -> bool:
     """A quick test of a whole file. False means that a TEXT holds for none of its lines."""
     return all(piece in text for piece in pattern.split("*"))

@@ -10,7 +10,6 @@ from compound_memory.core.text.patterns import (
     command_holds,
     fault_of_command,
     patch_edits,
-    text_holds,
     tool_commands,
 )
 from compound_memory.core.text.shell import simple_commands
@@ -136,7 +135,7 @@ def test_text_is_found_where_a_regular_expression_would_find_it():
         pattern, line = "".join(rng.choices("ab_. *", k=rng.randrange(1, 5))), "".join(rng.choices("ab_. ", k=8))
         if pattern.strip("*"):
             wanted = re.search(edge + ".*".join(map(re.escape, pattern.split("*"))) + edge, line)
-            assert text_holds(pattern, line) == bool(wanted), (pattern, line)
+            assert (added_text(pattern, "", line) is not None) == bool(wanted), (pattern, line)
 
 
 @pytest.mark.parametrize(
