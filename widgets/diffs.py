@@ -18,7 +18,7 @@ OLD_AND_NEW = (f"bold underline {BAD} on $error 18%", f"bold underline {GOOD} on
 EQUALS = (f"bold underline {CAUTION} on $warning 18%",) * 2  # for rivals, of which neither is the right one yet
 _WORDS = re.compile(r"\w+|\s+|.")
 _VERBS = {"accept": GOOD, "reject": BAD, "defer": CAUTION, "refused": BAD}
-_DIGEST = re.compile(r"sha256:[0-9a-f]{64}|lm_[0-9a-f-]{36}")
+_DIGEST = re.compile(r"sha256:[0-9a-f]{64}|lm_(?:my|[0-9a-f]{2})[0-9a-f-]{34}")
 
 
 def word_diff(before: str, after: str, styles: tuple[str, str] = OLD_AND_NEW) -> tuple[Content, Content]:

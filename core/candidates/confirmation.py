@@ -44,7 +44,7 @@ def _note(candidate: Candidate, decision: Decision | None, is_replaced: bool) ->
     if decision is None:
         return "replaced" if is_replaced else "a repeat"
     if decision.action != "accept":
-        return ""
+        return decision.reason or ""
     whose = [f"the {candidate.said_by}'s words"] if candidate.said_by in ("assistant", "agent") else []
     return ", ".join([*whose, *(f"despite {warning}" for warning in candidate.warnings)])
 
