@@ -51,8 +51,8 @@ def test_a_habit_is_one_row_at_the_top_with_a_verified_quote_from_each_session(p
     session(project, "d", "Decision: logs are JSON")
     ask_in(project, *"abc")
     model.answer(HABITS, {"claims": [habit(*ASKS.values(), "nobody said this", personal=True, when="finishing")]})
-    planned = extract(project, "--dry-run")["callsNeeded"]
-    assert extract(project)["calls"] == planned == 6 and extract(project)["calls"] == 0
+    assert extract(project, "--dry-run")["callsNeeded"] == 6
+    assert (extract(project)["calls"], extract(project)["calls"]) == (5, 0)  # One claim needs no audit.
     item, row = project.candidates()[0], rows(project)[0]
     assert (item["assertion"], item["sessions"], item["when"]) == (LINT, 3, "finishing")
     assert sorted(quote["quote"] for quote in item["evidence"]) == sorted(ASKS.values())
