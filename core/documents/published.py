@@ -96,11 +96,10 @@ def parts_of(body: str) -> list[Part]:
             if words.startswith(("**", "__")) and (found := re.match(_LABEL, words)):
                 label, words = found[2], words[found.end() :]
             indent = len(written) - len(written.lstrip())
-            is_nested, margin = indent > margin, min(indent, margin)
-            if is_nested:
+            if is_nested := indent > margin:
                 label = label or lead
             else:
-                lead = "" if words else label
+                lead, margin = "" if words else label, indent
             kind = "rule" if words else "lead" if label else "other"
         parts.append(Part(kind, written, heading, label, unescaped(words) if kind == "rule" else ""))
         parts[-1].is_nested = is_nested and kind == "rule"
@@ -134,7 +133,9 @@ def _stretches(body: str) -> list[tuple[str, str]]:
     closer, bullet = "", re.compile(_BULLET)
     for line in re.findall(r".*\n", body):
         bare, last = line.strip(), stretches[-1][0] if stretches else ""
-        if closer:
+        if not closer and line.startswith("- ") and line[2].isalnum():  # Most are, and a block may have thousands.
+            kind = "rule"
+        elif closer:
             kind, closer = "", "" if closer in line else closer
         elif not bare:
             kind = "blank"

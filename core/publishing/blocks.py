@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from compound_memory.core.documents import published
@@ -19,6 +19,11 @@ _EDITING = "<!-- Edit, add or delete lines freely; `compound-memory publish` tak
 _LINK = "More rules are in [{name}]({path}). Read its sections on your task and on the files you will change.\n"
 # Both sides of a conflict stay. What they came from, in git's diff3 style, does not.
 _CONFLICT = re.compile(r"(?ms)^\|{7}[ \r\n].*?^={7}\r?\n|^(?:<{7}|>{7})(?: [^\n]*)?\r?\n|^={7}\r?\n")
+
+# To nest a line that stands alone rewrites it, which other branches may run into, so a second only joins it.
+NESTED_FROM = 3
+
+_parts_of = lru_cache(maxsize=4)(published.parts_of)  # A plan is made twice.
 
 # Of the lines that a new rule could follow, the ones that it had best follow.
 Preference = Callable[[Sequence[Part]], Sequence[Part]]
@@ -40,7 +45,7 @@ class Block:
         title = "## More project rules" if name == LINKED_FILE else "## Project rules"
         body = published.body_of(text[slice(*spans[0])]) if spans else f"\n{title}\n\n{_EDITING}\n"
         self.has_conflict = bool(re.search(r"(?m)^(?:<{7}|>{7})(?: |\r?$)", body))
-        self.parts = _both_sides(body) if self.has_conflict else published.parts_of(body)
+        self.parts = _both_sides(body) if self.has_conflict else list(_parts_of(body))
         self.rules_as_read = self.rules
 
     @property
@@ -146,26 +151,35 @@ class Block:
         """Nest rules with those that share their label. What is returned still needs a place in the section."""
         peers = [part for part in self.rules if (part.heading, part.label) == (heading, label)] if label else []
         lead = Part("lead", f"- **{label}:**\n", heading, label)
+        staying = [peer for peer in peers if peer not in leaving]
         if nested := [peer for peer in peers if peer.is_nested]:
-            at = self.parts.index(_chosen(nested, rules[0], prefer, leaving)) + 1
             indent = re.split(r"\S", nested[0].written, maxsplit=1)[0]
-            self.parts[at:at] = [_written(rule, indent) for rule in rules]
-        elif staying := [peer for peer in peers if peer not in leaving]:
-            at = self.parts.index(staying[0])
-            self.parts[at : at + 1] = [lead, *(_written(rule, "  ") for rule in (staying[0], *rules))]
+            self._insert([_written(rule, indent) for rule in rules], nested, prefer, leaving)
+        elif staying and len(staying) + len(rules) >= NESTED_FROM:
+            self._insert([lead, *(_written(rule, "  ") for rule in (*staying, *rules))], staying[:1], prefer, leaving)
+            self.parts = [part for part in self.parts if part not in staying]
+        elif peers:
+            self._insert([_written(rule, "") for rule in rules], peers, prefer, leaving)
         elif label and len(rules) > 1:
             return [lead, *(_written(rule, "  ") for rule in rules)]
         else:
             return [_written(rule, "") for rule in rules]
         return []
 
+    def _insert(self, new: list[Part], items: Sequence[Part], prefer: Preference, leaving: Collection[Part]) -> None:
+        """Put parts beside these items of one list. Their words pick the gap evenly, so branches seldom share one."""
+        preferred = [item for item in items if item in leaving] or prefer(items)
+        gaps: Sequence[Part | None] = preferred or [None, *items]
+        above = gaps[int(words_mark(new[-1].words), 16) % len(gaps)]
+        at = self.parts.index(above) + 1 if above else self.parts.index(items[0])
+        while above and not above.is_nested and at < len(self.parts) and self.parts[at].is_nested:
+            at += 1
+        self.parts[at:at] = new
+
     def _add_to_section(self, heading: str, new: list[Part], prefer: Preference, leaving: Collection[Part]) -> None:
         items = [part for part in self.parts if part.heading == heading and part.kind in ("rule", "lead")]
         if items := [part for part in items if not part.is_nested]:
-            at = self.parts.index(_chosen(items, new[-1], prefer, leaving)) + 1
-            while at < len(self.parts) and self.parts[at].is_nested:
-                at += 1
-            self.parts[at:at] = new
+            self._insert(new, items, prefer, leaving)
             return
         headings = [(at, part.heading) for at, part in enumerate(self.parts) if part.written.startswith("###")]
         section = [Part("blank", "\n", heading), *new]
@@ -188,12 +202,6 @@ def _both_sides(body: str) -> list[Part]:
         if section[-1].kind != "blank":
             section.append(Part("blank", "\n", section[-1].heading))
     return [part for section in sections.values() for part in section]
-
-
-def _chosen(items: Sequence[Part], new: Part, prefer: Preference, leaving: Collection[Part]) -> Part:
-    """The item that a new rule follows. Its words pick one evenly, so two branches seldom pick the same."""
-    among = [item for item in items if item in leaving] or prefer(items) or items
-    return among[int(words_mark(new.words), 16) % len(among)]
 
 
 def _written(rule: Part, indent: str) -> Part:

@@ -26,7 +26,7 @@ def added_on_branch(snapshot: Snapshot, name: str) -> Preference:
         return set(_text_at(snapshot, fork, name).splitlines())
 
     def prefer(items: Sequence[Part]) -> Sequence[Part]:
-        if len(items) == 1 or not snapshot.paths.in_git:
+        if not snapshot.paths.in_git:
             return ()
         return [item for item in items if item.written.splitlines()[0] not in shared_lines()]
 

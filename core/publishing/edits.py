@@ -40,8 +40,9 @@ def hand_edits(snapshot: Snapshot, publication: Publication) -> HandEdits:
     """The edits made to the files. If they hold just the lines that we wrote, no record is read."""
     edits = HandEdits()
     for block in publication.named:
-        lines = {mark(rule): Line(holder, rule) for holder in (block, publication.linked) for rule in holder.rules}
-        if lines.keys() != publication.written(block):
+        holders = (block, publication.linked)
+        if {mark(rule) for holder in holders for rule in holder.rules} != publication.written(block):
+            lines = {mark(rule): Line(holder, rule) for holder in holders for rule in holder.rules}
             _compare(snapshot, publication, block, lines, edits)
     return edits
 

@@ -113,6 +113,7 @@ def rank(heading: str) -> tuple[int, str]:
     return (len(WORKING_RULES) + 1, "") if heading == TOP_FILES else (0, heading)
 
 
+@lru_cache(maxsize=1 << 14)
 def mark(rule: Part) -> str:
     """What stands for a line in a receipt: a digest of its words, then one of the scope that its place shows."""
     return words_mark(rule.words) + _place_mark(rule.heading, rule.label)

@@ -3,7 +3,6 @@
 That tells an edit from a block that is only behind. Receipts travel with the file, so it holds in any clone.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from compound_memory.core.candidates.known import known_claim
@@ -27,11 +26,12 @@ class Publication:
         self.named = [Block(name, snapshot.read(name)) for name in names]
         self.linked = Block(LINKED_FILE, snapshot.read(LINKED_FILE))
         # How often each line went in or out, so an odd number means that it is in. Of merged branches the higher wins.
-        self.turns: dict[str, Counter[str]] = {name: Counter() for name in names}
-        for receipt in snapshot.ledger.mentioning('"published"').values():
-            for name, counts in receipt.details.get("published", {}).items():
-                if name in self.turns:
-                    self.turns[name] |= Counter(counts)
+        self.turns: dict[str, dict[str, int]] = {name: {} for name in names}
+        receipts = snapshot.ledger.mentioning('"published"').values()
+        for name, turns in self.turns.items():
+            counts = (pair for one in receipts for pair in one.details.get("published", {}).get(name, {}).items())
+            for number, marks in sorted(counts, key=lambda pair: int(pair[0])):
+                turns.update(dict.fromkeys(marks.split(), int(number)))
 
     @property
     def blocks(self) -> Sequence[Block]:
@@ -43,8 +43,11 @@ class Publication:
 
     def record(self, draft: Draft, block: Block, flipped: Collection[str]) -> None:
         """Keep in the receipt that these lines went in or out."""
-        if flipped:
-            counts = {mark: self.turns[block.name][mark] + 1 for mark in sorted(flipped)}
+        by_number: dict[str, list[str]] = {}
+        for mark in sorted(flipped):
+            by_number.setdefault(str(self.turns[block.name].get(mark, 0) + 1), []).append(mark)
+        if by_number:
+            counts = {number: " ".join(marks) for number, marks in by_number.items()}
             draft.intent.details.setdefault("published", {})[block.name] = counts
 
     def upset(self) -> tuple[str, str] | None:

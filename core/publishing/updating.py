@@ -1,6 +1,5 @@
 """Bringing the lines of some claims, or of all, up to date, within the budget."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
@@ -10,7 +9,6 @@ from compound_memory.core.publishing.blocks import Block
 from compound_memory.core.publishing.branches import added_on_branch
 from compound_memory.core.publishing.layout import WORDS_DIGITS, WORKING_RULES, mark, rank, words_mark
 from compound_memory.core.publishing.publication import Publication
-from compound_memory.core.store.digests import digest_json
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.snapshot import Snapshot
 
@@ -73,7 +71,7 @@ def update(
     for block, content in {**contents, linked: linked.content() if linked.rules else linked.without()}.items():
         _stage(draft, block, content)
     for block in publication.named:
-        marks = {mark(rule) for rule in (*block.rules, *linked.rules)}
+        marks = {mark(rule) for rule in (*block.rules, *linked.rules) if words_mark(rule.words) in concerned}
         present = {one[:WORDS_DIGITS] for one in marks}
         now = marks & {mark(rule) for rule in wanted_in[linked].values()}
         was = {one for one in written[block] if one[:WORDS_DIGITS] in concerned}
@@ -154,10 +152,10 @@ def _stage(draft: Draft, block: Block, content: bytes | None) -> None:
     if content == draft.read(block.name):
         return
     # Where a line goes depends on git's branches, which may move between a preview and its confirmation.
-    draft.write(block.name, content, identity=digest_json(sorted(map(mark, block.rules))))
-    before, after = (Counter(map(mark, rules)) for rules in (block.rules_as_read, block.rules))
-    removed = [rule for rule in block.rules_as_read if before[mark(rule)] > after[mark(rule)]]
-    added = [rule for rule in block.rules if mark(rule) not in before]
+    before, after = ({mark(rule): rule for rule in rules} for rules in (block.rules_as_read, block.rules))
+    removed = [rule for one, rule in before.items() if one not in after]
+    added = [rule for one, rule in after.items() if one not in before]
+    draft.write(block.name, content, identity=" ".join([*sorted(before.keys() ^ after.keys()), str(len(after))]))
     note = f"{len(added):,} rule(s) in, {len(removed):,} out" + (", conflict resolved" if block.has_conflict else "")
     draft.report.show("publish", block.name, before=_shown(removed), after=_shown(added), note=note)
 

@@ -9,7 +9,6 @@ from pydantic import (
     ConfigDict,
     Field,
     GetPydanticSchema,
-    StrictInt,
     ValidationError,
     model_validator,
 )
@@ -90,7 +89,7 @@ class _Details(Model):
     decisions: tuple[_Decision, ...] = ()
     promotions: tuple[_Promotion, ...] = ()
     tombstones: tuple[str, ...] = ()
-    published: dict[str, dict[str, StrictInt]] = {}
+    published: dict[str, dict[Annotated[str, Field(pattern=r"^[0-9]{1,9}$")], str]] = {}
     published_files: dict[str, bool] = {}
     receipt: JsonObject = {}
     result: JsonObject = {}

@@ -59,7 +59,7 @@ class Details(TypedDict, total=False):
     revisions: int  # how many of AIWG's revisions an adoption stands for
     pagesIndexed: int
     pull: JsonObject  # what `line pull` took, and from where
-    published: dict[str, dict[str, int]]  # by file: how often each line, named by a digest, has now gone in or out
+    published: dict[str, dict[str, str]]  # by file and number: digests of the lines that went in or out that often
     publishedFiles: dict[str, bool]  # the files in which publishing began, or ended
     # Kept so that a repeated confirmation prints them too.
     receipt: ReceiptKeys

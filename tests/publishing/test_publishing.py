@@ -27,6 +27,7 @@ def test_facts_are_grouped_by_when_they_apply(published):
     published.add("Be brief.", "--always")
     published.add("Update the changelog.", "--finishing")
     published.add("Log each error once.", "--path", "src/**", "--when", "handling errors")
+    published.add("Never swallow one.", "--path", "src/**", "--when", "handling errors")
     published.add("Open drafts first.", "--before", "gh pr create !--draft")
     published.set("database", "PostgreSQL 16")
     sections = dict(part.split("\n\n", 1) for part in text_of(published).split("### ")[1:])
@@ -35,8 +36,9 @@ def test_facts_are_grouped_by_when_they_apply(published):
     ]  # fmt: skip
     assert "- **Before `gh pr create` without `--draft`:** Open drafts first.\n" in sections["Before you run a command"]
     assert sections["About the project"] == "- `database` (decision): PostgreSQL 16\n\n"
-    nested = "- **When handling errors:**\n  - Wrap errors with their cause.\n  - Log each error once.\n"
-    assert sections["In `src/`"].startswith(nested)
+    lead, *nested = sections["In `src/`"].splitlines()[:4]
+    assert lead == "- **When handling errors:**"
+    assert sorted(nested) == ["  - Log each error once.", "  - Never swallow one.", "  - Wrap errors with their cause."]
     assert text_of(published).startswith(INTRO)
     assert is_settled(published)
 
