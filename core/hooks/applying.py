@@ -182,7 +182,7 @@ class Gatherer:
         return [offer for number, offer in offers.items() if number not in always]
 
     def _for_task(self, index: Tables, task: Task, nearness: dict[int, float] | None) -> list[Offer]:
-        named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, task.every_term)
+        named = scoped.by_files(index, self._files_in(task.subject_text)) | scoped.by_cue(index, *task.sentences)
         hits = rank_claims(index, task, nearness)
         best = best_of(hits)
         if best and nearness is None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
 
 # A request stands at the start or the end of whatever was pasted with it.
@@ -24,8 +26,9 @@ class Task:
             names_nothing = all(weight < 1 for weight in self.own.values())
             self.subject = self.own | earlier if names_nothing else self.own
             self.subject_text = f"{self.last_words}\n{self.text}" if names_nothing else self.text
-            # With the words that have no weight, which a cue may hold.
-            self.every_term = set(analyzer.terms([self.subject_text.encode("utf-8", "replace").decode()])[0].split())
+            # Each one's terms, with those that have no weight, which a cue may hold.
+            sentences = re.split(r"[.?!]\s|\n", self.subject_text.encode("utf-8", "replace").decode())
+            self.sentences = [set(terms.split()) for terms in analyzer.terms(sentences)]
         finally:
             analyzer.close()
         self.terms = dict(self.own)

@@ -84,12 +84,12 @@ def by_files(index: Tables, files: Iterable[str]) -> dict[int, str]:
     return found
 
 
-def by_cue(index: Tables, terms: Collection[str]) -> dict[int, str]:
-    """The facts whose cue has most of its terms among these."""
+def by_cue(index: Tables, *sentences: Collection[str]) -> dict[int, str]:
+    """The facts whose cue has most of its terms in one of these."""
     found = {}
     for section, cue in index.triggers("cue"):
         wanted = cue.split()
-        if 2 * sum(term in terms for term in wanted) > len(wanted):
+        if any(2 * sum(term in terms for term in wanted) > len(wanted) for terms in sentences):
             found[section] = "Its cue names this."
     return found
 

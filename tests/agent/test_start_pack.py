@@ -94,6 +94,7 @@ def test_an_agents_own_limit_holds_whatever_the_budget(project, send):
     [
         ("changing logging", {"prompt": "the deploy broke, so read the log of the billing worker"}, False),
         ("changing logging", {"prompt": "change how the billing worker logs its deploy"}, True),
+        ("changing logging", {"prompt": "Change the billing worker. Then read its deploy log."}, False),
         ("adding a new migration", {"prompt": "add a migration for the billing worker's table"}, True),
         ("adding a new migration", {"prompt": "add a new button to the billing dialog"}, False),
         ("fixing", {"prompt": "fix the button in the billing dialog"}, False),
