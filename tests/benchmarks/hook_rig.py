@@ -1,11 +1,9 @@
-"""What the benchmarks of hooks share: a scratch home, stores, and the real hook command as a process."""
+"""What the benchmarks of hooks share: a scratch home, and stores that are caught up."""
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,15 +11,12 @@ from filelock import FileLock
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from support import COMMAND, Project
+from support import Project
 
-from compound_memory.app.agent.hooks import PACK_BY
 from compound_memory.core.hooks.catch_up_requests import Request, Requests
 from compound_memory.core.service import catch_up
 
 FOREIGN = ("CLAUDE", "CODEX", "GEMINI", "CURSOR", "COPILOT", "AIDER", "XDG_", "APPDATA")
-# Hooks that may have run out of time, and so added less than they would on an idle machine.
-late = []
 
 
 @contextmanager
@@ -55,16 +50,6 @@ def caught_up(project):
     catch_up.catch_up(project.root)
     with FileLock(requests.lock):
         yield
-
-
-def hook(project, event, command=COMMAND, **sent):
-    given = json.dumps({"cwd": str(project.root), **sent}).encode()
-    words = [*command, "hook", event, "--provider", "claude"]
-    started = time.monotonic()
-    reply = subprocess.run(words, cwd=project.root, input=given, capture_output=True, check=True).stdout
-    if time.monotonic() - started > PACK_BY:
-        late.append(event)
-    return reply
 
 
 def added(reply):

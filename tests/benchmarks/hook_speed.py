@@ -18,7 +18,8 @@ from statistics import median
 
 import recall_speed
 import scale
-from hook_rig import COMMAND, Project, added, caught_up, scratch_home, store_of, use_encoder
+from hook_rig import Project, added, caught_up, scratch_home, store_of, use_encoder
+from support import COMMAND
 
 from compound_memory.core.facts.facts import load_facts
 from compound_memory.core.facts.scopes import stage_scope
@@ -129,7 +130,7 @@ def calls(scratch, arguments):
 
 def changes(scratch, arguments):
     rounds = max(3, arguments.runs // 8)
-    facts = list(dict.fromkeys(scale.build(scratch / "unused-too", FACTS, 0)))[: FACTS - 2 * rounds]
+    facts = list(dict.fromkeys(scale.build(scratch / "unused-too", FACTS, 0)))[: FACTS - 3 * rounds]
     project, race, sent = store_of(scratch / "facts", facts), Race(), {"prompt": facts[0]}
     project.commit()
     teammate = project.copy(scratch / "teammate")
@@ -144,11 +145,15 @@ def changes(scratch, arguments):
             race.hook("after a branch switch", "prompt", project.root, sent)
             project.git("worktree", "add", "-q", scratch / f"tree-{number}", f"own-{number}")
             race.hook("in a new worktree", "prompt", scratch / f"tree-{number}", sent)
-            teammate.add(f"Their ledger number {number} is closed on Fridays.")
-            teammate.commit()
-            project.git("pull", "-q", "--ff-only", teammate.root)
-            race.hook("after pulling a fact never seen here", "prompt", project.root, sent)
-            subprocess.run([*COMMAND, "context", "index"], cwd=project.root, capture_output=True, check=True)
+            for name, fact, prompt in (
+                ("after pulling a fact about something else", f"Their ledger {number} is closed on Fridays.", facts[0]),
+                ("after pulling the fact that it asks for", f"Their till {number} is counted daily.", "till counted?"),
+            ):
+                teammate.add(fact)
+                teammate.commit()
+                project.git("pull", "-q", "--ff-only", teammate.root)
+                race.hook(name, "prompt", project.root, {"prompt": prompt})
+                subprocess.run([*COMMAND, "context", "index"], cwd=project.root, capture_output=True, check=True)
     print(f"The first prompt, at {len(facts)} facts:")
     for name in list(race.seconds)[1:]:
         race.report(name, "a warm one")

@@ -165,13 +165,14 @@ def test_canonical_entries_are_charged_to_the_line_budget_first(memory):
     assert [item["kind"] for item in memory.pack("releases", line_budget=60)["items"]] == ["canonical"]
 
 
-def test_the_standing_pack_needs_no_task_and_holds_no_facts_or_pages(memory):
+def test_the_standing_pack_needs_no_task_and_holds_no_pages(memory):
     memory.facts("Releases need notes.")
     memory.page("a.md", "A page.\n")
     memory.own_file("self", "# Self\n\n- Answers briefly.\n- Shows diffs.\n")
     memory.entry("package-manager", "pnpm")
     pack = memory.standing()
-    assert [item["text"] for item in pack["items"]] == ["pnpm", "# Self\n\n- Answers briefly.\n- Shows diffs."]
+    own = "# Self\n\n- Answers briefly.\n- Shows diffs."
+    assert [item["text"] for item in pack["items"]] == ["pnpm", own, "Releases need notes."]
     assert "(package-manager)\n> pnpm\n" in pack["text"]
 
 
