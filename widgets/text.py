@@ -18,7 +18,7 @@ SEVERITIES = {"error": ("✗", BAD), "warning": ("▲", CAUTION), "note": ("·",
 
 Part = str | tuple[str, str] | Content  # plain text, text with a style, or what `literal` already made
 
-_ID = re.compile(r"([a-z0-9]{1,12}[:_])?([0-9a-f-]{12,64})")
+_ID = re.compile(r"([a-z0-9]{1,12}[:_])?((?:my)?[0-9a-f-]{12,64})")
 _AGES = (("y", 365 * 86400), ("w", 7 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 
 

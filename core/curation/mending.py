@@ -84,7 +84,8 @@ def _follow_renames(draft: Draft, handle: str) -> bool:
             text = text[: path.start] + new + text[path.end :]
     if text == fact.value:
         return False
-    (successor,) = add_facts(draft, [NewFact(text, f"The new wording of {handle}", fact.sources, fact.evidence)])
+    new_fact = NewFact(text, f"The new wording of {handle}", fact.sources, fact.evidence, personal=is_personal(handle))
+    (successor,) = add_facts(draft, [new_fact])
     if not scope_of(draft, successor):
         globs = [_renamed_glob(dead[glob], renamed) if glob in dead else glob for glob in scope.paths]
         stage_scope(draft, successor, checked_scope(draft.root, scope.changed({"paths": globs})))

@@ -71,6 +71,20 @@ def test_rewording_scoping_and_undo_stay_personal(project):
     assert owners(project) == {MINE: True} and project.git("status", "--porcelain") == ""
 
 
+def test_following_a_rename_and_pulling_from_the_project_share_nothing(project):
+    project.write("tools/seed.py", "print('seeding the database')\n")
+    project.add(OURS)
+    project.commit()
+    handle = project.add("I seed quokka with `tools/seed.py`.", "--personal")
+    project.git("mv", "tools/seed.py", "tools/fill.py")
+    project.commit()
+    project.apply("line", "mend", handle)
+    assert owners(project) == {OURS: False, "I seed quokka with `tools/fill.py`.": True}
+    other = Project(project.root.parent / "other")
+    other.apply("line", "pull", project.root)
+    assert owners(other) == {OURS: False} and project.git("status", "--porcelain") == ""
+
+
 def test_it_follows_to_a_clone_and_a_worktree_and_its_purge_does_too(project, home):
     project.commit()
     clone, shallow = clone_of(project), clone_of(project, "shallow", "--depth=1")

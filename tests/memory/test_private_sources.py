@@ -75,7 +75,7 @@ def test_a_rewording_stays_private_and_is_shared_without_the_old_words(project):
 
 
 def test_adding_a_private_files_lines_says_that_it_shares_them(project):
-    preview = project.json("line", "add", "--from", project.write("CLAUDE.local.md", f"- {LEAVE}\n"))
+    preview = project.json("line", "add", "--share-private", "--from", project.write("CLAUDE.local.md", f"- {LEAVE}\n"))
     assert "gives its lines to the team" in " ".join(preview["notes"])
 
 
