@@ -266,7 +266,7 @@ def test_a_view_that_is_a_link_is_reported_and_not_written_through(project, tmp_
 
 def test_a_secret_in_a_record_does_not_reach_a_view(project, monkeypatch):
     with monkeypatch.context() as patch:  # As a merge could bring it.
-        for owner in ("line", "canonical"):
+        for owner in ("facts", "entries"):
             patch.setattr(f"compound_memory.core.{owner}.changes.screen", lambda *args, **options: None)
         project.add(f"Deploy with {FAKE_TOKEN} only.")
         project.set("deploy", f"with {FAKE_TOKEN}")

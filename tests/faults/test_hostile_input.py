@@ -266,5 +266,6 @@ def test_oversized_and_deep_files_in_the_store_are_findings(project):
     sparse(project, ".aiwg/memory/facts/large.json", 2 << 30)
     project.write(".aiwg/memory/compound-memory/receipts/deep.json", "[" * 1_000_000)
     project.write(".aiwg/wiki/line.md", "[[" * 250_000 + "lm_" * 100_000 + " ^" * 100_000)
-    assert [finding["kind"] for finding in capped(project, "check")["findings"]] == ["invalid-record"] * 3
+    kinds = [finding["kind"] for finding in capped(project, "check")["findings"]]
+    assert kinds == [*["invalid-record"] * 3, "unvouched-record"]  # Nobody approved line.md.
     assert capped(project, "context", "builds")["items"]

@@ -237,14 +237,13 @@ def fresh(project, tmp_path, home):
 
     def remember():
         kept = project.copy(tmp_path / "kept")
-        personal = home / "compound-memory/personal"
-        personal.mkdir(parents=True, exist_ok=True)
-        shutil.copytree(personal, tmp_path / "kept personal")
+        own = home / "compound-memory"
+        own.mkdir(parents=True, exist_ok=True)
+        shutil.copytree(own, tmp_path / "kept own")
         for number in count():
-            shutil.rmtree(personal)
-            shutil.copytree(tmp_path / "kept personal", personal)
+            shutil.rmtree(own)
+            shutil.copytree(tmp_path / "kept own", own)
             project.root.rename(tmp_path / f"used {number}")
-            shutil.rmtree(home / "compound-memory/consent", ignore_errors=True)
             yield kept.copy(project.root)
 
     return remember()

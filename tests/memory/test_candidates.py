@@ -254,7 +254,7 @@ prompt, calls = sys.stdin.read(), pathlib.Path(sys.argv[1])
 calls.write_text(calls.read_text() + "x")
 if "beta" in prompt and calls.read_text() == "xx":
     sys.exit(print("no JSON today"))
-name = "alpha" if "alpha" in prompt else "beta"
+name = "alpha" if "leave alpha" in prompt else "beta"
 said = {"type": "decision", "assertion": f"Service {name} is frozen.", "quote": f"leave {name} alone"}
 print(json.dumps({"claims": [said, said | {"assertion": "Invented claim here.", "quote": "never said this"}]}))
 """
@@ -266,12 +266,13 @@ def test_a_model_command_resumes_where_it_stopped(project, tmp_path, home):
     (tmp_path / "model.py").write_text(MODEL)
     (calls := tmp_path / "calls").write_text("")
     command = f'"{sys.executable}" "{tmp_path / "model.py"}" "{calls}"'
-    assert project.error("candidates", "extract", "--model-command", command) == "MODEL_REPLY_MALFORMED"
+    first = project.json("candidates", "extract", "--model-command", command)
+    assert ["Set aside" in failure["message"] for failure in first["failed"]] == [True]
     assert [item["assertion"] for item in project.candidates()] == ["Service alpha is frozen."]
     (home / "compound-memory").mkdir(exist_ok=True)
     (home / "compound-memory/settings.toml").write_text(f"[extractor]\ncommand = {json.dumps(command)}\n")
     assert project.json("candidates", "extract")["candidates"] == 1
-    assert calls.read_text() == "xxx"
+    assert calls.read_text() == "xxxx"  # The last looks for habits.
 
 
 @pytest.mark.parametrize(
