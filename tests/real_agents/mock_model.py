@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Call:
-    """A step of the script: call the offered tool whose name ends in `tool`."""
+    """A step of the script: call the shortest offered tool whose name ends in `tool`."""
 
     tool: str
     arguments: dict | str
@@ -76,7 +76,8 @@ class MockModel(ThreadingHTTPServer):
         step = self.script.pop(0) if request.tools and self.script else self.fallback
         if isinstance(step, Call):
             time.sleep(step.after_seconds)
-            return Call(next((name for name in request.tools if name.endswith(step.tool)), step.tool), step.arguments)
+            names = (name for name in request.tools if name.endswith(step.tool))
+            return Call(min(names, key=len, default=step.tool), step.arguments)
         return step
 
 
