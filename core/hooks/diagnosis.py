@@ -79,7 +79,7 @@ def overflow_warnings(snapshot: Snapshot) -> list[str]:
         return len(addition.overflow())
 
     wired = [provider for provider in PROVIDERS.values() if provider.has_hooks_in(paths.root)]
-    if not (count := max(map(left_out, wired or [None]))):
+    if not (count := max(map(left_out, wired)) if wired else left_out(None)):
         return []
     return [
         f"Always-on memory overflows the start budget, and a session starts without {count:,} item(s) of it. "
