@@ -147,8 +147,9 @@ class Rules:
         return self._covers(section, self._conduct.changed_since(since, self._root))
 
     def _covers(self, section: int, files: list[str]) -> bool:
-        """Whether any of the files is in the fact's scope. With no paths, every file is."""
-        if not files or not (globs := self._index.triggers_in(section, "path")):
+        """Whether any of the files is in the fact's scope. With no paths of its own, every file is."""
+        globs = self._index.triggers_in(section, "path") if files else []
+        if not globs or self._index.triggers_in(section, "named"):
             return bool(files)
         from compound_memory.core.text.globs import matches
 

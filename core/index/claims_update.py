@@ -168,7 +168,8 @@ def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
     if scope.paths or scope.finishing or scope.patterns():
         document.extra["isTimed"] = True
     cue = scope.when if scope.when and not objection(scope.when) else ""
-    return replace(document, applies=scope.changed({"paths": scope.paths or named, "when": cue}), keywords=cue)
+    applies = scope.changed({"paths": scope.paths or named, "when": cue})
+    return replace(document, applies=applies, has_named_paths=bool(named and not scope.paths), keywords=cue)
 
 
 def _guidance(snapshot: Snapshot) -> str:

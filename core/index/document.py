@@ -86,6 +86,8 @@ class Document:
     # Words that describe the whole document and are matched but not served, such as its file name.
     keywords: str = ""
     applies: Scope = field(default_factory=Scope)
+    # Its paths are only the files that it names, and so do not narrow its checks.
+    has_named_paths: bool = False
     body_start: int = 0
     # A line fact is one claim: it is served whole or not at all.
     indivisible: bool = False

@@ -117,6 +117,8 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
         yield Trigger("always", "")
     for glob in scope.paths:
         yield Trigger("path", glob, fixed_letters(glob))
+    if document.has_named_paths:
+        yield Trigger("named", "")
     for clause in clauses_of(cue):
         if terms := _cue_terms(clause, analyzer):
             yield Trigger("cue", " ".join(terms))

@@ -156,6 +156,15 @@ def test_a_required_run_is_asked_for_at_the_facts_command(project, send, run, ed
     assert {outcome for _, outcome in outcomes(project)} == {"changed-course"}
 
 
+def test_a_file_that_a_fact_only_names_does_not_narrow_its_checks(project, run, edit):
+    project.write("tools/lint", "")
+    flags = ("--require-run", "tools/lint", "--before", "git push", "--forbid-text", "noqa")
+    project.add(rule := "Run tools/lint before you push, and silence nothing.", *flags)
+    assert rule in edit("a.py", "a", "a  # noqa")
+    edit("a.py", "a", "b")
+    assert "last ran" in run("git push")
+
+
 def test_a_required_run_is_asked_for_at_the_end_never_twice_in_a_row(project, send, run, edit, finish):
     project.add(rule := "The tests pass.", "--require-run", "pytest", "--path", "src/**")
     edit("README.md", "a", "b")
