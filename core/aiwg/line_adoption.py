@@ -75,6 +75,7 @@ def _stage(
 ) -> None:
     """Stage an adopted fact. `former` is the one that it rewords, whose quotes and sources it keeps."""
     known, refs = load_fact(draft, edit.handle), edit.entry.refs if edit.entry else ()
+    was = known.state if known else None  # Staging changes it.
     meta = _meta(edit.entry, state, is_new=known is None) if edit.entry else {}
     if known and known.state == state:
         replaced_by = known.standing.latest.change.replaced_by
@@ -92,11 +93,11 @@ def _stage(
     else:
         return
     shown = edit.value if len(edit.value) <= SHOWN_CHARACTERS else f"{edit.value[:SHOWN_CHARACTERS]}…"
-    change = state if known is None else "a new source" if known.state == state else f"{known.state} → {state}"
+    change = state if known is None else "a new source" if was == state else f"{was} → {state}"
     draft.report.show(
         "adopt fact" if known is None else "adopt change to fact",
         edit.handle,
-        before=shown if known and known.state == "active" else None,
+        before=shown if was == "active" else None,
         after=shown if known is None or state == "active" else None,
         note=change + (f", replaced by {replaced_by}" if replaced_by else ""),
     )

@@ -34,6 +34,8 @@ def test_a_typo_fixed_in_a_clone_is_adopted_whole(published, tmp_path):
 def test_a_new_line_is_a_fact_with_its_place_and_a_deleted_one_retires(published):
     edit(published, TUESDAYS, "")
     edit(published, "### In `src/`\n\n", "### In `src/`\n\n* **When logging (`app.py`):** Keep names\n  out of it.\n")
+    retirement = next(step for step in published.json("publish")["steps"] if step["note"] == "active → archived")
+    assert retirement["before"] == "Releases are cut on Tuesdays."
     done = published.apply("publish")
     new = listed(published)["Keep names out of it."]
     assert (new["paths"], new["when"]) == (["src/app.py"], "logging")
