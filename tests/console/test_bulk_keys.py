@@ -40,16 +40,16 @@ async def test_a_private_claim_is_marked_and_is_shared_only_by_its_own_choice(pr
     async with running(project) as console:
         assert "priv" in console.screen
         await console.press("l")
-        assert "document · private" in console.screen
+        assert "document · mine · private" in console.screen
         await console.press("*", "m")
         assert "Share it with the team" in console.screen
-        await console.press("n", "escape", "V", "a")
+        await console.press("n", "escape", "V", "t", "l")
         assert len(console.marks) == len(SHELVES) and "1 claim from a private file" in console.toasts
-        await console.press("a")
+        await console.press("P")
         assert "CLAUDE.local.md" in console.screen and "Share it with the team" in console.screen
         await console.press("enter")
         assert len(console.marks) == len(SHELVES)
-        await console.press("a", "s", "c")
+        await console.press("P", "s", "c")
         assert "which is private" in console.screen
         await console.confirm()
     assert set(project.facts()) == {*SHELVES, LEAVE}
