@@ -48,7 +48,7 @@ async def accept(
 async def may_merge(app: StoreApp, rows: Sequence[Row]) -> bool:
     """Asked before the merge is worded, since its wording is saved at once and may take in the private words."""
     private = [one for row in rows for one in (row, *row.repeats) if one.is_private]
-    return not private or rows[0].is_personal or await _wants_to_share(app, private)
+    return not private or all(row.is_personal for row in rows) or await _wants_to_share(app, private)
 
 
 async def merge(app: StoreApp, rows: Sequence[Row]) -> bool:

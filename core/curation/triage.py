@@ -58,7 +58,8 @@ def acceptance(
 def merge(snapshot: Snapshot, rows: Sequence[Row], acknowledged: bool, share_private: bool) -> list[Decision]:
     """The decisions that accept the first row as a fact, and close the others and all repeats into it."""
     kept, *others = (one for row in rows for one in (row, *row.repeats))
-    accepted = acceptance(snapshot, kept, "personal" if kept.is_personal else "line", (), acknowledged, share_private)
+    to: Destination = "personal" if all(row.is_personal for row in rows) else "line"
+    accepted = acceptance(snapshot, kept, to, (), acknowledged, share_private)
     closed = [rejection(row).model_copy(update={"into": kept.key, "acknowledged": acknowledged}) for row in others]
     return [accepted.model_copy(update={"merged": tuple(row.key for row in others)}), *closed]
 
