@@ -1,6 +1,7 @@
 """A rule that is both in a rules file and in memory reaches the model: from the agent, or else from us."""
 
 import pytest
+from real_agents.machine import outgrow_start_pack
 from real_agents.mock_model import Call
 
 RULE = "Never edit a migration once it is merged."
@@ -19,6 +20,7 @@ def approve(project, file, front="", *flags):
 @pytest.mark.parametrize("tool", ["Read", "Write", "Bash"])
 def test_claude_has_a_folders_rule_after_it_touches_a_file_there(machine, model, project, file, tool):
     project.write("db/1.sql", "select 1;\n")
+    outgrow_start_pack(project)
     approve(project, file, PLACES[file])
     machine.connect(project, "claude")
     arguments = {

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from real_agents.machine import BINARIES, SECONDS, provider_of, wait_for_intake
+from real_agents.machine import BINARIES, SECONDS, outgrow_start_pack, provider_of, wait_for_intake
 from real_agents.mock_model import Call
 from transcripts.transcript_samples import read
 
@@ -58,7 +58,8 @@ def calling(agent, tool, arguments):
 @pytest.fixture
 def project(project):
     project.set("db.engine", DECISION)
-    project.add(FACT)
+    outgrow_start_pack(project)
+    project.add(FACT, "--path", "uploads/**")
     project.write("src/ledger.py", "a = 1\n")
     project.add(SCOPED, "--path", "src/ledger.py")
     return project

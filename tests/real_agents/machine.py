@@ -246,6 +246,14 @@ def provider_of(agent):
     return "opencode" if agent == "opencode2" else agent
 
 
+def outgrow_start_pack(project):
+    """A memory that fits is given whole, which would leave the later hooks nothing to do."""
+    project.write(".aiwg/compound-memory-hooks.json", '{"start": {"budget": 1000}}')
+    for colour in ("amber", "green", "violet", "white"):
+        shades = ", ".join(f"{colour}{number}" for number in range(30))
+        project.add(f"The {colour} palette holds {shades}.", "--path", "palettes/**")
+
+
 def wait_for_intake(project):
     """Until the process that the hooks started has served every request."""
     requests = Requests(project.workspace.paths)
