@@ -47,9 +47,11 @@ const hooksIn = (directory, version) => {
     compact: (session) => run("compact", session, {}),
     endTurn: async (session, sendBack, status) => {
       if (!started.has(session) || parents.has(session)) return
+      // Both start at once, since `opencode run` waits for neither.
+      const ended = run("end", session, { hook_event_name: "Stop" })
       const { pause } = await run("finish", session, { status })
+      await ended
       if (pause) await sendBack(pause)
-      else await run("end", session, { hook_event_name: "Stop" })
     },
   }
 }
