@@ -20,9 +20,9 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.saved_text import SavedText
 
-STANDING_INTAKE = (
-    "The hooks start a standing intake: this project's transcripts are read in the background and kept privately. "
-    "It makes pending candidates only; nothing becomes memory until a person approves it."
+READS_SESSIONS = (
+    "From now on, this project's new sessions are read in the background and kept privately. "
+    "They give candidates only; nothing becomes memory until a person approves it."
 )
 NOT_ON_PATH = (
     f"`{PROGRAM}` is not on PATH, so agents cannot start it. "
@@ -66,7 +66,7 @@ def wire(draft: Draft, providers: Sequence[Provider], *, local: bool = False) ->
             found = draft.intent.details.setdefault("foundEmpty", {})
             found[settings.locator] = list(map(list, settings.found_empty))
         _stage(draft, settings.locator, files.encoded(settings))
-    draft.report.notes += [STANDING_INTAKE, *(provider.first_run for provider in providers)]
+    draft.report.notes += [READS_SESSIONS, *(provider.first_run for provider in providers)]
     if not is_on_path(draft):
         draft.report.note(NOT_ON_PATH)
 

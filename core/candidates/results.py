@@ -230,6 +230,7 @@ class Queue:
     marks: Marks
     counts: Counter[str]
     is_set_up: bool
+    is_new_here: bool  # nothing was ever done in this clone, whether or not the team has memory
     is_damaged: bool
     project: str
     reviewer: str

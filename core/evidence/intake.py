@@ -107,7 +107,7 @@ def plan_ingest(draft: Draft, paths: Sequence[Path]) -> None:
             if intake.duplicate:
                 target.report.note(f"{intake.origin} is already preserved.")
             else:
-                note = f"{intake.kind}, {intake.length:,} bytes, route {intake.route}, kept as {intake.ref}"
+                note = f"{intake.kind}, {intake.length:,} bytes, kept as {intake.ref}"
                 target.report.show("preserve", intake.origin, note=note)
         _describe(target, intakes)
 
@@ -259,7 +259,7 @@ def _describe(draft: Draft, intakes: Sequence[Intake]) -> None:
 
     first = intakes[0]
     # A shared receipt says nothing about private sources.
-    named = next(intake for intake in intakes if not (draft.is_shared and intake.is_private))
+    named = next((intake for intake in intakes if not (draft.is_shared and intake.is_private)), None)
     draft.report.preview = cast(PreviewKeys, keys(first))
     draft.report.preview |= {
         "schemaVersion": "aiwg.compound-memory.intake-preview.v1",
@@ -268,6 +268,8 @@ def _describe(draft: Draft, intakes: Sequence[Intake]) -> None:
         "mutation": {"wouldCopyRaw": draft.has_effect, "wouldPromoteKnowledge": False},
         "nextAction": f"compound-memory candidates extract {first.ref}",
     }
+    if named is None:
+        return
     draft.report.receipt |= {
         "sourceLocator": named.origin,
         "sourceDigest": named.digest,

@@ -1,12 +1,24 @@
-"""What `status` reports. It holds no claim text."""
+"""What `status` and the first run report. It holds no claim text."""
 
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from compound_memory.core.agents.results import AgentStatus, Dependency
 from compound_memory.core.checks.results import OpenFinding
 from compound_memory.core.llm.results import ExtractorStatus
 from compound_memory.core.store.results import MaintenanceAction
+
+SESSIONS, RULES, DOCS, HISTORY, MODEL = "sessions", "rules", "docs", "history", "model"
+
+
+class Found(NamedTuple):
+    """A line of the first run. Its name is one of the five above, or an agent's."""
+
+    name: str
+    title: str
+    about: str
+    is_ticked: bool = True
+    is_present: bool = True
 
 
 class LineStatus(TypedDict):

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from compound_memory.core.candidates.queue import review_queue
+from compound_memory.core.intake.moving import known_roots
 from compound_memory.core.maintenance.stamp import stamp
 from compound_memory.core.service.area import Area
 from compound_memory.core.service.results import Mark, Marks, Queue, Row, Stamp
@@ -28,6 +29,7 @@ class Waiting(Area):
                 marks=_marks(snapshot),
                 counts=counts,
                 is_set_up=snapshot.is_set_up,
+                is_new_here=not (known_roots(snapshot.paths) or snapshot.paths.catalog.exists()),
                 is_damaged=snapshot.catalog_damaged,
                 project=snapshot.root.name,
                 reviewer=self._workspace.actor,

@@ -17,7 +17,7 @@ from compound_memory.core.store.models import Receipt, json_bytes
 from compound_memory.core.store.paths import PURGE_JOURNAL, RECEIPTS
 from compound_memory.core.store.personal import clone_name, halves_of, note_origin, personal_folder
 from compound_memory.core.store.results import Progress
-from compound_memory.core.store.tables import receipts
+from compound_memory.core.store.tables import Connection, receipts
 
 WRITERS = 4
 FEW_FILES = 16
@@ -35,7 +35,6 @@ def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Rec
         last, own = halves_of(receipt)
         draft.write(_locator_of(draft, own), json_bytes(own.stored_json()))
     if draft.is_shared or receipt.is_personal:
-        assert draft.work is None, "long work belongs to private operations"
         receipt_id, receipt_path = digest_json(last.stored_json()), _locator_of(draft, last)
     else:
         # A private receipt gains the results of its work, so its id cannot be its digest.
@@ -64,6 +63,10 @@ def commit(draft: Draft, receipt: Receipt, progress: Progress) -> tuple[str, Rec
             advice = "The operation has its receipt; running the same command again completes it."
             raise CompoundMemoryError(cause.code, f"{cause.message} {advice}") from error
         raise
+    if receipt_path and draft.work:  # Its copies are kept by now, so the next sync finishes what a kill leaves.
+        with catalog.transaction(draft.paths) as connection:
+            receipt = _do_work(draft, connection, receipt, progress)
+        draft.close()
     return receipt_id, receipt
 
 
@@ -130,12 +133,18 @@ def _write_files(draft: Draft, transaction: Transaction, progress: Progress) -> 
 
 def _commit_privately(draft: Draft, receipt_id: str, receipt: Receipt, progress: Progress) -> Receipt:
     with catalog.transaction(draft.paths) as connection:
-        draft.use_catalog(connection)
         for statement, values in draft.statements:
             connection.execute(statement, values)
-        if draft.work:
-            result = {**draft.report.result, **draft.work(connection, progress)}
-            receipt = receipt.model_copy(update={"details": receipt.details | {"result": result}})
+        receipt = _do_work(draft, connection, receipt, progress)
         receipts.add(connection, receipt_id, receipt.operation_id, json.dumps(receipt.to_json()))
     draft.close()
     return receipt
+
+
+def _do_work(draft: Draft, connection: Connection, receipt: Receipt, progress: Progress) -> Receipt:
+    """Do the draft's long private work, and return the receipt with its results."""
+    draft.use_catalog(connection)
+    if not draft.work:
+        return receipt
+    result = {**draft.report.result, **draft.work(connection, progress)}
+    return receipt.model_copy(update={"details": receipt.details | {"result": result}})

@@ -232,6 +232,7 @@ class PreviewKeys(PreservedSource, total=False):
     mutation: dict[str, bool]
     order: list[str]  # use
     offers: list[str]
+    summary: list[str]  # the first run, in a few sentences
     files: int  # sessions sync
     unchanged: int
     commits: int
