@@ -131,7 +131,7 @@ def calls(scratch, arguments):
 def changes(scratch, arguments):
     rounds = max(3, arguments.runs // 8)
     facts = list(dict.fromkeys(scale.build(scratch / "unused-too", FACTS, 0)))[: FACTS - 3 * rounds]
-    project, race, sent = store_of(scratch / "facts", facts), Race(), {"prompt": facts[0]}
+    project, race, sent = store_of(scratch / "facts", facts), Race(by_cpu=True), {"prompt": facts[0]}
     project.commit()
     teammate = project.copy(scratch / "teammate")
     with caught_up(project):
