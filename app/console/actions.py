@@ -100,7 +100,7 @@ ACTIONS = (
     Action("app.import_documents", "I", PANES, "import", "Import the project's rules files and documents, or a path"),
     Action("app.import_history", "H", PANES, "git history", "Import the commit messages that are new"),
     Action("app.distil", "M", PANES, "model", "Have your model write lessons from the sessions", True),
-    Action("app.publish", "P", PANES, "publish", "Keep the team's facts in AGENTS.md, and adopt edits made there"),
+    Action("app.publish", "P", PANES, "publish", "Keep the facts in AGENTS.md, and adopt edits to it"),
     Action("app.set_up", "U", PANES, "set up", "Set memory up here, or connect an agent to it"),
     Action("screen.focus_pane(0)", "1", PANES, "queue", "Go to the queue"),
     Action("screen.focus_pane(1)", "2", PANES, "findings", "Go to the findings"),

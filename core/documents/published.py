@@ -11,7 +11,7 @@ LINKED_FILE = "AGENTS.reference.md"  # holds what is over the budget, in a block
 
 # A marker in a code fence is an example.
 _FENCED = r"(?ms)^[ \t]*+(```|~~~).*?^[ \t]*+\1"
-_BLOCK = rf"{_FENCED}|(?P<block>(?:^|(?<=\A\ufeff))[ \t]*+{BEGIN}.*?^[ \t]*+{END})"
+_BLOCK = rf"{_FENCED}|(?P<block>(?:^|(?<=\A\ufeff))[ \t]*+{BEGIN}(?:[^\n]*+\n)+?[ \t]*+{END})"
 _CODE_SPAN = r"(?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _BULLET = r"([ \t]*)(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
@@ -26,6 +26,8 @@ class Part:
 
     `kind` is "heading", "rule", "lead" (a label with rules nested below it), "blank" or "other".
     """
+
+    __slots__ = ("heading", "is_nested", "kind", "label", "words", "written")
 
     def __init__(self, kind: str, written: str, heading: str = "", label: str = "", words: str = "") -> None:
         self.kind = kind

@@ -58,7 +58,11 @@ class Block:
 
     @property
     def size(self) -> int:
-        return sum(len(part.written) for part in self.parts)
+        return len(self._body)
+
+    @property
+    def _body(self) -> str:
+        return "".join([part.written for part in self.parts])
 
     @property
     def link(self) -> Part | None:
@@ -94,7 +98,8 @@ class Block:
 
     def remove(self, rules: Iterable[Part]) -> None:
         """Remove these rules, and each label and heading that they leave with nothing below it."""
-        gone = set(rules)
+        if not (gone := set(rules)):
+            return
         touched = {rule.heading for rule in gone}
         kept: list[Part] = []
         for heading, grouped in groupby(self.parts, lambda part: part.heading):
@@ -120,7 +125,7 @@ class Block:
 
     def content(self) -> bytes:
         """The file with the block as it now is. A new block goes last, in a way that `without` can take back."""
-        text, body = self._saved.text, "".join(part.written for part in self.parts)
+        text, body = self._saved.text, self._body
         if self._span:
             start, end = text.index("\n", self._span[0]) + 1, text.rindex("\n", 0, self._span[1]) + 1
             return self._saved.encode(text[:start] + body + text[end:])

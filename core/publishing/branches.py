@@ -28,7 +28,8 @@ def added_on_branch(snapshot: Snapshot, name: str) -> Preference:
     def prefer(items: Sequence[Part]) -> Sequence[Part]:
         if not snapshot.paths.in_git:
             return ()
-        return [item for item in items if item.written.splitlines()[0] not in shared_lines()]
+        shared = shared_lines()
+        return [item for item in items if item.written.partition("\n")[0].rstrip("\r") not in shared]
 
     return prefer
 

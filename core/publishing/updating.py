@@ -41,18 +41,21 @@ def update(
     wanted = {ref: rule for ref, rule in wanted.items() if words_mark(rule.words) in concerned}
     wanted_in = {block: wanted_for(publication, block, wanted) for block in publication.named}
     wanted_in[linked] = {words: rule for rules in wanted_in.values() for words, rule in rules.items()}
-    written = {block: publication.written(block) for block in publication.named}
+    written = {
+        block: {one for one in publication.written(block) if one[:WORDS_DIGITS] in concerned}
+        for block in publication.named
+    }
     ours = None if wholly else set[str]().union(*written.values())
     leaving = {block: _leaving(block, concerned, wanted_in[block], ours) for block in publication.blocks}
     if wholly:  # A merge can leave a rule in both files.
         upper = {words_mark(rule.words) for block in publication.named for rule in _staying(block, leaving)}
         leaving[linked] |= {rule for rule in linked.rules if words_mark(rule.words) in upper & concerned}
     staying = {block: {words_mark(rule.words) for rule in _staying(block, leaving)} for block in publication.blocks}
-    first_linked = min((rank(rule.heading) for rule in _staying(linked, leaving)), default=None)
+    first_linked = min(map(rank, {rule.heading for rule in _staying(linked, leaving)}), default=None)
     for_linked: dict[str, Part] = {}
     for block in publication.named:
-        as_read = {words_mark(rule.words) for rule in (*block.rules, *linked.rules)}
-        deleted = set() if wholly else {one[:WORDS_DIGITS] for one in written[block]} - as_read
+        deleted = set() if wholly else {one[:WORDS_DIGITS] for one in written[block]}
+        deleted -= {words_mark(rule.words) for rule in leaving[block] | leaving[linked]}
         replaced, new = {rule.heading for rule in leaving[block]}, []
         for words, rule in wanted_in[block].items():
             if words in staying[block] or words in staying[linked] or words in deleted:
@@ -74,10 +77,10 @@ def update(
         marks = {mark(rule) for rule in (*block.rules, *linked.rules) if words_mark(rule.words) in concerned}
         present = {one[:WORDS_DIGITS] for one in marks}
         now = marks & {mark(rule) for rule in wanted_in[linked].values()}
-        was = {one for one in written[block] if one[:WORDS_DIGITS] in concerned}
+        unlisted = wanted_in[block].keys() - present
         # What was deleted by hand still counts as written, or the next operation would put it back.
-        pending = {one for one in was if one[:WORDS_DIGITS] in wanted_in[block].keys() - present}
-        publication.record(draft, block, was ^ (now | pending))
+        pending = {one for one in written[block] if one[:WORDS_DIGITS] in unlisted}
+        publication.record(draft, block, written[block] ^ (now | pending))
 
 
 def wanted_for(publication: Publication, block: Block, wanted: Mapping[str, Part]) -> dict[str, Part]:

@@ -5,6 +5,7 @@ Usage: python tests/benchmarks/one_claim.py [FACTS_A_RECEIPT ...]
 The stores take turns in one process, so start-up is left out. Accepting is the preview and the confirmation together.
 """
 
+import gc
 import os
 import statistics
 import subprocess
@@ -57,7 +58,9 @@ def publishing(folder, batch):
     times = defaultdict(list)
     for turn in range(ROUNDS + 1):
         for name, (memory, claims) in stores.items():
-            timed(times[name], accept, memory, memory.propose(claims[turn]))
+            proposal = memory.propose(claims[turn])
+            gc.collect()  # Or one store pays for the other's garbage.
+            timed(times[name], accept, memory, proposal)
     plain, published = (statistics.median(cpu for _, cpu in times[name][1:]) for name in stores)
     print(
         f"{batch} facts a receipt, accept among {PUBLISHED:,}: {plain * 1000:.0f} ms of processor time,"
