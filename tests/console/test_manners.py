@@ -145,7 +145,7 @@ async def test_every_action_has_a_method_and_no_key_two_meanings(sample):
 
 
 async def test_help_and_the_palette_list_the_actions_and_say_why_not(sample):
-    async with running(sample, (120, 60)) as console:
+    async with running(sample, (120, 70)) as console:
         await console.press("?")
         assert all(action.help in console.screen for action in actions_at("queue"))
         assert "Not now: Nothing is marked" in console.screen
