@@ -41,7 +41,7 @@ def warnings(candidate: OpenedCandidate) -> Iterator[Paragraph]:
 
 def missing(names: Sequence[str]) -> Iterator[Paragraph]:
     if names:
-        yield warning("missing", f"This checkout has no {', '.join(names)}. The claim may be out of date.")
+        yield warning("missing", f"This checkout has no {', '.join(names)}. It may be out of date.")
 
 
 def warning(name: str, meaning: str) -> Paragraph:

@@ -16,10 +16,10 @@ GUTTER = 3
 GONE = "This was decided or reworded elsewhere. `R` shows what is there now."
 
 DESTINATIONS = {
-    "line": "line memory",
+    "line": "the team's facts",
     "personal": "your personal facts, outside git",
     "wiki": "the wiki",
-    "canonical": "canonical context",
+    "canonical": "the entries",
     "self": "your self.md",
     "operator": "your operator.md",
 }

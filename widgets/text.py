@@ -5,6 +5,7 @@ from datetime import datetime
 
 from textual.content import Content
 
+from compound_memory.core.text.visible import counted as counted
 from compound_memory.core.text.visible import visible
 
 MUTED = "$text-muted"
@@ -48,10 +49,6 @@ def meter(share: float, width: int, style: str = PRIMARY) -> Content:
 def hint(text: str, style: str = MUTED) -> Content:
     """Our own words, in which `keys` stand between backticks."""
     return literal(*((piece, KEY if index % 2 else style) for index, piece in enumerate(text.split("`"))))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def brief(ref: str, length: int = 8) -> str:

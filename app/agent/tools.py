@@ -72,7 +72,7 @@ TOOLS = {
         },
     ),
     "memory_status": Tool(
-        "The memory's health, its counts, and the next steps for a person. It holds no claims.",
+        "The memory's health, its counts, and the next steps for a person. It holds no text of memory.",
         lambda service: service.tools.status,
     ),
     "memory_propose": Tool(

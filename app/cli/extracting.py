@@ -7,6 +7,7 @@ from compound_memory.app.cli.arguments import count
 from compound_memory.app.cli.output import say
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service.results import ExtractorStatus, ModelCost
+from compound_memory.core.text.visible import counted
 
 CHARACTERS_PER_TOKEN = 4
 _MORE = (
@@ -31,11 +32,11 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def size_of(calls: int, characters: int) -> str:
-    return f"{calls:,} call(s), {characters:,} characters (about {characters // CHARACTERS_PER_TOKEN:,} tokens)"
+    return f"{counted(calls, 'call')}, {characters:,} characters (about {characters // CHARACTERS_PER_TOKEN:,} tokens)"
 
 
 def print_cost(cost: ModelCost, waiting: str) -> None:
-    say(f"{waiting} wait for {cost['model'] or 'a model'}: {size_of(cost['callsNeeded'], cost['charactersNeeded'])}.")
+    say(f"{waiting} to send to {cost['model'] or 'a model'}: {size_of(cost['callsNeeded'], cost['charactersNeeded'])}.")
     if cost["calls"] < cost["callsNeeded"]:
         say(f"This run is limited to {size_of(cost['calls'], cost['characters'])}. {_MORE}")
     if cost["recipient"] and cost["calls"]:
@@ -47,7 +48,7 @@ def print_cost(cost: ModelCost, waiting: str) -> None:
 def print_spent(cost: ModelCost, still_waiting: str) -> None:
     say(f"Asked {cost['model']}: {size_of(cost['calls'], cost['characters'])}.")
     if still_waiting:
-        say(f"{still_waiting} still wait, since the limit on calls is reached. {_MORE}")
+        say(f"{still_waiting} still to go, since the limit on calls is reached. {_MORE}")
 
 
 def is_on_a_terminal(args: argparse.Namespace) -> bool:
@@ -65,10 +66,10 @@ def ask_to_go_on() -> None:
 def model_line(status: ExtractorStatus) -> str:
     if status["name"]:
         calls = f"{status['callsToday']:,} of {status['dailyCalls']:,} calls today"
-        line = f"{status['name']}, {calls}, {status['waitingSessions']:,} session(s) wait"
+        line = f"{status['name']}, {calls}, {counted(status['waitingSessions'], 'session')} to read"
         if status["setAside"]:
             line += f"; it failed on {', '.join(status['setAside'])}, which `candidates extract` tries again"
         return line
-    today = f", {status['callsToday']:,} call(s) today" if status["callsToday"] else ""
+    today = f", {counted(status['callsToday'], 'call')} today" if status["callsToday"] else ""
     offer = "".join(f"; `compound-memory use --extractor {name}` turns it on" for name in status["offered"][:1])
     return f"off{today}{offer}"

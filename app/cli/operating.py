@@ -10,17 +10,18 @@ from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.core import Operation
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service.results import IntakeCounts, Preview, Result
+from compound_memory.core.text.visible import counted
 
 QUIET_SECONDS = 0.5
 LOG_SECONDS = 2.0
 _COUNTS = {
-    "files": "file(s) read",
-    "messages": "new message(s)",
-    "candidates": "new candidate(s)",
-    "repeats": "repeat(s) of waiting candidates",
-    "alreadyKnown": "claim(s) already known or decided",
-    "purgedMessages": "message(s) of purged sessions left out",
-    "badLines": "bad line(s) skipped",
+    "files": ("file", " read"),
+    "messages": ("new message", ""),
+    "candidates": ("new candidate", ""),
+    "repeats": ("repeat", " of waiting candidates"),
+    "alreadyKnown": ("lesson", " already known or decided"),
+    "purgedMessages": ("message", " of purged sessions left out"),
+    "badLines": ("bad line", " skipped"),
 }
 
 
@@ -58,8 +59,8 @@ def operate(args: argparse.Namespace, pending: Operation) -> int:
 
 def print_counts(result: IntakeCounts) -> None:
     counts = [
-        f"{number:,} {label}"
-        for name, label in _COUNTS.items()
+        counted(number or 0, noun) + rest
+        for name, (noun, rest) in _COUNTS.items()
         if (number := result.get(name)) or (name == "candidates" and name in result)
     ]
     if counts:
@@ -104,6 +105,8 @@ def _ask(question: str) -> str:
 
 def _print_preview(preview: Preview) -> None:
     for step in preview["steps"]:
+        if step["action"] == "activate" and not step["note"] and step["ref"] != preview["order"][-1]:
+            continue  # A built-in part of what was asked for.
         say(f"{step['action']}  {brief(step['ref'])}" + (f"  ({step['note']})" if step["note"] else ""))
         before, after = (step["before"] or "").splitlines(), (step["after"] or "").splitlines()
         changed = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
@@ -111,8 +114,6 @@ def _print_preview(preview: Preview) -> None:
             say("    …" if line.startswith("@@") else f"    {line[0]} {line[1:]}")
         for line in step.get("past", ()):
             say(f"      {line}")
-    if preview.get("order"):
-        say(f"add-ons, in order: {', '.join(preview['order'])}")
     if not (preview["steps"] or preview["operationId"]):
         say("Nothing to do.")
     sys.stdout.flush()

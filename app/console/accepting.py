@@ -9,10 +9,10 @@ from compound_memory.core.service.results import SHARED_DESTINATIONS, Destinatio
 from compound_memory.widgets.text import CAUTION, MUTED, brief, counted, literal
 
 DESTINATIONS = (
-    Choice("l", "Team", "line", "a short fact in line memory, shared through git"),
+    Choice("l", "Team", "line", "a short fact, shared through git"),
     Choice("m", "Mine", "personal", "the same, for you alone in this project"),
     Choice("w", "Wiki", "wiki", "a statement on its type's topic page"),
-    Choice("c", "Canonical context", "canonical", "served at the start of every session"),
+    Choice("c", "Entry", "canonical", "served at the start of every session"),
     Choice("s", "Your self.md", "self", "how your agents work, in every project"),
     Choice("o", "Your operator.md", "operator", "about you, in every project"),
 )
@@ -74,16 +74,18 @@ def _fit_for_bulk(app: StoreApp, rows: Sequence[Row], to: Destination | None) ->
     """The rows that can be accepted together. A notification counts those that need a choice of their own."""
     if private := sum(_would_share_private(row, to) for row in rows):
         advice = "P on one alone offers to share it."
-        app.notify(f"Not accepted: {counted(private, 'claim')} from a private file. {advice}", severity="warning")
+        app.notify(f"Not accepted: {counted(private, 'candidate')} from a private file. {advice}", severity="warning")
     if long := sum(row.needs_rewording for row in rows):
-        app.notify(f"Not accepted: {counted(long, 'claim')} too long for a fact. e rewords one.", severity="warning")
+        app.notify(
+            f"Not accepted: {counted(long, 'candidate')} too long for a fact. e rewords one.", severity="warning"
+        )
     return [row for row in rows if not (_would_share_private(row, to) or row.needs_rewording)]
 
 
 async def _without_missing_code(app: StoreApp, rows: Sequence[Row], to: Destination | None) -> list[Row]:
     for_here = [row for row in rows if (to or row.usual_destination) not in ("self", "operator")]
     if missing := await app.call(lambda service: service.triage.missing(for_here)):
-        words = f"{counted(len(missing), 'claim')} naming code that this checkout lacks"
+        words = f"{counted(len(missing), 'candidate')} naming code that this checkout lacks"
         app.notify(f"Not accepted: {words}. a on one alone accepts it.", severity="warning")
     return [row for row in rows if row.key not in missing]
 
@@ -113,7 +115,7 @@ async def _acknowledge(app: StoreApp, rows: Sequence[Row], *, may_split: bool) -
     choices.append(Choice("y", accept, SEEN, "the receipt says that you saw the warnings"))
     title = "Acknowledge the warnings"
     if len(rows) > 1:
-        title += f" of {counted(len(warned), 'claim')}"
+        title += f" of {counted(len(warned), 'candidate')}"
     return await app.push_screen_wait(Menu(title, literal("\n").join(lines), choices))
 
 

@@ -153,7 +153,7 @@ async def audit(app: StoreApp) -> None:
     if not cost["callsNeeded"]:
         app.notify("The model has seen all of memory as it is now.")
         return
-    about = f"{counted(cost['waitingClaims'], 'claim')} to check for contradictions and repeats. Nothing is changed."
+    about = f"{counted(cost['waitingClaims'], 'item')} to check for contradictions and repeats. Nothing is changed."
     if not (limit := await agree_cost(app, "Audit memory", about, cost)):
         return
     done = await with_model(
@@ -162,7 +162,7 @@ async def audit(app: StoreApp) -> None:
         lambda service, progress, stop: service.health.audit(max_calls=limit, progress=progress, stop=stop),
     )
     if done:
-        left = f" {counted(done['waitingClaims'], 'claim')} still to check." if done["waitingClaims"] else ""
+        left = f" {counted(done['waitingClaims'], 'item')} still to check." if done["waitingClaims"] else ""
         app.notify(f"The model has {counted(len(done['findings']), 'open finding')}.{left}")
 
 

@@ -48,7 +48,7 @@ class ReadingPane(CandidateList, TallList[Row]):
 
     def __init__(self, view: str) -> None:
         super().__init__(id="claims")
-        self.filter = Filter(self, "words of a claim, its scope, its type or who said it")
+        self.filter = Filter(self, "words of a candidate, its scope, its type or who said it")
         self.view, self.order = view, BY_TOPIC
         self._seen: set[str] = set()
         self._groups: dict[str, str] = {}  # by candidate id; an edit does not move a claim to another
@@ -121,9 +121,9 @@ class ReadingPane(CandidateList, TallList[Row]):
         if action in (*DECISIONS, "reopen", "open") and row and not self.selected and not self.wording_of(row):
             return OVERTAKEN
         if action in ("edit", "supersede", "ask_model") and self.selected:
-            return "That is for one claim. Esc drops the selection."
+            return "That is for one candidate. Esc drops the selection."
         if action == "merge" and row and len(self.selected) < 2 and not self.chosen()[0].repeats:
-            return "Select the claims to merge with Space first."
+            return "Select the candidates to merge with Space first."
         if action == "merge" and self.selected and any(map(self.app.mark_of, self.chosen())):
             return "Some of these have a mark. z takes those back."
         return None
@@ -216,7 +216,9 @@ class ReadingPane(CandidateList, TallList[Row]):
 
     def _say_unseen(self, number: int) -> None:
         advice = "Scroll through them first." if number > 1 else "Scroll to it, or open it with Enter."
-        self.notify(f"Not accepted: {counted(number, 'claim')} never wholly on screen. {advice}", severity="warning")
+        self.notify(
+            f"Not accepted: {counted(number, 'candidate')} never wholly on screen. {advice}", severity="warning"
+        )
 
     def _searched(self, row: Row) -> str:
         wordings, mark = self.app.wordings or {}, self.app.mark_of(row)

@@ -12,14 +12,14 @@ from compound_memory.widgets.text import MUTED, counted, literal
 
 
 async def edit(app: StoreApp, row: Row) -> bool:
-    return await _reword(app, [row], "Edit the claim", "saved as a new version, with the same evidence")
+    return await _reword(app, [row], "Edit the candidate", "saved as a new version, with the same evidence")
 
 
 async def word_merge(app: StoreApp, rows: Sequence[Row]) -> bool:
     """The first row gets the wording, and starts with every scope of the others."""
     everyone = [one for row in rows for one in (row, *row.repeats)]
     return await _reword(
-        app, everyone, f"Merge {counted(len(everyone), 'claim')}", "one fact, with the evidence of all"
+        app, everyone, f"Merge {counted(len(everyone), 'candidate')}", "one fact, with the evidence of all"
     )
 
 
@@ -29,7 +29,7 @@ async def scope(app: StoreApp, rows: Sequence[Row]) -> bool:
         return True
 
     fields = scope_fields(await app.call(lambda service: service.triage.scope_of(rows)))
-    title = "Where and when it applies" if len(rows) == 1 else f"Where and when {len(rows):,} claims apply"
+    title = "Where and when it applies" if len(rows) == 1 else f"Where and when {len(rows):,} candidates apply"
     return bool(await app.push_screen_wait(Form(title, fields, save, remark=partial(past_pauses, app))))
 
 
@@ -39,7 +39,7 @@ async def ask_model(app: StoreApp, row: Row) -> bool:
     if not await turn_on(app):
         return False
     reworded = await with_model(
-        app, "Rewording the claim", lambda service, _, stop: service.candidates.reword_by_model(row.key, stop=stop)
+        app, "Rewording the candidate", lambda service, _, stop: service.candidates.reword_by_model(row.key, stop=stop)
     )
     return reworded is not None
 
@@ -60,5 +60,5 @@ async def _reword(app: StoreApp, rows: Sequence[Row], title: str, note: str) -> 
     applies = await app.call(lambda service: service.triage.scope_of(rows))
     texts = [claim["assertion"] for claim in claims.values()] or [""]
     intro = literal(("\n".join(f"• {text}" for text in texts), MUTED)) if is_merge else None
-    fields = [Field("Claim", texts[0], note, lines=4), *scope_fields(applies)]
+    fields = [Field("Wording", texts[0], note, lines=4), *scope_fields(applies)]
     return bool(await app.push_screen_wait(Form(title, fields, save, intro, partial(past_pauses, app))))

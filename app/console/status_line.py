@@ -31,13 +31,13 @@ def _counts(app: StoreApp) -> list[Content]:
             (queue.counts["invalid"], "invalid", BAD),
             (len(app.marks), "marked", ACCENT),
             (queue.counts["deferred"], "deferred", ""),
-            (queue.counts["accepted"], "not promoted", CAUTION),
+            (queue.counts["accepted"], "accepted, not kept", CAUTION),
         ]
         pieces += [_count(*extra) for extra in extras if extra[0]]
         if status:
             kept = (
                 (status["lineMemory"]["facts"], "fact", "facts"),
-                (status["wiki"]["pages"], "page", "pages"),
+                (status["wiki"]["pages"] + status["wiki"]["inPlace"], "page", "pages"),
                 (status["canonical"]["entries"], "entry", "entries"),
             )
             pieces += [_count(number, one if number == 1 else many) for number, one, many in kept]

@@ -16,27 +16,25 @@ from compound_memory.widgets.text import BAD, KEY, MUTED, SEVERITIES, brief, cou
 
 DIFF_LINES = 12
 NOTABLE_BYTES = 1_000_000
-_DRAFTS = ("wiki-redraft", "wiki-topics")
 UNREAD = "This pane has not been read yet."
 
 _MODES = {
     "failure": "Needs repair",
     "warning": "Warnings",
     "automatic": "Automatic",
-    "delegated": "Delegated to its owner",
+    "delegated": "When you confirm",
     "review-required": "Needs a person",
     "model": "With your model",
 }
 _TITLES = {
     "replay-output-index": "Index pending outputs",
-    "line-memory-integrity": "Repair the views",
+    "line-memory-integrity": "Rebuild the derived files",
     "wiki-index": "Rebuild the wiki's index",
     "wiki-front-matter": "Mend front matter",
     "reclaim": "Reclaim disk space",
     "wiki-follow": "Follow moved documents",
     "wiki-refresh": "Refresh changed documents",
     "wiki-redraft": "Redraft a topic page",
-    "wiki-topics": "Draft a topic page",
     "candidate-review": "Review the queue",
     "findings": "Settle the findings",
     "distil": "Write lessons",
@@ -149,7 +147,7 @@ class MaintainPane(RowList[Line], Place):
             await extractor.audit(app)
         elif action.id == "distil":
             await extractor.distil(app)
-        elif action.id in _DRAFTS:
+        elif action.id == "wiki-redraft":
             await extractor.draft(app, action.diff[0]["ref"])
         elif action.id == "wiki-front-matter":
             app.notify("Mend these pages in your editor. The findings name the lines.")
@@ -180,7 +178,7 @@ def _health(status: Status) -> list[Chore]:
 def _planned(upkeep: Upkeep) -> Iterator[Chore]:
     for action in upkeep.actions:
         about = action.get("state") or (f"{action['count']:,}" if "count" in action else "")
-        yield Chore(action["id"], "model" if action["id"] in _DRAFTS else action["mode"], about, action["diff"])
+        yield Chore(action["id"], "model" if action["id"] == "wiki-redraft" else action["mode"], about, action["diff"])
     if grave := sum(finding["severity"] != "note" for finding in upkeep.findings):
         yield Chore("findings", "review-required", f"{grave:,}")
 

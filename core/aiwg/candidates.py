@@ -14,6 +14,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.tables import candidates, links, quotes
 from compound_memory.core.text.claim_key import claim_key
+from compound_memory.core.text.visible import counted
 
 METHOD = "aiwg"
 
@@ -29,7 +30,7 @@ def adopt_candidates(draft: Draft) -> None:
         draft.report.note(f"No candidate was adopted from {CATALOG}. {error.message}")
         return
     if unreadable:
-        draft.report.note(f"{unreadable:,} row(s) of {CATALOG} are not valid candidates, and were left there.")
+        draft.report.note(f"Left in {CATALOG}: {counted(unreadable, 'row')} with no valid candidate.")
     ours = {(row["candidate_id"], row["version"]): row for row in candidates.listed(draft)}
     latest = {item.candidate.candidate_id: item.candidate.version for item in found}
     adopted, buried = Counter[str](), tombstones(draft)

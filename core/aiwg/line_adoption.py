@@ -20,6 +20,7 @@ from compound_memory.core.store.paths import FACTS, SETTINGS, is_personal
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.results import DispositionFields
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.visible import counted
 
 # How alike, out of 100, a deleted and a typed line must be to count as one line reworded.
 REWORDED = 70
@@ -168,7 +169,9 @@ def _settle_twins(draft: Draft, edit: FactEdit, twin: Fact) -> tuple[State, str 
 
 def _note_bounds(draft: Draft, pruned: int) -> None:
     if pruned:
-        draft.report.note(f"AIWG pruned {pruned:,} active fact(s) to stay within its maxLines. Raise that setting.")
+        draft.report.note(
+            f"AIWG pruned {counted(pruned, 'active fact')} to stay within its maxLines. Raise that setting."
+        )
     active = sum(standing.state == "active" for standing in draft.ledger.of_kind("fact"))
     if active > (bound := draft.settings.line.max_active):
         draft.report.note(

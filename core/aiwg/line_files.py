@@ -164,7 +164,7 @@ def find_pairs(snapshot: Snapshot) -> tuple[list[Pair], list[str]]:
             configured = Configuration.parse(load_json(decode(data), CONFIG), CONFIG)
             text, sidecar = _locator(snapshot, configured.path), _locator(snapshot, configured.metadata_path)
     except CompoundMemoryError as error:
-        problems.append(f"{error.message} Line memory was read from the default paths.")
+        problems.append(f"{error.message} The facts were read from the default paths.")
     if (text, sidecar) == (LINE_VIEW, LINE_SIDECAR):
         return [Pair(text, sidecar, tuple(journals))], problems
     matched = text != LINE_VIEW and sidecar != LINE_SIDECAR

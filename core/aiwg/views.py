@@ -17,6 +17,7 @@ from compound_memory.core.store.draft import DERIVED, Draft
 from compound_memory.core.store.files import flush_folders, replace_file
 from compound_memory.core.store.paths import CONTEXT_VIEW, LINE_SIDECAR, LINE_VIEW, inside
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
+from compound_memory.core.text.visible import counted
 
 _REPAIR = "Run `compound-memory repair`."
 
@@ -120,4 +121,4 @@ def _context_troubles(snapshot: Snapshot, baseline: Baseline) -> list[Health]:
 
 
 def _unadopted(locator: str, changes: int) -> Health:
-    return Health("repairable", f"{locator} has {changes:,} change(s) made by hand or by AIWG, not adopted yet.")
+    return Health("repairable", f"{locator} has {counted(changes, 'change')} made by hand or by AIWG, not adopted yet.")

@@ -58,10 +58,10 @@ def plan_decisions(draft: Draft, decisions: Sequence[Decision], in_bulk: bool = 
     for decision in decisions:
         placed = (decision.replaces, decision.conflicts_with, decision.topic, decision.target, decision.key)
         if any(placed) and not decision.to:
-            raise CompoundMemoryError("USAGE", "Those flags say where to promote, so they need --to.")
+            raise CompoundMemoryError("USAGE", "Those flags say where to keep it, so they need --to.")
         if decision.scope is not None and decision.to not in FACT_DESTINATIONS:
             raise CompoundMemoryError(
-                "USAGE", "Only a line fact has a scope, so those flags need --to line or --to personal."
+                "USAGE", "Only a fact has a scope, so those flags need --to line or --to personal."
             )
         candidate = find_candidate(draft, decision.candidate, exact=True)
         if draft.intent.allow_flagged and decision.action == "accept" and "instruction-like" in candidate.warnings:
@@ -122,7 +122,7 @@ def check_decision(snapshot: Snapshot, candidate: Candidate, decision: Decision)
     if decision.action == "promote" and candidate.state not in ("accepted", "promoted"):
         raise CompoundMemoryError(
             "ILLEGAL_TRANSITION",
-            f"{candidate.label} is {candidate.state}, and only an accepted candidate is promoted. "
+            f"{candidate.label} is {candidate.state}, and only an accepted candidate goes into memory. "
             "Use `candidates accept --to` to do both.",
         )
     allowed = TRANSITIONS[candidate.state]

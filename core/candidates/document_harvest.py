@@ -47,7 +47,7 @@ def harvest_documents(collector: Collector, documents: Iterable[PreservedDocumen
             reason = why_no_claims(document.origin, document.text, is_imported=document.is_rules)
             silent.setdefault(reason, []).append(document.origin)
         elif not results["new"]:
-            silent.setdefault("every claim is already waiting, decided or in memory", []).append(document.origin)
+            silent.setdefault("all that it says is already waiting, decided or in memory", []).append(document.origin)
     report.notes += [f"Nothing new from {_named(origins)}: {reason}." for reason, origins in silent.items()]
     return report
 

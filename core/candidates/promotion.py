@@ -52,7 +52,7 @@ class Placement:
 
 def promote(draft: Draft, candidate: Candidate, placement: Placement) -> None:
     if ref := promotions(draft, candidate.key).get(candidate.key, {}).get(placement.to):
-        draft.report.note(f"{candidate.label} is already promoted as {ref}.")
+        draft.report.note(f"{candidate.label} is already in memory as {ref}.")
         return
     ref = _write(draft, candidate, placement)
     if placement.to in SHARED_DESTINATIONS:

@@ -41,8 +41,8 @@ CONFIDENCE = {"human": 0.9, "agent": 0.6}
 
 _MESSAGES = {
     "new": "It is pending until a person reviews it.",
-    "repeat": "The same claim is already waiting for review.",
-    "known": "Memory already holds this claim.",
+    "repeat": "The same candidate is already waiting for review.",
+    "known": "Memory already holds this.",
 }
 
 
@@ -61,7 +61,7 @@ def propose(
         if value not in allowed:
             raise CompoundMemoryError("INVALID_PROPOSAL", f"The {name} is one of: {', '.join(allowed)}.")
     if by_agent and not (quote or "").strip():
-        raise CompoundMemoryError("EMPTY_TEXT", "The quote is empty. Copy the words that support the claim.")
+        raise CompoundMemoryError("EMPTY_TEXT", "The quote is empty. Copy the words that support the candidate.")
     assertion, said_by = _assertion(text), "agent" if by_agent or workspace.agent else "human"
     words = redact(one_line(quote, MAX_QUOTE, "The quote")) if quote else assertion
     evidence = Quote(source=PROPOSAL, role=said_by, quote=words, end=len(words), verified=False)
@@ -78,7 +78,7 @@ def propose(
         "schemaVersion": "compound-memory.proposal.v1",
         "status": "ok",
         "outcome": outcome.result,
-        "message": _MESSAGES.get(outcome.result, f"This claim was already {outcome.result}."),
+        "message": _MESSAGES.get(outcome.result, f"This candidate was already {outcome.result}."),
         "duplicate": outcome.result != "new",
         "candidateId": candidate.candidate_id if candidate else None,
         "version": candidate.version if candidate else None,
@@ -136,9 +136,9 @@ def verify_proposals(connection: Connection, first_position: int, candidate_id: 
 
 
 def _assertion(text: str) -> str:
-    assertion = one_line(redact(text), MAX_ASSERTION_CHARS, "The claim")
+    assertion = one_line(redact(text), MAX_ASSERTION_CHARS, "The candidate")
     if not claim_key(assertion):
-        raise CompoundMemoryError("EMPTY_TEXT", "The claim has no words. Give some.")
+        raise CompoundMemoryError("EMPTY_TEXT", "The candidate has no words. Give some.")
     return assertion
 
 
@@ -147,7 +147,7 @@ def _check_rate(workspace: Workspace, connection: Connection) -> None:
     if candidates.pending_from_agents(connection, since) >= AGENT_PROPOSALS_AN_HOUR:
         raise CompoundMemoryError(
             "RATE_LIMITED",
-            f"The rate limit is reached: agents proposed {AGENT_PROPOSALS_AN_HOUR} claims in the last hour. Try later.",
+            f"The rate limit is reached: {AGENT_PROPOSALS_AN_HOUR} proposals in the last hour. Try later.",
         )
 
 

@@ -53,7 +53,7 @@ def rival_candidates(snapshot: Snapshot) -> Iterator[Finding]:
         for rival in links.get(name, {}).get("conflicts", ()):
             if (pair := frozenset((name, rival))) not in seen:
                 seen.add(pair)
-                detail = "A waiting candidate contradicts another claim."
+                detail = "A waiting candidate contradicts memory or another candidate."
                 yield Finding(
                     "contradiction", "note", (name, rival), detail, rejections((name, rival)), candidate.digest
                 )

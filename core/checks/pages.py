@@ -15,6 +15,7 @@ from compound_memory.core.facts.scopes import project_files
 from compound_memory.core.guards.screening import secrets_left
 from compound_memory.core.store.paths import WIKI
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.copies import original_of
 from compound_memory.core.wiki.drift import has_drifted
 from compound_memory.core.wiki.links import LinkGraph, project_path
@@ -89,7 +90,7 @@ def _served_page(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator[F
     if broken := [link for link in links if not _is_in_project(snapshot, project_path(page, link))]:
         lines = ", ".join(str(number) for number in list(dict.fromkeys(link.line for link in broken))[:10])
         targets = sorted({link.target for link in broken})
-        detail = f"{len(broken)} link(s) lead to no page, at line {lines}."
+        detail = f"{counted(len(broken), 'link leads', 'links lead')} to no page, at line {lines}."
         words = f"It links to {', '.join(targets[:10])}, which the wiki does not have."
         yield Finding("orphan-locator", "warning", own, detail, inputs=targets, line=broken[0].line, in_words=words)
     if not page.verified and (snapshot.settings.context.withhold_unreviewed or page.in_place):
@@ -98,7 +99,9 @@ def _served_page(snapshot: Snapshot, page: Page, graph: LinkGraph) -> Iterator[F
             detail = "It was edited since someone vouched for it, so it is served marked as unreviewed."
         yield Finding("unvouched-record", "note", own, detail, (confirm_again(page.locator),), page.digest)
     if lapsed := lapsed_citations(snapshot, page):
-        detail = f"Passages that cite {len(lapsed)} retired claim(s) are not served. `maintain` offers a redraft."
+        detail = (
+            f"Passages that cite {counted(len(lapsed), 'retired fact')} are not served. `maintain` offers a redraft."
+        )
         yield Finding("stale-handle", "note", (page.locator, *lapsed), detail)
     yield from stale_handles(snapshot, page.locator, document.body if document.field("cites") else page.text)
     if not (page.in_place or (page.standing and page.standing.last_meta.get("originPurged"))):

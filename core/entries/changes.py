@@ -128,7 +128,7 @@ def retire_entry(draft: Draft, entry_id: str, state: State, *, by: str | None = 
 
 def require_reason(draft: Draft) -> None:
     if not (draft.intent.reason or "").strip():
-        raise CompoundMemoryError("USAGE", "Canonical context keeps why it changed. Give a reason (--reason).")
+        raise CompoundMemoryError("USAGE", "An entry keeps why it changed. Give a reason (--reason).")
 
 
 def check_statement(statement: Statement, what: str = "The entry", *, allow_flagged: bool = False) -> None:

@@ -159,4 +159,4 @@ def revision(snapshot: Snapshot) -> int:
 def resolve_entry(snapshot: Snapshot, wanted: str) -> str:
     ids = (standing.ref for standing in snapshot.ledger.of_kind("entry"))
     hint = "See `compound-memory update --export`."
-    return resolve(wanted.removeprefix(LOCATOR_PREFIX), ids, "canonical entry", hint)
+    return resolve(wanted.removeprefix(LOCATOR_PREFIX), ids, "entry", hint)

@@ -16,6 +16,7 @@ from compound_memory.core.store.git import ask_git, require_git
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions, sources
 from compound_memory.core.text.citations import COMMIT
+from compound_memory.core.text.visible import counted
 
 # A model is called at least once a session, and a purge erases a session whole.
 COMMITS_A_SESSION = 200
@@ -42,7 +43,7 @@ def plan_git_sync(draft: Draft, revisions: str, derive: Derive) -> None:
     count = sum(map(len, runs.values()))
     draft.report.preview |= {"files": int(count > 0), "commits": count}
     if bots:
-        draft.report.note(f"{bots:,} commit(s) by bots are left out.")
+        draft.report.note(f"Left out: {counted(bots, 'commit')} by bots.")
     if not count:
         draft.report.note(f"{revisions} has no new commit: {len(logged):,} were imported or purged before.")
         return
@@ -51,7 +52,7 @@ def plan_git_sync(draft: Draft, revisions: str, derive: Derive) -> None:
     raw = f"{TRANSCRIPTS}/{short(content_digest)}-commits.jsonl"
     draft.write(raw, content, area="private")
     sources.add(draft, raw, origin, SESSIONS_ROUTE, FORMAT, len(content), content_digest)
-    draft.report.show("import", origin, note=f"{count:,} commit message(s), {len(content):,} bytes")
+    draft.report.show("import", origin, note=f"{counted(count, 'commit message')}, {len(content):,} bytes")
     stage_import(draft, raw, derive)
 
 

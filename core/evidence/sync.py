@@ -29,6 +29,7 @@ from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.results import IntakeCounts, Progress
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import Connection, sessions, sources
+from compound_memory.core.text.visible import counted
 
 # Of older copies, in each sync. `maintain --reclaim` does them all.
 SHRUNK_BYTES = 32 << 20
@@ -132,7 +133,7 @@ def _own_sessions(draft: Draft, job: _Job, file: Changed, discovered: bool) -> E
     extract = extract_of(draft, file.path, file.format, job.folders)
     if extract.left_out and not discovered:
         unplaced = sum(not directory for directory in extract.left_out.values())
-        note = f"{len(extract.left_out):,} session(s) in {file.path.name} are not this project's, and are left out."
+        note = f"Left out of {file.path.name}: {counted(len(extract.left_out), 'session')}, not this project's."
         if unplaced:
             note += f" {unplaced:,} of them name no folder: export any that you want, and name that file."
         draft.report.note(f"{note} If this project was in another folder, add --from FOLDER.")

@@ -26,6 +26,7 @@ from compound_memory.core.store.results import QuoteFields, Reach, put_scope_key
 from compound_memory.core.store.served import served_packs
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.citations import cited_refs
 from compound_memory.core.wiki.pages import load_page, page_locators, pages_by_origin, text_in_place
 
@@ -228,4 +229,4 @@ def show_reach(draft: Draft, ref: str) -> None:
     total["outputs"] += [output for output in reached["outputs"] if output not in total["outputs"]]
     if reached["packs"]:
         outputs = ", ".join(output["locator"] for output in reached["outputs"]) or "no registered output"
-        draft.report.note(f"{ref} was carried by {len(reached['packs'])} pack(s), and reached {outputs}.")
+        draft.report.note(f"{ref} was carried by {counted(len(reached['packs']), 'pack')}, and reached {outputs}.")

@@ -21,6 +21,7 @@ from compound_memory.core.store.snapshot import PinnedPaths, Snapshot, snapshot_
 from compound_memory.core.store.tables import page_images
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.in_place import standing_in_place
 from compound_memory.core.wiki.pages import is_page
 from compound_memory.core.wiki.statements import load_statements
@@ -117,5 +118,5 @@ def pack_then(workspace: Workspace, task: str, as_of: str, options: PackOptions)
         paths = PinnedPaths(past, Path(folder))
         pack = build_pack(paths, Path(folder), task, now=moment, **options | {"touch": False})
     if past.pages_lost:
-        pack["warnings"].append(f"{len(past.pages_lost):,} page(s) are left out: their text of that date is gone.")
+        pack["warnings"].append(f"{counted(len(past.pages_lost), 'page')} left out: the text of that date is gone.")
     return pack

@@ -16,6 +16,7 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import matches
 from compound_memory.core.text.patterns import added_text, command_holds, program_of
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.visible import counted
 
 if TYPE_CHECKING:
     from compound_memory.core.history.past_calls import Call
@@ -33,7 +34,7 @@ def past_pauses(snapshot: Snapshot, scope: Scope) -> list[str]:
     sessions, are_all = past_sessions(snapshot)
     if not sessions:
         return ["Not tried on your past: no Claude Code or Codex session is here. `sessions sync` brings them."]
-    among = f"{len(sessions):,} session{'' if len(sessions) == 1 else 's'}"
+    among = counted(len(sessions), "session")
     among = among if are_all else f"your last {among}"
     lines = []
     for key, pattern in scope.patterns():

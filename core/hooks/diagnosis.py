@@ -21,6 +21,7 @@ from compound_memory.core.store.git import project_folders
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.visible import counted
 
 
 def diagnose(snapshot: Snapshot) -> list[AgentStatus]:
@@ -82,7 +83,7 @@ def overflow_warnings(snapshot: Snapshot) -> list[str]:
     if not (count := max(map(left_out, wired)) if wired else left_out(None)):
         return []
     return [
-        f"Always-on memory overflows the start budget, and a session starts without {count:,} item(s) of it. "
+        f"Always-on memory overflows the start budget, and a session starts without {counted(count, 'item')} of it. "
         f"Narrow some with `{PROGRAM} line scope HANDLE --no-always`, or raise start.budget in {PROJECT_FILE}."
     ]
 

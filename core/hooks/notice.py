@@ -11,6 +11,7 @@ from compound_memory.core.hooks.hook_log import put_private
 from compound_memory.core.store.paths import Paths
 from compound_memory.core.store.portable import sqlite_uri
 from compound_memory.core.store.tables import Connection, candidates
+from compound_memory.core.text.visible import counted
 
 SCHEMA = "compound-memory.notice.v1"
 
@@ -26,7 +27,7 @@ def take_notice(paths: Paths, now: datetime) -> str:
     if failed_at and failed_at != last.get("failedAt"):
         line = f"your model could not read this project's sessions. `{PROGRAM} status` says why."
     elif pending := _pending(paths):
-        line = f"{pending:,} {'lesson waits' if pending == 1 else 'lessons wait'} for your review. Run `{PROGRAM}`."
+        line = f"{counted(pending, 'lesson waits', 'lessons wait')} for your review. Run `{PROGRAM}`."
     else:
         return ""
     try:

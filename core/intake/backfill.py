@@ -16,7 +16,7 @@ from compound_memory.core.llm.process import Stopped
 from compound_memory.core.store.results import Progress
 from compound_memory.core.store.snapshot import Snapshot
 
-LOOKING, AUDITING = "Looking for habits", "Comparing the waiting claims"
+LOOKING, AUDITING = "Looking for habits", "Comparing the waiting candidates"
 HABITS_EVERY = 5  # sessions, so that under the daily cap neither kind of call waits for the other to finish
 
 

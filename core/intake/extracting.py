@@ -31,6 +31,7 @@ from compound_memory.core.store.tables import sessions as session_table
 from compound_memory.core.store.tables import sources as source_table
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.in_place import locators_in_place
 from compound_memory.core.wiki.pages import load_pages
 
@@ -76,7 +77,8 @@ def extract_candidates(
         for name in ("candidates", "repeats", "alreadyKnown"):
             counts[name] += backfill.counts[name]
         if faults := backfill.counts["faults"]:
-            model_notes.append(f"Left out {faults:,} pattern(s) or path(s) that were not valid. Their claims are kept.")
+            invalid = counted(faults, "invalid pattern or path", "invalid patterns or paths")
+            model_notes.append(f"Left out {invalid}. The candidates are kept.")
     with closing(snapshot_of(workspace)) as snapshot:
         reader = asker or no_model(snapshot)
         if asker and len(repetitions.listed(snapshot)) > repeated:

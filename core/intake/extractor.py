@@ -15,6 +15,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.store.tables import asked, sessions, sources
 from compound_memory.core.store.workspace import Workspace
+from compound_memory.core.text.visible import counted
 
 OFF = "off"
 FIND_ONE = "auto"
@@ -42,7 +43,11 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
         draft.report.note(f"{name} is already on for this project.")
         return
     waiting = len(asked.unread_sessions(draft, None))
-    backlog = f"{waiting:,} imported session(s) wait, about {waiting * TYPICAL_TOKENS:,} tokens. " if waiting else ""
+    backlog = (
+        f"{counted(waiting, 'imported session')} to read, about {waiting * TYPICAL_TOKENS:,} tokens. "
+        if waiting
+        else ""
+    )
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
         "history, the names of its folders and files, its memory and waiting claims, and the claims that you lately "

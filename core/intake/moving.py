@@ -10,6 +10,7 @@ from compound_memory.core.store.files import write_durably
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.paths import Paths, login_home
 from compound_memory.core.store.tables import sources
+from compound_memory.core.text.visible import counted
 
 FILE = "roots.json"
 SCHEMA = "compound-memory.roots.v1"
@@ -34,8 +35,8 @@ def offer_former_folders(draft: Draft) -> None:
         known_roots(draft.paths), names - {""}, login_home(environ), environ, known
     ).items():
         draft.report.note(
-            f"{count:,} transcript(s) are from {folder}, which is gone. If this project was there, run "
-            f"`compound-memory sessions sync --from {shlex.quote(str(folder))}`."
+            f"{counted(count, 'transcript')} came from {folder}, which is gone. If this project was there, "
+            f"run `compound-memory sessions sync --from {shlex.quote(str(folder))}`."
         )
 
 

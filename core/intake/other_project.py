@@ -18,6 +18,7 @@ from compound_memory.core.store.paths import RECEIPTS, SETTINGS, Paths, is_perso
 from compound_memory.core.store.snapshot import Snapshot, TeamSnapshot
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.visible import counted
 
 MAX_NAME = 200
 
@@ -77,7 +78,7 @@ def _require_fit(here: Snapshot, there: Snapshot) -> None:
         advice = f"Git merges its branches. If it only began as a copy, change workspace_id in its {SETTINGS}."
         raise CompoundMemoryError("SAME_WORKSPACE", f"It is this project itself. {advice}")
     if errors := [finding.kind for finding in scan(there) if finding.severity == "error"]:
-        found = f"Its own `check` has {len(errors):,} error(s): {', '.join(dict.fromkeys(errors))}."
+        found = f"Its own `check` has {counted(len(errors), 'error')}: {', '.join(dict.fromkeys(errors))}."
         raise CompoundMemoryError("SOURCE_HAS_ERRORS", f"{found} Run `compound-memory check` there, and mend them.")
 
 

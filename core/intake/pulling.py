@@ -19,6 +19,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import undone_operations
 from compound_memory.core.store.models import Model
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.visible import counted
 
 OPERATION = "line-pull"
 
@@ -57,9 +58,9 @@ def plan_line_pull(draft: Draft, folder: Path, allow_older: bool = False) -> Non
             facts=following.changed,
         ).to_json()
     uncommitted = " Some of its memory is not committed." if other.commit and other.has_uncommitted else ""
-    draft.report.note(f"{following.origin} has {len(other.facts):,} fact(s).{uncommitted}")
+    draft.report.note(f"{following.origin} has {counted(len(other.facts), 'fact')}.{uncommitted}")
     if following.own:
-        draft.report.note(f"{following.own:,} of them were here already, and keep their own scopes and standing.")
+        draft.report.note(f"{following.own:,} of them were here already, and keep their own scopes and state.")
     if following.kept:
         draft.report.note(f"{following.kept:,} of them were retired or reworded here, and stay so.")
 

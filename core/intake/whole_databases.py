@@ -20,6 +20,7 @@ from compound_memory.core.store.operation import Operation
 from compound_memory.core.store.paths import inside
 from compound_memory.core.store.tables import quotes, sessions, sources
 from compound_memory.core.store.workspace import Workspace
+from compound_memory.core.text.visible import counted
 
 
 def cut_down_now(workspace: Workspace) -> list[str]:
@@ -77,7 +78,7 @@ def _cut_down(draft: Draft, row: sqlite3.Row, folders: Sequence[Path], originals
             draft.write(extract.raw, extract.stored, area="private", identity=extract.digest)
             sources.succeed(draft, row["raw"], extract.raw, extract.length, extract.digest)
     drop_copy(draft, row["raw"])
-    draft.report.show("cut down copy", row["origin"], note=f"only this project's {len(kept):,} session(s) stay in it")
+    draft.report.show("cut down copy", row["origin"], note=f"it keeps this project's {counted(len(kept), 'session')}")
     return kept
 
 
@@ -97,7 +98,7 @@ def _remove_sessions(draft: Draft, session_ids: list[str]) -> None:
         quotes.remove_source(draft, session_id)
     draft.report.show("remove sessions", f"{len(session_ids):,}", note="they are not known to be this project's")
     draft.report.note(
-        f"An earlier release imported {len(session_ids):,} session(s) that are not known to be this project's. They "
+        f"An earlier release imported {counted(len(session_ids), 'session')} not known to be this project's. They "
         "go from this store, with their undecided candidates; the agent's own database keeps them. If this project "
         "was in another folder, `compound-memory sessions sync DATABASE --from FOLDER` brings its sessions back."
     )

@@ -30,6 +30,7 @@ from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.store.tables import asked
 from compound_memory.core.store.workspace import Workspace
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.visible import counted
 
 COMMAND_WINDOW = 12_000
 MEMORY_CHARS = 12_000
@@ -116,8 +117,8 @@ class Asker:
             if self.calls_left == 0:
                 raise CompoundMemoryError(
                     "MODEL_CAP_REACHED",
-                    f"The limit of {self.daily_calls if self.max_calls is None else self.max_calls} call(s) to the "
-                    "model is reached. Go on tomorrow, or allow more for one run with --max-calls.",
+                    f"The limit of {counted(self.daily_calls if self.max_calls is None else self.max_calls, 'call')} "
+                    "to the model is reached. Go on tomorrow, or allow more for one run with --max-calls.",
                 )
             try:
                 program = self._program

@@ -25,6 +25,7 @@ from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.paths import VIEWS
 from compound_memory.core.store.results import PreviewKeys, ReceiptKeys, ResultKeys
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.visible import counted
 
 DOCS_FOLDERS = ("docs", "doc")
 NAMED = 3  # files, before "and 4 more"
@@ -38,17 +39,17 @@ def find_all(snapshot: Snapshot) -> list[Found]:
     found = [agent for agent in agents if agent.is_present]
     if transcripts:
         origin = f" of {_listed([PROVIDERS[name].title for name in used])}" if used else ""
-        found.append(Found(SESSIONS, "Past sessions", f"{_counted(len(transcripts), 'transcript')}{origin}"))
+        found.append(Found(SESSIONS, "Past sessions", f"{counted(len(transcripts), 'transcript')}{origin}"))
     # Where there is memory already, whoever set it up has chosen what the team takes from the repository.
     is_open = not snapshot.is_set_up
     documents = _documents(snapshot, (RULES, DOCS))
     if rules := _tried(snapshot, lambda draft: plan_documents(draft, documents | {"decisions": [], "vaults": []})):
         found.append(Found(RULES, "Rules files", _listed([step["ref"] for step in rules.report.steps]), is_open))
     if docs := _tried(snapshot, lambda draft: plan_documents(draft, documents | {"instructions": []})):
-        about = f"{_counted(len(docs.report.steps), 'document')} in {_folders(snapshot, documents)}"
+        about = f"{counted(len(docs.report.steps), 'document')} in {_folders(snapshot, documents)}"
         found.append(Found(DOCS, "Documents", about, is_open))
     if history := _tried(snapshot, _plan_history):
-        found.append(Found(HISTORY, "Git history", _counted(history.report.preview["commits"], "commit"), is_open))
+        found.append(Found(HISTORY, "Git history", counted(history.report.preview["commits"], "commit"), is_open))
     if asker := choose_model(snapshot, own_command=True):
         found.append(Found(MODEL, "Your model", f"{asker.name} writes down the lessons"))
     elif offers := [name.partition(":")[0] for name in model_offers(snapshot)]:
@@ -148,11 +149,11 @@ def _summary(draft: Draft, chosen: Sequence[str]) -> Iterator[str]:
     pages = len({change.ref for change in draft.changes if change.kind == "page"})
     held = [] if draft.is_set_up else ["the settings"]
     if adopted := draft.memo("adopted", int):
-        held.append(f"{_counted(adopted, 'record')} taken over from AIWG's files")
+        held.append(f"{counted(adopted, 'record')} taken over from AIWG's files")
     if copied:
         held.append(f"a copy of {_listed(copied)}")
     if pages:
-        held.append(f"the names of {_counted(pages, 'document')}, which agents may then be shown")
+        held.append(f"the names of {counted(pages, 'document')}, which agents may then be shown")
     if draft.is_shared:
         held.append(f"a receipt that names you ({draft.workspace.actor})")
         yield f"For git, in .aiwg/: {'; '.join(held)}."
@@ -161,9 +162,9 @@ def _summary(draft: Draft, chosen: Sequence[str]) -> Iterator[str]:
         yield f"For git, to connect {agents}: {', '.join(wiring)}."
     private = []
     if transcripts := draft.report.preview.get("files") if SESSIONS in chosen else 0:
-        private.append(_counted(transcripts, "transcript"))
+        private.append(counted(transcripts, "transcript"))
     if commits := draft.report.preview.get("commits"):
-        private.append(_counted(commits, "commit message"))
+        private.append(counted(commits, "commit message"))
     if private:
         yield f"Private, on this machine: {' and '.join(private)}."
     yield "Nothing is committed or sent to a model, and nothing becomes a fact until you accept it."
@@ -176,7 +177,3 @@ def _folders(snapshot: Snapshot, documents: dict[str, list[Path]]) -> str:
 def _listed(names: Sequence[str]) -> str:
     *first, last = names if len(names) <= NAMED + 1 else [*names[:NAMED], f"{len(names) - NAMED:,} more"]
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

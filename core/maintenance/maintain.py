@@ -20,6 +20,7 @@ from compound_memory.core.outputs.lineage import replay
 from compound_memory.core.store.digests import digest_json
 from compound_memory.core.store.draft import Draft, step
 from compound_memory.core.store.results import MaintenanceAction, MaintenanceResult, Step
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.index import index_state, plan_index
 from compound_memory.core.wiki.pages import Page, load_pages
 
@@ -59,7 +60,7 @@ def plan_maintain(draft: Draft, limit: int) -> None:
             {"id": "wiki-front-matter", "mode": "delegated", "command": "compound-memory check", "diff": broken}
         )
     if candidates:
-        waiting = [step("review", f"{len(candidates):,} pending candidate(s)")]
+        waiting = [step("review", counted(len(candidates), "pending candidate"))]
         actions.append(
             {"id": "candidate-review", "mode": "review-required", "command": "compound-memory console", "diff": waiting}
         )

@@ -21,6 +21,7 @@ from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, SETTINGS, 
 from compound_memory.core.store.sharing import sparse_warning
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import sessions as session_table
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.in_place import standings_in_place
 from compound_memory.core.wiki.index import SCAN_LIMIT, index_state
 
@@ -39,7 +40,7 @@ def status(snapshot: Snapshot, limit: int) -> Status:
         "line-memory": views.integrity == "invalid" and views.detail,
         "catalog": snapshot.catalog_damaged and "The private catalog is corrupt.",
         "purge": snapshot.has_unfinished_purge and UNFINISHED,
-        "lost-context": bool(bare) and f"{bare:,} claim(s) lost their heading in release 1.0, and are not served.",
+        "lost-context": bool(bare) and f"Not served, for a heading lost in release 1.0: {counted(bare, 'fact')}.",
     }
     kept_here = [] if snapshot.has_unfinished_purge else purged_elsewhere(snapshot)[:NAMED_PURGES]
     missing = not all(dependency["available"] for dependency in required)

@@ -14,6 +14,7 @@ from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import snapshot_of
+from compound_memory.core.text.visible import counted
 
 
 def follow_changes(draft: Draft, stale_among: StaleAmong) -> None:
@@ -54,7 +55,7 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
     wanted = fit_to_publish(draft, active, stale_among)
     update(draft, publication, concerned, wanted, wholly=False)
     if held := len(active) - len(wanted):
-        draft.report.note(f"{held:,} claim(s) are not published, being stale or flagged by a guard.")
+        draft.report.note(f"{counted(held, 'fact is', 'facts are')} not published, being stale or flagged by a guard.")
     for name in edited:
         draft.report.note(
             f"{name} has edits made by hand, which are left alone. `compound-memory publish` adopts them."

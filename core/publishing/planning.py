@@ -22,6 +22,7 @@ from compound_memory.core.store.intake_paths import has_private_name, locator_of
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.saved_text import SavedText
+from compound_memory.core.text.visible import counted
 
 OPERATION = "publish"
 DEFAULT_FILE = "AGENTS.md"
@@ -77,7 +78,9 @@ def publish_in(
     written = {one[:WORDS_DIGITS] for block in publication.named for one in publication.written(block)}
     update(draft, publication, ({words_mark(rule.words) for rule in lines} | written) - waiting, wanted, wholly=True)
     if held := len(rules) - len(wanted):
-        draft.report.note(f"{held:,} claim(s) are left out, being stale or flagged by a guard. `check` names them.")
+        draft.report.note(
+            f"{counted(held, 'fact is', 'facts are')} left out, being stale or flagged by a guard. See `check`."
+        )
     if any(change.state == "archived" for change in draft.changes):
         draft.report.note("If those lines were not deleted on purpose, `publish --rewrite` puts them back.")
     if new := [name for name in files if name not in before]:

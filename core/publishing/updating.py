@@ -11,6 +11,7 @@ from compound_memory.core.publishing.layout import WORDS_DIGITS, WORKING_RULES, 
 from compound_memory.core.publishing.publication import Publication
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.visible import counted
 
 # Rules move between the files only when a block outgrows its budget or falls to half, and then leave it this full.
 FILL = 0.8
@@ -159,7 +160,9 @@ def _stage(draft: Draft, block: Block, content: bytes | None) -> None:
     removed = [rule for one, rule in before.items() if one not in after]
     added = [rule for one, rule in after.items() if one not in before]
     draft.write(block.name, content, identity=" ".join([*sorted(before.keys() ^ after.keys()), str(len(after))]))
-    note = f"{len(added):,} rule(s) in, {len(removed):,} out" + (", conflict resolved" if block.has_conflict else "")
+    note = f"{counted(len(added), 'rule')} in, {len(removed):,} out" + (
+        ", conflict resolved" if block.has_conflict else ""
+    )
     draft.report.show("publish", block.name, before=_shown(removed), after=_shown(added), note=note)
 
 

@@ -35,6 +35,7 @@ from compound_memory.core.store.tables import (
 )
 from compound_memory.core.text.citations import cited_name
 from compound_memory.core.text.claim_key import claim_key
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.in_place import whereabouts
 from compound_memory.core.wiki.pages import load_page
 from compound_memory.core.wiki.statements import StatementRecord, show_statement
@@ -126,7 +127,7 @@ def _erase_evidence(draft: Draft, targets: PurgeTargets) -> None:
             draft.write(source.ref, None)
         if not targets.sessions:
             draft.change(source.digest if source.private_path else source.ref, "source", "purged")
-        kept = f"{len(others)} other session(s) in it keep their imported messages" if others else source.origin
+        kept = f"the messages of {counted(len(others), 'other session')} in it stay" if others else source.origin
         draft.report.show("erase copy", source.ref, note=kept)
     for name in sorted(targets.names):
         quotes.remove_source(draft, name)

@@ -14,7 +14,7 @@ from compound_memory.core.service.recall import Recall
 from compound_memory.core.service.results import AgentProposal
 from compound_memory.core.store.snapshot import snapshot_of
 
-RECEIVED = "Received. A new claim stays pending, and out of memory, until a person approves it."
+RECEIVED = "Received. A new candidate stays pending, and out of memory, until a person approves it."
 _ABOUT = ("sourceRef", "locator", "trust", "trustClass", "scope", "state", "marks", "verified", "provenance")
 
 
@@ -53,7 +53,7 @@ class AgentTools(Area):
         # New, waiting or rejected, the reply is the same: otherwise an agent could probe the queue with guesses.
         reply: AgentProposal = {"status": "received", "message": RECEIVED}
         if proposal["knownAs"]:
-            reply = {"status": "known", "message": "Memory already holds this claim."}
+            reply = {"status": "known", "message": "Memory already holds this."}
         return Answer(reply["message"], reply)
 
     def _recall(self) -> Recall:

@@ -1,4 +1,4 @@
-"""The one sanitiser for text on its way to a terminal or a prompt."""
+"""Text on its way to a terminal or a prompt: the one sanitiser, and the one way to write a count."""
 
 import unicodedata
 
@@ -22,6 +22,11 @@ def visible(text: str) -> str:
         _escape(char) if char in hidden and not _is_needed_joiner(text, index) else char
         for index, char in enumerate(text)
     )
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """The number with its noun, as in "1 fact" and "2 facts". `many` is for a plural that is not just an s."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _escape(char: str) -> str:

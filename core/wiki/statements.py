@@ -52,7 +52,7 @@ def add_statement(
     """Add `value` to the topic's page, and return the page's locator."""
     topic = one_line(topic, 100, "The topic")
     screen(topic, "The topic")
-    screen(value, "The claim", acknowledged=acknowledged, allow_flagged=draft.intent.allow_flagged)
+    screen(value, "The statement", acknowledged=acknowledged, allow_flagged=draft.intent.allow_flagged)
     record = StatementRecord(page=topic_locator(topic), value=value, evidence=evidence)
     ref = statement_ref(record.page, value)
     draft.put_record(STATEMENTS, ref, "statement", record, meta=meta)

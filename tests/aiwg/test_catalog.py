@@ -70,7 +70,7 @@ def test_a_candidate_is_redacted_warned_about_and_compared_with_memory(theirs):
 
 def test_bad_rows_and_a_corrupt_catalog_are_reported(theirs):
     theirs.write_catalog(candidate(CLAIM), candidate("Too sure.") | {"confidence": 7}).close()
-    assert "1 row(s)" in " ".join(theirs.json("use")["notes"])
+    assert "1 row with no valid" in " ".join(theirs.json("use")["notes"])
     theirs.write(CATALOG, b"not a database" * 100)
     assert "No candidate was adopted" in " ".join(theirs.json("use")["notes"])
     theirs.apply("use")

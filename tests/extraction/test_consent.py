@@ -108,7 +108,7 @@ def test_a_backfill_shows_its_cost_goes_newest_first_and_resumes(project):
     done = project.json("candidates", "extract")
     assert (done["calls"], done["characters"], done["waitingSessions"]) == (2, cost["characters"], 1)
     assert project.json("candidates", "extract")["calls"] == 0
-    assert "claude, 2 of 2 calls today, 1 session(s) wait" in project.run("status")[1]
+    assert "claude, 2 of 2 calls today, 1 session to read" in project.run("status")[1]
     assert project.json("candidates", "extract", "--max-calls", "5")["calls"] == 2  # One is for habits.
     lessons = [call["prompt"] for call in model.calls[:3]]
     order = [name for prompt in lessons for name in ("oldest", "middle", "newest") if f"t {name}?" in prompt]
@@ -149,7 +149,7 @@ def test_a_failure_stops_the_run_loses_nothing_and_is_not_retried(project, reply
     after_hook(project, "start")
     assert len(model.calls) == 2 and [item["assertion"] for item in project.candidates()] == ["Alpha is frozen."]
     shown = project.run("status")[1]
-    assert remedy in shown and "2 session(s) wait" in shown and "zebra" not in shown
+    assert remedy in shown and "2 sessions to read" in shown and "zebra" not in shown
     model.answer("about beta", {"claims": []})
     assert project.json("candidates", "extract")["calls"] == 3 and "about gamma" in model.calls[2]["prompt"]
     assert project.json("status")["extractor"]["lastFailure"] is None

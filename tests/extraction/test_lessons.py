@@ -50,7 +50,7 @@ def test_a_lesson_keeps_its_sound_checks_and_loses_a_bad_one(project, model):
     result = distil(project, model, "a", ["hm, do not push to main?"], claim | checks)
     (item,) = project.candidates()
     assert (item["forbidCommand"], item["before"], item["always"]) == (["git push main"], ["git push"], True)
-    assert any("1 pattern(s)" in note for note in result["notes"])
+    assert any("1 invalid pattern" in note for note in result["notes"])
 
 
 def test_a_label_folds_under_the_claim_that_quotes_it(project, model):
@@ -78,7 +78,7 @@ def test_a_stored_lead_is_counted_apart(project):
     session(project, "a", "Fact: the pool is shared across forks", "Rule: no tabs")
     project.make_lead("pool")
     review = project.json("review")
-    assert (review["count"], review["leads"], review["total"]) == (1, 1, 2) and "1 lead(s)" in project.run("review")[1]
+    assert (review["count"], review["leads"], review["total"]) == (1, 1, 2) and "1 lead:" in project.run("review")[1]
 
 
 def test_a_lead_that_the_model_would_write_just_so_is_its_claim(project, model):

@@ -45,7 +45,7 @@ def test_the_limit_is_blamed_only_for_the_sessions_that_it_held_back(project):
     StandIn().answer("about bad", "No.")
     sessions(project, "bad", "alpha", "beta")
     extract = ("candidates", "extract", "--with", "claude")
-    assert "1 session(s) still wait, since the limit" in project.run(*extract, "--max-calls", "2")[1]
+    assert "1 session still to go, since the limit" in project.run(*extract, "--max-calls", "2")[1]
     assert "the limit" not in project.run(*extract)[1]
 
 

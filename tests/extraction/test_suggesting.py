@@ -28,7 +28,7 @@ def model():
 def test_one_call_serves_preview_and_confirmation_and_no_fact_is_asked_about_twice(project, model):
     project.add(PUSH), project.add(LINT), project.add("The sky is blue.")
     project.write("db/migrations/001.sql", "")
-    assert "call(s)" in project.run(*SUGGEST, "--dry-run")[1] and not model.calls
+    assert "1 call, " in project.run(*SUGGEST, "--dry-run")[1] and not model.calls
     assert "git push main" in project.run(*SUGGEST)[1]
     assert not any(scopes(project).values())
     project.apply(*SUGGEST)

@@ -137,12 +137,3 @@ def test_bullets_and_front_matter_in_the_pages_own_file_outlast_a_draft(project,
     project.apply(*DRAFT)
     (page,) = project.json("wiki", "list")["items"]
     assert "are logged" in served(project) and page["aliases"] == ["Shipping"] and page["verified"]
-
-
-def test_maintain_suggests_a_topic_with_many_facts_until_it_has_a_page(project):
-    ends = ("are sent monthly", "hold cents", "never change", "name the buyer", "go by post")
-    project.apply("line", "add", "--from", project.write("facts.txt", "".join(f"Invoices {end}.\n" for end in ends)))
-    assert [step["ref"] for step in actions(project)["wiki-topics"]["diff"]] == ["invoices"]
-    assert "invoices" not in str(project.apply("maintain")["receipt"])
-    project.apply("wiki", "add", project.write("a.md", "# The invoice\n\nWords.\n"))
-    assert "wiki-topics" not in actions(project)

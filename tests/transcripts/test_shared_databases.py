@@ -89,7 +89,7 @@ def test_of_cursors_database_only_this_projects_chats_are_kept(project, tmp_path
     database = two_projects(project, tmp_path, placed_by)
     note, advice = project.json("sessions", "sync", database)["notes"]
     assert advice.startswith("No model is on")
-    assert "2 session(s)" in note and "1 of them name no folder" in note
+    assert "2 sessions" in note and "1 of them name no folder" in note
     project.apply("sessions", "sync", database)
     assert said(project) == [OURS] and leaked(project) == []
     assert project.json("sessions", "sync", database)["operationId"] is None and project.findings() == []

@@ -42,14 +42,15 @@ from compound_memory.core.service.results import (
     ListedCandidate,
     Scope,
 )
+from compound_memory.core.text.visible import counted
 
 _DECISIONS = {
-    "accept": ("Accept exact versions, and promote with --to.", "9f3c@1 --to line"),
-    "reject": ("Reject exact versions.", "9f3c@1 a01b@2"),
-    "defer": ("Put exact versions off.", "9f3c@1"),
+    "accept": ("Accept candidates, and keep them where --to says.", "9f3c@1 --to line"),
+    "reject": ("Reject candidates.", "9f3c@1 a01b@2"),
+    "defer": ("Put candidates off until later.", "9f3c@1"),
     "reopen": ("Make deferred or rejected candidates pending again.", "9f3c@1"),
     "supersede": ("Close accepted candidates.", "9f3c@1"),
-    "promote": ("Write accepted candidates to a destination.", "9f3c@1 --to wiki"),
+    "promote": ("Keep accepted candidates where --to says.", "9f3c@1 --to wiki"),
 }
 _OPTIONS = ("to", "replaces", "conflicts_with", "topic", "target", "key", "acknowledged", "share_private")
 
@@ -57,13 +58,15 @@ _OPTIONS = ("to", "replaces", "conflicts_with", "topic", "target", "key", "ackno
 def register(commands: Commands) -> None:
     parser = commands.add("candidates list", run_list, "List candidates.", "--state pending --reveal")
     parser.add_argument("--state", choices=CANDIDATE_STATES, help="only this state (default: all, pending first)")
-    parser.add_argument("--reveal", action="store_true", help="also print each claim and its evidence")
+    parser.add_argument("--reveal", action="store_true", help="also print their words and evidence")
     add_limit(parser)
 
     parser = commands.add("candidates show", run_show, "Show one candidate with its evidence.", "9f3c")
     parser.add_argument("candidate", metavar="ID[@VERSION]")
 
-    parser = commands.add("candidates extract", run_extract, "Draw candidates from preserved sources.", "CLAUDE.md")
+    parser = commands.add(
+        "candidates extract", run_extract, "Find candidates in imported sessions and documents.", "CLAUDE.md"
+    )
     parser.add_argument(
         "sources", nargs="*", metavar="SOURCE", help="a session, preserved file or folder, or registered output"
     )
@@ -73,7 +76,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--offline", action="store_true", help="ask no model")
 
     parser = commands.add("candidates propose", run_propose, "Make a pending candidate.", '"We use pnpm."')
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="one self-contained claim")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="one sentence that makes sense alone")
     parser.add_argument(
         "--type", choices=CANDIDATE_TYPES, default="decision", metavar="TYPE", help=", ".join(CANDIDATE_TYPES)
     )
@@ -170,7 +173,7 @@ def run_extract(service: Service, args: argparse.Namespace) -> int:
     if result["model"]:
         set_aside = sum(failure["source"].startswith("session_") for failure in result["failed"])
         past_limit = result["waitingSessions"] - set_aside
-        print_spent(result, f"{past_limit:,} session(s)" if past_limit > 0 else "")
+        print_spent(result, counted(past_limit, "session") if past_limit > 0 else "")
     print_counts(result)
     for words in result["notes"]:
         note(words)
@@ -178,7 +181,7 @@ def run_extract(service: Service, args: argparse.Namespace) -> int:
 
 
 def _print_cost(cost: Extraction) -> None:
-    print_cost(cost, f"{cost['waitingSessions']:,} session(s), newest first,")
+    print_cost(cost, f"{counted(cost['waitingSessions'], 'session')}, newest first,")
 
 
 def run_propose(service: Service, args: argparse.Namespace) -> int:
@@ -227,7 +230,7 @@ def _add_placement(parser: argparse.ArgumentParser, required: bool) -> None:
         "--to",
         choices=DESTINATIONS,
         required=required,
-        help="line is the team's facts, personal yours; self and operator are for all your projects",
+        help="line: a team fact; personal: yours; canonical: an entry; self, operator: for all your projects",
     )
     parser.add_argument(
         "--replaces", action="append", metavar="REF", help="a fact, entry or candidate that it supersedes"
@@ -238,7 +241,9 @@ def _add_placement(parser: argparse.ArgumentParser, required: bool) -> None:
         "--target", choices=TARGETS, metavar="TARGET", help=f"with --to canonical: {', '.join(TARGETS)}"
     )
     parser.add_argument("--key", help="with --to canonical: the entry's key")
-    parser.add_argument("--share-private", action="store_true", help="give the team a claim from a private file")
+    parser.add_argument(
+        "--share-private", action="store_true", help="share it with the team, though it is from a private file"
+    )
     add_scope_flags(parser)
     parser.add_argument("--no-scope", action="store_true", help="leave out the scope that the candidate proposes")
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _COUNTED = (
     "the whole printed pack",
-    "canonical entries, line facts and your own two files",
+    "entries, facts, and your self.md and operator.md",
     "wiki excerpts",
     "citations",
     "trusted instructions",

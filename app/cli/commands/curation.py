@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
         "Erase a session, document, fact, entry, page or candidate for good.",
         "session_3f2a --dependent-action revoke",
     )
-    parser.add_argument("source", metavar="REF", help="its id, handle, path or raw locator")
+    parser.add_argument("source", metavar="REF", help="its id, handle or path")
     parser.add_argument(
         "--dependent-action", metavar="ACTION", help=f"the fate of every dependent: {', '.join(PURGE_FATES)}"
     )

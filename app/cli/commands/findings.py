@@ -21,6 +21,7 @@ from compound_memory.app.cli.output import note, print_json, say
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import ReportedFinding
+from compound_memory.core.text.visible import counted
 
 FOUND_ERRORS = 3
 
@@ -49,7 +50,7 @@ def register(commands: Commands) -> None:
 def run_check(service: Service, args: argparse.Namespace) -> int:
     limit = args.limit if args.format == "github" else limit_of(args)
     report = service.health.check(strict=args.strict, since=args.since, limit=limit)
-    summary = f"{report['status']}: " + ", ".join(f"{number:,} {name}(s)" for name, number in report["counts"].items())
+    summary = f"{report['status']}: " + ", ".join(counted(number, name) for name, number in report["counts"].items())
     if args.json:
         print_json(report)
     elif args.format == "github":
@@ -83,9 +84,9 @@ def run_review(service: Service, args: argparse.Namespace) -> int:
         if rows or not report["leads"]:
             print_rows(report["items"], rows, QUEUE_HEADER, queue_row, empty)
         if report["leads"]:
-            say(f"{report['leads']:,} lead(s): weak pieces of chat. In the console, L rejects them all.")
+            say(f"{counted(report['leads'], 'lead')}: weak pieces of chat. In the console, L rejects them all.")
         folded = f" ({report['folded']:,} folded under a row above)" if report["folded"] else ""
-        say(f"\n{report['total']:,} pending{folded}, {report['findingsTotal']:,} finding(s).")
+        say(f"\n{report['total']:,} pending{folded}, {counted(report['findingsTotal'], 'finding')}.")
         print_findings(report["findings"], report["findingsTotal"])
     return 0 if report["status"] == "ready" else 1
 
@@ -93,11 +94,11 @@ def run_review(service: Service, args: argparse.Namespace) -> int:
 def run_audit(service: Service, args: argparse.Namespace) -> int:
     audit = partial(service.health.audit, using=args.using, max_calls=args.max_calls)
     if is_on_a_terminal(args) and not args.dry_run and (cost := audit(dry_run=True))["model"] and cost["calls"]:
-        print_cost(cost, f"{cost['waitingClaims']:,} claim(s)")
+        print_cost(cost, counted(cost["waitingClaims"], "item"))
         ask_to_go_on()
     with ProgressLine() as progress:
         report = audit(dry_run=args.dry_run, progress=progress)
-    findings, waiting = report["findings"], f"{report['waitingClaims']:,} claim(s)"
+    findings, waiting = report["findings"], counted(report["waitingClaims"], "item")
     if args.json:
         print_json({**report, "findings": findings[: limit_of(args)]})
     elif args.dry_run:
@@ -106,7 +107,7 @@ def run_audit(service: Service, args: argparse.Namespace) -> int:
         print_findings(findings[: limit_of(args)], len(findings))
         print_spent(report, waiting if report["waitingClaims"] else "")
         say(
-            f"{len(findings):,} open finding(s) of the model's."
+            f"{counted(len(findings), 'open finding')} of the model's."
             + (" `compound-memory console` shows their words." if findings else "")
         )
     return 0

@@ -67,7 +67,7 @@ def _tour(demo: Service) -> None:
     handle = demo.facts.listed()["items"][-1]["handle"]
     stops = {
         "Three agent sessions and a few documents went in.": ["status"],
-        "Claims wait for a person, and so do findings. Lists never show their text.": ["review"],
+        "Candidates wait for a person, and so do findings. Lists never show their text.": ["review"],
         "An agent gets only what was approved: quoted, cited and within a budget.": ["context", *TASK.split()],
         "Every fact says who approved it, on which words, and what it reached.": ["why", handle[:11]],
         "Every change has a receipt, and can be undone.": ["log", "--limit", "5"],

@@ -10,7 +10,7 @@ from compound_memory.core.service import Service
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add("search", run_search, "Search governed memory and evidence.", "upload timeout")
+    parser = commands.add("search", run_search, "Search memory and imported sessions.", "upload timeout")
     parser.add_argument("query", nargs="+", metavar="QUERY", help="words to look for; there is no query syntax")
     limit = f"at most N results ({DEFAULT_LIMIT}; 1-{MAX_LIMIT})"
     parser.add_argument("--limit", type=int, default=DEFAULT_LIMIT, metavar="N", help=limit)

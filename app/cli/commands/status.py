@@ -15,6 +15,7 @@ from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import AgentStatus, Status
+from compound_memory.core.text.visible import counted
 
 
 def register(commands: Commands) -> None:
@@ -35,19 +36,19 @@ def _print(report: Status) -> None:
     line, wiki, queue, outputs = report["lineMemory"], report["wiki"], report["review"], report["outputs"]
     others = {
         "deferred": queue["deferred"],
-        "accepted and not promoted": queue["acceptedNotPromoted"],
+        "accepted and not yet in memory": queue["acceptedNotPromoted"],
         "invalid": queue["invalid"],
     }
     waiting = "".join(f", {number:,} {label}" for label, number in others.items() if number)
     say(f"{report['root']}: {report['status']}")
     print_table(
         [
-            ("facts", f"{line['facts']:,} of {line['maxFacts']:,}, views {line['integrity']}"),
-            ("canonical", f"{report['canonical']['entries']:,} active"),
+            ("facts", f"{line['facts']:,}, with room for {line['maxFacts']:,} in all"),
+            ("entries", f"{report['canonical']['entries']:,}"),
             (
-                "wiki",
-                f"{wiki['pages']:,} page(s)"
-                + (f", {wiki['inPlace']:,} in place" if wiki["inPlace"] else "")
+                "pages",
+                f"{wiki['pages'] + wiki['inPlace']:,}"
+                + (f", with {counted(wiki['inPlace'], 'document')} served in place" if wiki["inPlace"] else "")
                 + (", index stale" if wiki["stale"] else ""),
             ),
             ("outputs", f"{outputs['registered']:,} registered, {outputs['pending']:,} pending"),

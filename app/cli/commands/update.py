@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_operation(
         "update",
         run,
-        "Set, revoke, import or export canonical context.",
+        "Set, revoke, import or export entries: keys with values, told to every session.",
         'decision db.engine Postgres --source-ref docs/db.md --reason "design review"',
     )
     parser.add_argument(

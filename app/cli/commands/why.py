@@ -13,6 +13,7 @@ from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import CitedQuote, Scope, Why
+from compound_memory.core.text.visible import counted
 
 
 def register(commands: Commands) -> None:
@@ -65,7 +66,9 @@ def _print(answer: Why) -> None:
 def _print_pack(answer: Why) -> None:
     times = answer["packs"]
     served = (
-        f"served {len(times):,} time(s), last on {minute(times[-1]['servedAt'])}" if times else "known from an output"
+        f"served {counted(len(times), 'time')}, last on {minute(times[-1]['servedAt'])}"
+        if times
+        else "known from an output"
     )
     say(f"pack {answer['ref']}: {served}")
     carried = [

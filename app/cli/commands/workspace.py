@@ -16,7 +16,7 @@ from compound_memory.core.service.results import MAX_QUEUE_LIMIT
 
 def register(commands: Commands) -> None:
     parser = commands.add_operation(
-        "use", run_use, "Set a workspace up, adopt AIWG's data, and wire up agents.", "--provider claude"
+        "use", run_use, "Set memory up in this project, and connect your agents to it.", "--provider claude"
     )
     parser.add_argument("addon", nargs="?", metavar="ADDON", help="the add-on to activate (default: compound-memory)")
     parser.add_argument(
@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--local", action="store_true", help="with claude: also wire your own settings, which it reads from a subfolder"
     )
-    parser.add_argument("--remove", action="store_true", help="take the providers' wiring out again; memory stays")
+    parser.add_argument("--remove", action="store_true", help="disconnect the agents, and say what stays")
     parser.add_argument(
         "--extractor",
         nargs="?",
@@ -59,7 +59,7 @@ def register(commands: Commands) -> None:
     add_queue_flags(parser, MAX_QUEUE_LIMIT)
     parser.add_argument("--reclaim", action="store_true", help="free the disk that the private store can spare")
 
-    commands.add_operation("repair", run_repair, "Rebuild the views and the catalog, adopting edits to the views.")
+    commands.add_operation("repair", run_repair, "Restore lost records, and rebuild the files that are made from them.")
 
 
 def run_use(service: Service, args: argparse.Namespace) -> int:

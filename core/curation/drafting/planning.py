@@ -11,6 +11,7 @@ from compound_memory.core.llm.asking import kept_answer
 from compound_memory.core.llm.questions import malformed
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.text.decoding import JsonObject
+from compound_memory.core.text.visible import counted
 from compound_memory.core.wiki.changes import write_page
 from compound_memory.core.wiki.citations import UNCITED, cited_as
 from compound_memory.core.wiki.statements import keep_bullets
@@ -61,12 +62,12 @@ def plan_draft(draft: Draft, topic: str, window: int) -> None:
         return
     passages = _checked(draft, brief, read_passages(answer))
     if not any(passage.cites for passage in passages):
-        draft.report.note(f"The model wrote nothing on {brief.topic} that cites an approved claim, so nothing changes.")
+        draft.report.note(f"The model wrote nothing on {brief.topic} that cites approved memory, so nothing changes.")
         return
     text = _rendered(brief, passages)
     screen(text, "The draft", acknowledged=True)
     if brief.left_out:
-        draft.report.note(f"{brief.left_out:,} claim(s) on this topic did not fit the model. Draft narrower topics.")
+        draft.report.note(f"{counted(brief.left_out, 'fact')} did not fit the model. Draft narrower topics.")
     keep_bullets(draft, brief.locator)
     write_page(draft, brief.locator, text)
     draft.report.preview["pages"] = draft.report.result["pages"] = [brief.locator]
@@ -77,7 +78,7 @@ def _checked(draft: Draft, brief: Brief, passages: list[Passage]) -> list[Passag
     for passage in passages:
         opening = passage.text[:QUOTED_CHARACTERS] + ("…" if len(passage.text) > QUOTED_CHARACTERS else "")
         if not brief.refs.keys() >= {*passage.cites}:
-            draft.report.note(f'Left out, because it cites what is no approved claim: "{opening}"')
+            draft.report.note(f'Left out, because it cites what is not approved: "{opening}"')
             continue
         if not passage.cites:
             draft.report.note(f'No citation, so check it yourself: "{opening}"')
