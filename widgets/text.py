@@ -51,6 +51,11 @@ def hint(text: str, style: str = MUTED) -> Content:
     return literal(*((piece, KEY if index % 2 else style) for index, piece in enumerate(text.split("`"))))
 
 
+def kind_name(kind: str) -> str:
+    """A finding's kind as a screen says it. Scripts know an entry's kinds by AIWG's word."""
+    return kind.replace("canonical", "entry")
+
+
 def brief(ref: str, length: int = 8) -> str:
     """An id cut to a prefix that the command line accepts, or a page's place in the wiki."""
     if found := _ID.fullmatch(ref):

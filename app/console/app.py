@@ -112,7 +112,7 @@ class Console(StoreApp):
             return self.queue_error
         if action in _NEED_MEMORY and not self.is_set_up:
             return "This project has no memory yet. Press U to set it up."
-        if action == "commit" and not self.marks:
+        if action == "confirm_marks" and not self.marks:
             return "Nothing is marked. Accept, reject or defer a candidate first."
         return None
 
@@ -149,7 +149,7 @@ class Console(StoreApp):
         timeout = timeout or TOAST_SECONDS[severity]
         super().notify(visible(message), title=visible(title), severity=severity, timeout=timeout, markup=False)
 
-    async def action_commit(self) -> None:
+    async def action_confirm_marks(self) -> None:
         from compound_memory.app.console.confirming import operate
 
         if await operate(self, "Apply your marks", lambda service: service.triage.apply_marks()):

@@ -89,7 +89,7 @@ class Browser(Page):
         await editing.add(self.app, self._kind)
 
     async def action_edit(self) -> None:
-        await editing.edit(self.app, self._kind, self._item)
+        await editing.edit(self.app, self._kind, self._item.ref, self._item.text)
 
     async def action_scope(self) -> None:
         await editing.scope(self.app, self._item)

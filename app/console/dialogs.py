@@ -29,7 +29,7 @@ class Field(NamedTuple):
     label: str
     value: str = ""
     note: str = ""
-    lines: int = 1  # 0 for a whole page, in which Enter starts a new line
+    lines: int = 1  # at least, since it grows with its text; 0 for a whole page, where Enter starts a line
     is_optional: bool = False  # Enter saves without going to it
     is_switch: bool = False  # whose value is empty when it is off
     is_inline: bool = False  # one row: its note shows in the field while that is empty
@@ -107,7 +107,7 @@ class Form(Dialog[bool]):
                     yield Static(_label(field), classes="label")
                 yield widget
                 if field.lines:
-                    widget.styles.height = field.lines
+                    widget.styles.min_height = field.lines
                 else:
                     widget.add_class("-page")
                     frame.add_class("-page")

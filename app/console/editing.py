@@ -1,4 +1,4 @@
-"""The forms in which a fact, a page or a canonical entry is added or updated."""
+"""The forms in which a fact, a page or an entry is added or edited."""
 
 from collections.abc import Callable
 from functools import partial
@@ -39,29 +39,22 @@ async def add(app: StoreApp, kind: str, *, title: str | None = None) -> None:
         await _fill(app, title, fields, _add_entry)
 
 
-async def edit(app: StoreApp, kind: str, item: Item) -> None:
-    title, ref = f"Update the {kind}", item.ref
+async def edit(app: StoreApp, kind: str, ref: str, text: str) -> bool:
+    """Whether it was saved."""
+    title = f"Edit the {kind}"
     if kind == "fact":
-        await reword_fact(app, ref, item.text)
-    elif kind == "page":
-        text, digest = await app.call(lambda service: service.pages.open_to_edit(ref))
-        page = Field("Text", text, "Markdown", lines=0)
-        await _fill(app, title, [page], lambda values, service: service.pages.edit(ref, digest, *values))
-    else:
-        (about,) = await app.call(lambda service: service.browsing.about(ref))
-        source = next(iter(about["sources"]), "")
-        fields = [Field("Value", item.text, item.name, lines=4), Field("Source", source, _SOURCE), _REASON]
-        await _fill(
-            app,
-            title,
-            fields,
-            lambda values, service: service.entries.edit(ref, values[0], values[1], reason=values[2]),
-        )
-
-
-async def reword_fact(app: StoreApp, handle: str, text: str) -> bool:
-    fact = Field("Fact", text, "the new wording supersedes the old", lines=4)
-    return await _fill(app, "Update the fact", [fact], lambda values, service: service.facts.edit(handle, *values))
+        fact = Field("Fact", text, "the new wording replaces the old", lines=4)
+        return await _fill(app, title, [fact], lambda values, service: service.facts.edit(ref, *values))
+    if kind == "page":
+        body, digest = await app.call(lambda service: service.pages.open_to_edit(ref))
+        page = Field("Text", body, "Markdown", lines=0)
+        return await _fill(app, title, [page], lambda values, service: service.pages.edit(ref, digest, *values))
+    (about,) = await app.call(lambda service: service.browsing.about(ref))
+    source = Field("Source", next(iter(about["sources"]), ""), _SOURCE)
+    fields = [Field("Value", text, about.get("field", ""), lines=4), source, _REASON]
+    return await _fill(
+        app, title, fields, lambda values, service: service.entries.edit(ref, values[0], values[1], reason=values[2])
+    )
 
 
 async def scope(app: StoreApp, item: Item) -> None:

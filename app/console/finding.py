@@ -5,18 +5,18 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
+from compound_memory.app.console import editing, rewording
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.confirming import operate
-from compound_memory.app.console.editing import reword_fact
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
 from compound_memory.app.console.status_line import StatusLine
-from compound_memory.core.service.results import OpenFinding, Remedy, Why
+from compound_memory.core.service.results import OpenFinding, Remedy, Row, Why
 from compound_memory.widgets import cards
 from compound_memory.widgets.diffs import EQUALS, word_diff
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
-from compound_memory.widgets.text import KEY, MUTED, PRIMARY, SEVERITIES, brief, cell, literal
+from compound_memory.widgets.text import KEY, MUTED, PRIMARY, SEVERITIES, brief, cell, kind_name, literal
 from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 RIVALRIES = ("contradiction", "duplicate", "canonical-conflict")
@@ -45,7 +45,7 @@ class FindingScreen(Page):
 
     def compose(self) -> ComposeResult:
         sign, style = SEVERITIES[self._finding["severity"]]
-        kind = (f"{sign} {self._finding['kind']}", f"bold {style}")
+        kind = (f"{sign} {kind_name(self._finding['kind'])}", f"bold {style}")
         yield StatusLine()
         yield Static(literal(kind, (f"  {self._finding['severity']}  ", MUTED), self._sentence), id="detail")
         yield Horizontal(*self._panes, id="sides")
@@ -66,7 +66,7 @@ class FindingScreen(Page):
             ]
             pane.show([*lead, *cards.provenance(side)])
         self._remedies.label("Remedies")
-        self._remedies.show(self._finding["operations"], literal())
+        self._remedies.show(self._with_edits(), literal())
         self.watch(self.app, "upkeep", self._say_if_settled)
 
     def _say_if_settled(self) -> None:
@@ -84,22 +84,42 @@ class FindingScreen(Page):
         await self._apply(self._finding["operations"][-1])
 
     async def _apply(self, remedy: Remedy) -> None:
-        if remedy.action == "line add --replaces":
-            is_done = await reword_fact(self.app, remedy.refs[0], self._sides[0]["text"] or "")
+        if remedy.action == "edit":
+            is_done = await self._edit(remedy.refs[0])
         else:
             is_done = await apply_remedy(self.app, remedy)
         if is_done:
             self.dismiss()
+
+    def _with_edits(self) -> list[Remedy]:
+        """The core's remedies, and before the dismissal an edit of each side that has words to change."""
+        edits = [
+            Remedy("Edit it", "edit", (ref,))
+            for ref, side in zip(self._finding["subjects"], self._sides, strict=True)
+            if self._waiting(ref) or (side["kind"] in ("fact", "entry", "page") and side["state"] == "active")
+        ]
+        return sorted([*self._finding["operations"], *edits], key=lambda remedy: remedy.action == "dismiss")
+
+    async def _edit(self, ref: str) -> bool:
+        if row := self._waiting(ref):
+            return await rewording.edit(self.app, row)
+        side = self._sides[self._finding["subjects"].index(ref)]
+        return await editing.edit(self.app, side["kind"], ref, side["text"] or "")
+
+    def _waiting(self, ref: str) -> Row | None:
+        rows = self.app.queue.rows if self.app.queue else []
+        return next((one for row in rows for one in (row, *row.repeats) if one.key.startswith(f"{ref}@")), None)
 
     def _is_settled(self) -> bool:
         upkeep = self.app.upkeep
         return upkeep is not None and all(other["findingId"] != self._finding["findingId"] for other in upkeep.findings)
 
     def _excerpt(self, body: str) -> list[Paragraph]:
-        """The lines of a page at which the finding points."""
-        if not (self._finding["line"] and body):
+        """The lines of a page at which the finding points, or else its first ones."""
+        if not body:
             return []
-        lines = list(enumerate(body.split("\n"), 1))[self._finding["line"] - 1 :][:EXCERPT_LINES]
+        onward = list(enumerate(body.split("\n"), 1))[(self._finding["line"] or 1) - 1 :]
+        lines = [(at, text) for at, text in onward if text.strip()][:EXCERPT_LINES]
         return [Paragraph(), *(Paragraph(literal(text), literal((f"{at:>4} ", MUTED))) for at, text in lines)]
 
     def _draw(self, remedy: Remedy, width: int) -> Content:

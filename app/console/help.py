@@ -30,7 +30,7 @@ class Help(Dialog[None]):
         self._about = place
         self._lines = []
         for action in actions_at(place):
-            self._lines.append(Paragraph(literal(cell(" ".join(action.key_names), KEYS_WIDTH, KEY), action.help)))
+            self._lines.append(Paragraph(literal(action.help), cell(" ".join(action.key_names), KEYS_WIDTH, KEY)))
             if reason := why_not(action.name):
                 self._lines.append(Paragraph(literal((f"Not now: {reason}", CAUTION)), literal(" " * KEYS_WIDTH)))
 

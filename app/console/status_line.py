@@ -23,7 +23,7 @@ class StatusLine(Bar):
 
 
 def _counts(app: StoreApp) -> list[Content]:
-    queue, status = app.queue, app.upkeep.status if app.upkeep else None
+    queue, upkeep = app.queue, app.upkeep
     pieces = []
     if queue and queue.is_set_up:
         pieces.append(_count(queue.counts["pending"], "pending"))
@@ -31,14 +31,14 @@ def _counts(app: StoreApp) -> list[Content]:
             (queue.counts["invalid"], "invalid", BAD),
             (len(app.marks), "marked", ACCENT),
             (queue.counts["deferred"], "deferred", ""),
-            (queue.counts["accepted"], "accepted, not kept", CAUTION),
+            (queue.counts["accepted"], "not yet in memory", CAUTION),
         ]
         pieces += [_count(*extra) for extra in extras if extra[0]]
-        if status:
+        if upkeep:
             kept = (
-                (status["lineMemory"]["facts"], "fact", "facts"),
-                (status["wiki"]["pages"] + status["wiki"]["inPlace"], "page", "pages"),
-                (status["canonical"]["entries"], "entry", "entries"),
+                (upkeep.status["lineMemory"]["facts"], "fact", "facts"),
+                (upkeep.pages, "page", "pages"),
+                (upkeep.status["canonical"]["entries"], "entry", "entries"),
             )
             pieces += [_count(number, one if number == 1 else many) for number, one, many in kept]
     return pieces

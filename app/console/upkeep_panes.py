@@ -12,7 +12,7 @@ from compound_memory.app.console.screens import Place
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core.service.results import OpenFinding, Status, Step, Upkeep
 from compound_memory.widgets.row_list import RowList
-from compound_memory.widgets.text import BAD, KEY, MUTED, SEVERITIES, brief, counted, hint, literal
+from compound_memory.widgets.text import BAD, KEY, MUTED, SEVERITIES, brief, counted, hint, kind_name, literal
 
 DIFF_LINES = 12
 NOTABLE_BYTES = 1_000_000
@@ -160,7 +160,9 @@ def _finding_row(finding: OpenFinding, width: int) -> Content:
     sign, style = SEVERITIES[finding["severity"]]
     refs = " ".join(brief(ref).replace("\n", " ") for ref in finding["refs"])
     return literal(
-        (f"{sign} ", f"bold {style}"), (f"{finding['kind']:<{20 if width > 45 else 0}} ", style), (refs, MUTED)
+        (f"{sign} ", f"bold {style}"),
+        (f"{kind_name(finding['kind']):<{20 if width > 45 else 0}} ", style),
+        (refs, MUTED),
     )
 
 

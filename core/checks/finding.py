@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Final
 
 from compound_memory.core.checks.results import Remedy, ReportedFinding, Severity
 from compound_memory.core.guards.secrets import redact
@@ -10,7 +9,6 @@ from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.paths import PERSONAL, is_personal
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-EDIT: Final = "line add --replaces"  # It needs new words, so it is not among the commands that run as printed.
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,7 @@ class Finding:
             "line": self.line,
             "foundBy": "model" if self.by_model else "rules",
             "remedy": self.remedies[0].command,
-            "remedies": [
-                {"label": remedy.label, "command": remedy.command} for remedy in self.remedies if remedy.action != EDIT
-            ],
+            "remedies": [{"label": remedy.label, "command": remedy.command} for remedy in self.remedies],
         }
 
 

@@ -26,7 +26,7 @@ class Remedy:
         "dismiss",
         "line scope --drop-unmatched",
         "line mend",
-        "line add --replaces",  # A person adds the new words.
+        "edit",  # It needs new words, so only the console offers it.
         "publish",
         "publish --rewrite",
         "repair",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from compound_memory.core.checks.finding import EDIT, Finding, confirm_again, retire
+from compound_memory.core.checks.finding import Finding, confirm_again, retire
 from compound_memory.core.checks.results import Remedy
 from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors, once_each
 from compound_memory.core.facts.declarations import named_in, telling_word
@@ -43,7 +43,7 @@ def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding
             fault = (
                 "gives a constant a value that the code" if kind == "constant" else f"names a {kind} that the project"
             )
-            fixes = [retire(handle), confirm_again(handle), Remedy("Edit it", EDIT, (handle,))]
+            fixes = [retire(handle), confirm_again(handle)]
             if any(anchor["kind"] == "path" and anchor["path"] in renamed for anchor in missing):
                 fixes.insert(0, Remedy("Follow the rename", "line mend", (handle,)))
             yield Finding(

@@ -9,6 +9,7 @@ from compound_memory.core.store.operation import is_undoable
 from compound_memory.core.store.personal import joined
 from compound_memory.core.store.results import Listing, LoggedOperation
 from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.text.visible import counted
 
 
 def all_receipts(snapshot: Snapshot) -> dict[str, Receipt]:
@@ -58,8 +59,11 @@ def logged(receipt_id: str, receipt: Receipt, shared: bool, undone: bool = False
 
 
 def _summary(receipt: Receipt) -> str:
-    counts = Counter(f"{decision['to']}" for decision in receipt.details.get("decisions", ()))
-    counts.update(f"{change.kind} {change.state}" for change in receipt.changes)
+    decided = Counter(decision["to"] for decision in receipt.details.get("decisions", ()))
+    changed = Counter((change.kind, change.state) for change in receipt.changes)
     result = receipt.details.get("result", {})
-    counts.update({name: result[name] for name in ("messages", "candidates") if result.get(name)})
-    return ", ".join(f"{number:,} {what}" for what, number in counts.items())
+    parts = [f"{number:,} {state}" for state, number in decided.items()]
+    for (kind, state), number in changed.items():
+        parts.append(f"{counted(number, kind, 'entries' if kind == 'entry' else '')} {state}")
+    parts += [counted(result[f"{noun}s"], noun) for noun in ("message", "candidate") if result.get(f"{noun}s")]
+    return ", ".join(parts)

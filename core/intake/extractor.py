@@ -50,14 +50,14 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
     )
     terms = (
         "What may be sent: what you and the assistant wrote in this project's sessions, imported documents and "
-        "history, the names of its folders and files, its memory and waiting claims, and the claims that you lately "
-        "rejected, with your reasons. Secrets and personal values that we recognise are masked. Tool output, "
-        "claims from your private files and personal facts that you typed are not sent.",
+        "history, the names of its folders and files, its memory, the candidates that wait, and those that you "
+        "lately rejected, with your reasons. Secrets and personal values that we recognise are masked. Tool "
+        "output, candidates from your private files and personal facts that you typed are not sent.",
         f"To whom: {route.endpoint}, by your own settings. We do not read those that an administrator manages.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
         f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens, with its share of the calls that "
-        f"look for habits across sessions and audit the waiting claims. {backlog}Sessions that have ended "
+        f"look for habits across sessions and audit the candidates. {backlog}Sessions that have ended "
         f"or gone idle, earlier ones too, are read in the background, newest first, in at most {cap:,} calls a day.",
         preset.caveat,
         "What it writes waits for your review. This holds for you alone, and `use --extractor off` ends it.",

@@ -102,3 +102,4 @@ class Upkeep:
     findings: list[OpenFinding]
     actions: list[MaintenanceAction]
     disk_bytes: int = 0
+    pages: int = 0  # those that are served, as the browser lists them

@@ -1,14 +1,20 @@
 """Setting a workspace up, and mending what is derived."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from compound_memory.core.agents.manifests import PRODUCT
+from compound_memory.core.agents.providers import PROVIDERS
 from compound_memory.core.agents.use import plan_activation
+from compound_memory.core.agents.wiring import is_wired
 from compound_memory.core.aiwg.adoption import plan_adoption
+from compound_memory.core.candidates import user_files
 from compound_memory.core.evidence.shrinking import damaged_copies
 from compound_memory.core.evidence.sync import plan_rebuild
 from compound_memory.core.intake.extractor import model_offers, plan_extractor
 from compound_memory.core.intake.material import extract_from_import, find_documents
+from compound_memory.core.llm.consent import load_consent
+from compound_memory.core.semantic import download
 from compound_memory.core.semantic.switching import plan_semantic
 from compound_memory.core.store import catalog
 from compound_memory.core.store.draft import Draft
@@ -49,6 +55,8 @@ def plan_use(
         plan_adoption(draft)
     if extractor:
         plan_extractor(draft, *extractor)
+    if remove and addon in (None, PRODUCT) and not any(is_wired(draft, agent) for agent in PROVIDERS.values()):
+        draft.report.notes += _left_behind(draft)
 
 
 def plan_repair(draft: Draft) -> None:
@@ -81,6 +89,26 @@ def _finishes_purge(draft: Draft) -> bool:
         return True
     draft.report.count, draft.intent.basis = None, []
     return False
+
+
+def _left_behind(draft: Draft) -> Iterator[str]:
+    """What stays once no agent is connected, and how to remove each. Commands come first: they need the folders."""
+    home = draft.workspace.home
+    if files := draft.settings.publish.files:
+        yield f"The published rules stay in {', '.join(files)}. `{PRODUCT} publish --remove` takes them out."
+    if consent := load_consent(draft):
+        yield f"Your consent to {consent.extractor} stays. `{PRODUCT} use --extractor off` takes it back."
+    if download.is_on(home):
+        yield f"Matching by meaning stays on, in all your projects. `{PRODUCT} use --semantic --remove` turns it off."
+    personal = [draft.personal_root / clone for clone, is_ours in draft.personal_clones.items() if is_ours]
+    kept = [
+        ("The encoder, which all your projects share, stays", download.kept(home, download.WEIGHTS).parent),
+        *((f"Your {name}.md, for all your projects, stays", home / file) for name, file in user_files.FILES.items()),
+        *(("Your personal facts stay", folder) for folder in personal),
+        ("The private store, with the copies of your sessions and the candidates, stays", draft.paths.private),
+    ]
+    yield from (f"{what} in {path}. Delete that to remove it." for what, path in kept if path.exists())
+    yield "The team's memory stays in .aiwg/. To remove it for everyone, delete that and commit, unless AIWG uses it."
 
 
 def _offers(draft: Draft) -> list[str]:

@@ -44,6 +44,7 @@ class Health(Area):
     def upkeep(self) -> Upkeep:
         """All that needs a maintainer."""
         from compound_memory.core.checks.audited import all_findings
+        from compound_memory.core.wiki.pages import load_pages
 
         with self._reading(set_up=False) as snapshot:
             report = status(snapshot, DEFAULT_QUEUE_LIMIT)
@@ -54,7 +55,9 @@ class Health(Area):
                 for one in all_findings(snapshot)
             ]
             planned = self.maintain().preview()
-            return Upkeep(report, findings, planned["actions"], planned["disk"]["shared"] + planned["disk"]["private"])
+            disk_bytes = planned["disk"]["shared"] + planned["disk"]["private"]
+            pages = sum(page.state == "active" for page in load_pages(snapshot)[0])
+            return Upkeep(report, findings, planned["actions"], disk_bytes, pages)
 
     def audit(
         self,

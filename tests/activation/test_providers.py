@@ -3,9 +3,11 @@ import re
 import shlex
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
+from stand_ins import StandIn
 from support import FAKE_TOKEN, Project
 
 from compound_memory.app.cli.parsing import load_commands
@@ -56,6 +58,21 @@ def test_hooks_have_each_agents_shape_and_unit_of_time(project, name, file, even
         assert hook["command"].startswith(f"compound-memory hook {ours} --provider {name}")
         assert (hook["timeout"], hook.get("type")) == (timeout, None if name == "cursor" else "command")
     assert settings.get("version") == (1 if name == "cursor" else None)
+
+
+def test_removing_the_last_agent_says_what_stays_and_each_command_removes_it(project):
+    StandIn()
+    project.apply("use", "--provider", "claude", "--provider", "codex", "--extractor", "claude")
+    project.add("Deploys are on Tuesdays.")
+    project.add("I like short answers.", "--personal")
+    project.apply("publish")
+    assert "stay" not in " ".join(project.apply("use", "--provider", "codex", "--remove")["notes"])
+    notes = "\n".join(project.apply("use", "--remove")["notes"])
+    assert f"stays in {project.private}." in notes and "AGENTS.md" in notes and "consent to claude" in notes
+    assert list(Path(re.search(r"personal facts stay in (.+)\. Delete", notes)[1]).glob("facts/*"))
+    for command in re.findall(r"`compound-memory (.+?)`", notes):
+        project.apply(*command.split())
+    assert "`" not in " ".join(project.json("use", "--remove")["notes"])
 
 
 def test_use_remove_use(tmp_path):

@@ -176,7 +176,7 @@ async def test_keys_wait_in_order_while_another_process_writes(sample):
                     await console.app.painted()
         await console.settle()
         assert console.marks == ["reject", "defer"]
-        assert "c commit" in console.screen
+        assert "c confirm" in console.screen
 
 
 async def test_escape_leaves_the_preview_and_keeps_the_marks(sample):

@@ -145,11 +145,16 @@ async def test_every_action_has_a_method_and_no_key_two_meanings(sample):
 
 
 async def test_help_and_the_palette_list_the_actions_and_say_why_not(sample):
-    async with running(sample, (120, 70)) as console:
+    async with running(sample, NARROW) as console:
         await console.press("?")
-        assert all(action.help in console.screen for action in actions_at("queue"))
-        assert "Not now: Nothing is marked" in console.screen
-        await console.press("escape", "ctrl+p", *"comit", "enter")
+        pages = [console.screen]
+        while len(pages) == 1 or pages[-1] != pages[-2]:
+            await console.press("pagedown")
+            pages.append(console.screen)
+        shown = " ".join("".join(pages).replace("┃", "").split())
+        assert [action.help for action in actions_at("queue") if action.help not in shown] == []
+        assert "Not now: Nothing is marked" in shown
+        await console.press("escape", "ctrl+p", *"confrm", "enter")
         assert "Nothing is marked" in console.toasts
         await console.press("ctrl+p", *"defer", "enter")
         assert console.marks == ["defer"]
@@ -157,8 +162,8 @@ async def test_help_and_the_palette_list_the_actions_and_say_why_not(sample):
 
 async def test_a_narrow_footer_keeps_help_and_quit_and_dims_what_is_unavailable(sample):
     async with running(sample, NARROW) as console:
-        assert console.screen.splitlines()[-1].rstrip().endswith("c commit  ? help  q quit")
-        assert [key.description for key in console.app.screen.query("FooterKey.-disabled")] == ["commit"]
+        assert console.screen.splitlines()[-1].rstrip().endswith("c confirm  ? help  q quit")
+        assert [key.description for key in console.app.screen.query("FooterKey.-disabled")] == ["confirm"]
         await console.press("r")
         await console.until(lambda: not console.app.screen.query("FooterKey.-disabled"))
 

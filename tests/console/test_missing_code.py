@@ -13,7 +13,7 @@ async def test_the_missing_name_is_shown_and_the_claim_is_accepted_only_alone(pr
         await console.press("l")
         assert "missing: src/tax.py" in console.screen
         await console.press("*", "a")
-        assert "1 claim naming code that this checkout lacks" in console.toasts and console.marks == ["accept"]
+        assert "1 candidate naming code that this checkout lacks" in console.toasts and console.marks == ["accept"]
         await console.press("escape")
         await console.open("Totals")
         assert "This checkout has no src/tax.py" in console.screen
@@ -29,7 +29,7 @@ async def test_a_stale_fact_is_edited_from_its_finding(project):
     file.unlink()
     async with running(project) as console:
         await console.press("2", "enter", "down", "down", "enter")
-        assert "Update the fact" in console.screen
+        assert "Edit the fact" in console.screen
         await console.press("end", *["backspace"] * len("src/tax.py."), *"Stripe.", "ctrl+s")
         await console.confirm()
         assert console.place != "finding"

@@ -24,6 +24,35 @@ async def test_rivals_stand_side_by_side_and_one_is_kept(sample, keys, kept):
     assert shared_findings(sample) == []
 
 
+async def test_a_rival_is_edited_from_its_finding(sample):
+    async with running(sample) as console:
+        await console.press("2", "enter", "j", "j", "enter", "ctrl+a", *"Invoices go out monthly.", "enter")
+        await console.confirm()
+        await console.press("g", "enter", "j", "enter", "ctrl+a", *"Refunds take a week.", "enter")
+    assert "Invoices go out monthly." in sample.facts() and shared_findings(sample) == []
+    assert "Refunds take a week." in [item["assertion"] for item in sample.candidates()]
+
+
+async def test_the_longest_fact_is_edited_whole_on_a_small_screen(project):
+    words = [f"word{number:02}" for number in range(71)]
+    project.add(" ".join(words))
+    async with running(project, NARROW) as console:
+        await console.press("b", "e")
+        form = "".join(line for line in console.screen.splitlines() if line.startswith("┃"))
+        assert all(word in form for word in words)
+
+
+async def test_the_status_line_counts_the_pages_that_the_browser_lists(project):
+    project.write("docs/a.md", "# A\n\nWords.\n")
+    project.write("docs/b.md", "# B\n\nMore words.\n")
+    project.apply("wiki", "add", "docs", "--in-place")
+    project.write(".aiwg/wiki/old.md", "# Old\n")
+    project.apply("retire", ".aiwg/wiki/old.md")
+    async with running(project) as console:
+        await console.press("b")
+        assert "2 pages" in console.screen and "Pages 2" in console.screen
+
+
 async def test_dismissing_keeps_both(sample):
     async with running(sample) as console:
         assert "Settle the findings" in console.screen
@@ -71,7 +100,7 @@ async def test_a_delegated_action_opens_its_owners_preview(sample):
         await console.press("3", "enter")
         assert console.phrase == sample.json("wiki", "index")["phrase"]
         await console.confirm()
-        assert "Delegated" not in console.screen
+        assert "When you confirm" not in console.screen
         await console.press("enter")
         assert console.place == "queue"
     assert not sample.json("status")["wiki"]["stale"]
@@ -85,7 +114,7 @@ async def test_the_automatic_action_is_applied_by_maintain(sample):
     assert sample.json("status")["outputs"]["pending"] == 1
     async with running(sample) as console:
         await console.press("3", "+")
-        assert console.screen.index("Automatic") < console.screen.index("Delegated")
+        assert console.screen.index("Automatic") < console.screen.index("When you confirm")
         await console.press("enter")
         await console.confirm()
     assert sample.json("status")["outputs"]["pending"] == 0

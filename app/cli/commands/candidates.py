@@ -109,7 +109,7 @@ def run_list(service: Service, args: argparse.Namespace) -> int:
     return print_list(
         args,
         service.candidates.listed(args.state, limit=limit_of(args), reveal=args.reveal),
-        (*QUEUE_HEADER, "CLAIM") if args.reveal else QUEUE_HEADER,
+        (*QUEUE_HEADER, "WORDS") if args.reveal else QUEUE_HEADER,
         lambda item: (*queue_row(item), *([_claim(item)] if args.reveal else [])),
         "No such candidates. `compound-memory sessions sync` looks for more.",
     )

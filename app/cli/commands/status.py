@@ -46,9 +46,9 @@ def _print(report: Status) -> None:
             ("facts", f"{line['facts']:,}, with room for {line['maxFacts']:,} in all"),
             ("entries", f"{report['canonical']['entries']:,}"),
             (
-                "pages",
-                f"{wiki['pages'] + wiki['inPlace']:,}"
-                + (f", with {counted(wiki['inPlace'], 'document')} served in place" if wiki["inPlace"] else "")
+                "wiki",
+                counted(wiki["pages"], "file")
+                + (f", and {counted(wiki['inPlace'], 'document')} served in place" if wiki["inPlace"] else "")
                 + (", index stale" if wiki["stale"] else ""),
             ),
             ("outputs", f"{outputs['registered']:,} registered, {outputs['pending']:,} pending"),
