@@ -15,8 +15,8 @@ LISTS = "queue reading"
 DECIDING = f"candidate {LISTS}"
 OPENED = "candidate finding browser history"  # screens that Esc leaves
 SCREENS = f"{PANES} reading {OPENED}"
-DIALOGS = "filter confirm form menu suggestions palette"
-SCROLLED = f"{SCREENS} filter playground menu suggestions palette help"
+DIALOGS = "filter confirm form menu checklist suggestions palette"
+SCROLLED = f"{SCREENS} filter playground menu checklist suggestions palette help"
 
 _KEY_NAMES = {
     "question_mark": "?", "slash": "/", "plus": "+", "colon": ":", "asterisk": "*", "full_stop": ".",
@@ -100,13 +100,16 @@ ACTIONS = (
     Action("app.import_documents", "I", PANES, "import", "Import the project's rules files and documents, or a path"),
     Action("app.import_history", "H", PANES, "git history", "Import the commit messages that are new"),
     Action("app.distil", "M", PANES, "model", "Have your model write lessons from the sessions", True),
+    Action("app.stop_reading", "x", LISTS, "stop model", "Stop the model's reading; what it has written is kept"),
     Action("app.publish", "P", PANES, "publish", "Keep the facts in AGENTS.md, and adopt edits to it"),
-    Action("app.set_up", "U", PANES, "set up", "Set memory up here, or connect an agent to it"),
+    Action("app.set_up", "U", PANES, "set up", "See what was found here, and set it up or connect it"),
     Action("screen.focus_pane(0)", "1", PANES, "queue", "Go to the queue"),
     Action("screen.focus_pane(1)", "2", PANES, "findings", "Go to the findings"),
     Action("screen.focus_pane(2)", "3", PANES, "maintain", "Go to maintenance"),
     Action("screen.zoom", "plus", f"{PANES} reading", "enlarge", "Enlarge the pane, or shrink it again"),
     Action("submit", "enter", "filter menu palette", "choose", "Take what is typed or chosen", True),
+    Action("tick", "space", "checklist", "tick", "Tick the item, or untick it", True),
+    Action("submit", "enter", "checklist", "preview", "Preview setting up all that is ticked", True),
     Action("leave_out", "space", "suggestions", "leave out", "Leave the suggestion out, or take it again", True),
     Action("submit", "enter", "suggestions", "preview", "Preview the suggestions that you took", True),
     Action("submit", "enter", "confirm", "apply", "Apply, once the phrase is typed", True),
@@ -135,7 +138,7 @@ ACTIONS = (
     Action("back", "escape", "working", "stop", "Stop the model; what it has done is kept", True),
     Action("app.help", "question_mark f1", f"{SCREENS} playground help", "help", "Show the keys that apply here", True),
     Action("app.quit", "q ctrl+c ctrl+q", PANES, "quit", "Quit; marks are kept", True),
-    Action("app.quit", "q ctrl+c ctrl+q", f"reading {OPENED} menu help", "quit", "Quit; marks are kept"),
+    Action("app.quit", "q ctrl+c ctrl+q", f"reading {OPENED} menu checklist help", "quit", "Quit; marks are kept"),
 )  # fmt: skip
 
 

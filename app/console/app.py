@@ -22,6 +22,7 @@ from compound_memory.app.console.state import POLL_SECONDS, StoreApp
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service import Service
 from compound_memory.core.text.visible import visible
+from compound_memory.widgets.text import hint
 
 DARK = Theme(
     name="dark",
@@ -114,6 +115,8 @@ class Console(StoreApp):
             return "This project has no memory yet. Press U to set it up."
         if action == "confirm_marks" and not self.marks:
             return "Nothing is marked. Accept, reject or defer a candidate first."
+        if action == "stop_reading" and not self.stop_reading:
+            return "The model is not reading."
         return None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -151,10 +154,14 @@ class Console(StoreApp):
 
     async def action_confirm_marks(self) -> None:
         from compound_memory.app.console.confirming import operate
+        from compound_memory.app.console.first_run import offer_to_share
 
+        is_first = not await self.call(lambda service: service.setup.has_had_team_facts())
         if await operate(self, "Apply your marks", lambda service: service.triage.apply_marks()):
             while len(self.screen_stack) > 1:
                 await self.pop_screen()
+            if is_first and await self.call(lambda service: service.setup.has_had_team_facts()):
+                await offer_to_share(self)
 
     async def action_read(self) -> None:
         from compound_memory.app.console.reading import open_reading_list
@@ -165,6 +172,11 @@ class Console(StoreApp):
         from compound_memory.app.console.extractor import distil
 
         await distil(self)
+
+    def action_stop_reading(self) -> None:
+        if self.stop_reading:
+            self.stop_reading.set()
+            self.note = hint("Stopping…")
 
     async def action_browse(self) -> None:
         from compound_memory.app.console.browser import Browser
@@ -201,10 +213,10 @@ class Console(StoreApp):
 
         await operate(self, "Publish", lambda service: service.records.publish(), nothing="The rules are up to date.")
 
-    async def action_set_up(self) -> None:
-        from compound_memory.app.console.intake import set_up
+    async def action_set_up(self, asked: bool = True) -> None:
+        from compound_memory.app.console.first_run import set_up
 
-        await set_up(self)
+        await set_up(self, asked=asked)
 
     async def action_help(self) -> None:
         from compound_memory.app.console.help import Help
@@ -236,8 +248,8 @@ class Console(StoreApp):
             self.poll(self._poll_seconds)
         if self.queue:
             await self._apply_theme()
-            if not self.is_set_up:
-                await self.action_set_up()
+            if self.queue.is_new_here or not self.is_set_up:
+                await self.action_set_up(asked=False)
             else:
                 self._take_in_last_session()
 

@@ -63,14 +63,19 @@ class CandidateList(RowList[Row], Place):
         """Show the store's changes. Rows keep their places during a review, so none slips behind the cursor."""
         self.rearrange(steady=self.has_open_candidate)
 
-    def rearrange(self, *, keep: bool = True, steady: bool = False, holding: bool = False) -> None:
-        """Filter and order the rows. With `steady` they stay put and new ones come last; `holding` keeps old ones."""
+    def rearrange(
+        self, *, keep: bool = True, steady: bool = False, holding: bool = False, settled: int | None = None
+    ) -> None:
+        """Filter and order the rows.
+
+        With `steady` they stay put, or the first `settled` do, and the others follow. `holding` keeps old ones.
+        """
         query, views = self.filter.value.strip(), self._views()
         found = {name: self.matching(rows, query) if query else rows for name, rows in views.items()}
         rows = self.in_order(found[self.view])
         if steady:  # An edit can take a row out of the filter, and it is still to be decided.
             now = {one.candidate_id: row for row in views[self.view] for one in (row, *row.repeats)}
-            kept = (_held(old, now) if holding else now.get(old.candidate_id) for old in self.rows)
+            kept = (_held(old, now) if holding else now.get(old.candidate_id) for old in self.rows[:settled])
             placed = {row.candidate_id: row for row in kept if row}
             rows = [*placed.values(), *(row for row in rows if row.candidate_id not in placed)]
         self.show(rows, self.why_empty(), keep=keep)

@@ -92,7 +92,8 @@ class Confirm(Dialog[bool]):
         self._remark.update(literal(("Nothing has changed yet. ", MUTED), undo))
 
     def _show_changes(self) -> None:
-        """Show decisions as their claims, and anything else as a diff."""
+        """Show decisions as their claims, the first run as its summary, and anything else as a diff."""
+        summary = [Paragraph(literal(line), literal(("• ", MUTED))) for line in self._preview.get("summary", ())]
         steps, claims = self._preview["steps"], self._preview.get("claims")
         notes = [
             Paragraph(literal((_for_console(note), CAUTION)), literal(("! ", CAUTION)))
@@ -101,13 +102,15 @@ class Confirm(Dialog[bool]):
         weighty = [step for step in steps if step["action"] == "overrule guard" or "past" in step]
         stressed = list(steps_diff(weighty)) if claims else []
         steps = [step for step in steps if not (claims and step["action"] == "share quote")]  # A claim has its own.
-        diff = list(steps_diff(steps)) if self._shows_details or not claims else []
-        parts = filter(None, (notes, stressed, list(decided(claims or ())), diff))
+        diff = list(steps_diff(steps)) if self._shows_details or not (claims or summary) else []
+        parts = filter(None, (summary, notes, stressed, list(decided(claims or ())), diff))
         self._diff.show([paragraph for part in parts for paragraph in (Paragraph(), *part)][1:])
         verbs = Counter(one["action"] for one in claims or steps).most_common()
         totals = [literal((f"{number:,} ", "bold"), (verb, MUTED)) for verb, number in verbs]
         quotes = sum(len(claim["quotes"]) for claim in claims or ())
         shared = hint(f"shares {counted(quotes, 'quote')}" if quotes else "")
+        if summary and not diff:
+            totals = [hint("`Tab` adds every file, with what is written to it.")]
         self._totals.show(totals, tally(diff, len(steps)) if diff else shared)
         self.refresh_bindings()
 
@@ -132,7 +135,7 @@ class Confirm(Dialog[bool]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         offered = {
-            "details": self._preview.get("claims"),
+            "details": self._preview.get("claims") or self._preview.get("summary"),
             "overrule": self._preview.get("flagged"),
             "instead": self._instead,
         }
@@ -170,7 +173,11 @@ class Confirm(Dialog[bool]):
                 counts = {**counts, **await self.app.call(lambda service: then(service, self.progress))}
         finally:
             await self.app.load()
-            _announce(self.app, result, counts)
+            if not self.app.stop_reading:
+                self.app.note = None  # It spoke of how things were.
+            if "summary" not in self._preview:  # The first run goes straight on, and this would cover its next step.
+                _announce(self.app, result, counts)
+            _warn(self.app, result, counts)
             self.dismiss(True)
 
     def _apply(self, typed: str, service: Service) -> Result:
@@ -249,6 +256,9 @@ def _announce(app: StoreApp, result: Result, taken: IntakeCounts) -> None:
         lines.append(", ".join(counts) + ".")
     title = f"{'Already applied' if result['duplicate'] else 'Applied'} {brief(result['operationId'], 12)}"
     app.notify("\n".join(lines), title=title)
+
+
+def _warn(app: StoreApp, result: Result, taken: IntakeCounts) -> None:
     problems = [
         *result["notes"],
         *(f"{bad['source']} was not read. {bad['message']}" for bad in taken.get("failed", ())),

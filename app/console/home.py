@@ -6,7 +6,7 @@ from textual.widget import Widget
 
 from compound_memory.app.console.queue_pane import QueuePane
 from compound_memory.app.console.screens import Page
-from compound_memory.app.console.status_line import StatusLine
+from compound_memory.app.console.status_line import NoteLine, StatusLine
 from compound_memory.app.console.upkeep_panes import FindingsPane, MaintainPane
 from compound_memory.widgets.footer import FittedFooter
 
@@ -21,6 +21,7 @@ class Home(Page):
         yield self.queue
         yield self.queue.filter
         yield Horizontal(*self._panes[1:], id="upkeep")
+        yield NoteLine()
         yield FittedFooter()
 
     def on_descendant_blur(self) -> None:

@@ -19,18 +19,18 @@ from compound_memory.app.console.accepting import (
 )
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate import OVERTAKEN, open_candidate
-from compound_memory.app.console.candidate_list import DECISIONS, CandidateList
+from compound_memory.app.console.candidate_list import DECISIONS, QUEUE, CandidateList
 from compound_memory.app.console.filtering import Filter
 from compound_memory.app.console.screens import Page
 from compound_memory.app.console.state import StoreApp
-from compound_memory.app.console.status_line import StatusLine
+from compound_memory.app.console.status_line import NoteLine, StatusLine
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service.results import Destination, Row, Wording
 from compound_memory.widgets import cards
 from compound_memory.widgets.claims import claim_lines
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.tall_list import TallList
-from compound_memory.widgets.text import BAD, MUTED, PRIMARY, brief, counted, literal
+from compound_memory.widgets.text import BAD, MUTED, PRIMARY, brief, counted, hint, literal
 from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 BY_TOPIC, BY_SESSION = "by topic", "by session"
@@ -60,10 +60,25 @@ class ReadingPane(CandidateList, TallList[Row]):
         self.watch(self.app, "marks", self.redraw, init=False)
         self.watch(self.app, "marks", self.show_position, init=False)
         self.watch(self.app, "missing", self.redraw, init=False)
+        self.watch(self.app, "note", self._renew_advice, init=False)
+
+    def _renew_advice(self) -> None:
+        if not self.rows:
+            self.rearrange()
 
     def follow_store(self) -> None:
         """Show the store's changes, but never put other words under a key that is on its way."""
-        self.rearrange(steady=True, holding=not self.has_open_candidate)
+        settled = None
+        if self.app.stop_reading and not self.has_open_candidate:
+            settled = self._reached()
+            for row in self.rows[settled:]:  # It may have become a habit.
+                self._groups.pop(row.candidate_id, None)
+        self.rearrange(steady=True, holding=not self.has_open_candidate, settled=settled)
+
+    def why_empty(self) -> Content:
+        if self.app.stop_reading and self.view == QUEUE and not self.filter.value:
+            return hint("Your model is reading. Its lessons appear here as it writes them.")
+        return super().why_empty()
 
     async def reload(self) -> None:
         await self.app.load()
@@ -214,6 +229,12 @@ class ReadingPane(CandidateList, TallList[Row]):
             await self.app.call(lambda service: service.triage.note_shown(*newly_seen))
         return await self.app.call(lambda service: service.triage.shown_among(rows))
 
+    def _reached(self) -> int:
+        """How many rows keep their places while the model works: to the page's end, once the reader has begun."""
+        if not (self.cursor or self.selected or self.app.marks or self.scroll_offset.y):
+            return 1
+        return max(self.cursor, self.scroll_offset.y + len(self.rows_in_view())) + 1
+
     def _say_unseen(self, number: int) -> None:
         advice = "Scroll through them first." if number > 1 else "Scroll to it, or open it with Enter."
         self.notify(
@@ -245,10 +266,13 @@ class ReadingList(Page):
         yield StatusLine()
         yield Container(self.claims, self._beside, classes="split")
         yield self.claims.filter
+        yield NoteLine()
         yield FittedFooter()
 
     def on_unmount(self) -> None:
         self.app.wordings = None
+        if not self.app.stop_reading:
+            self.app.note = None
 
     def on_resize(self) -> None:
         self._show_evidence()

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from threading import Event
 from typing import TypeVar
 
 from textual import work
+from textual.content import Content
 from textual.reactive import var
 from textual.widgets import Footer
 
@@ -29,6 +31,7 @@ class StoreApp(TypeaheadApp):
     marks: var[Marks] = var(dict, always_update=True)
     upkeep: var[Upkeep | None] = var(None, always_update=True)
     missing: var[dict[str, list[str]]] = var(dict)  # by ID@VERSION: what it names and the checkout lacks
+    note: var[Content | None] = var(None)  # under the lists: what the model is doing, has done or would add
 
     def __init__(self, service: Service) -> None:
         super().__init__()
@@ -37,6 +40,7 @@ class StoreApp(TypeaheadApp):
         # These are read with the queue, but only once something has asked for them.
         self.rejected: list[Row] | None = None
         self.wordings: dict[str, Wording] | None = None
+        self.stop_reading: Event | None = None  # while the model reads sessions
         self._service = service
         self._stamp: Stamp | None = None
         self._reading = asyncio.Lock()  # An older reading must not land on a newer one.
@@ -54,7 +58,7 @@ class StoreApp(TypeaheadApp):
     async def call(self, job: Callable[[Service], T], *, thread: str | None = None) -> T:
         """Run `job` off the event loop. Jobs that name the same thread take turns, so a cancelled one never starts."""
         loop, footers = asyncio.get_running_loop(), self.screen.query(Footer)
-        slow = loop.call_later(SLOW_SECONDS, lambda: footers.set(loading=self.is_busy))
+        slow = loop.call_later(SLOW_SECONDS, lambda: footers.set(loading=self.is_busy and thread != "lessons"))
         try:
             return await loop.run_in_executor(self._threads[thread] if thread else None, self._run_job, job)
         finally:

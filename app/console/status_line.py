@@ -1,8 +1,9 @@
-"""The status line: health, counts, workspace and reviewer."""
+"""The status line, with health, counts, workspace and reviewer, and the note under the lists."""
 
 from collections import Counter
 
 from textual.content import Content
+from textual.widgets import Static
 
 from compound_memory.app.console.state import StoreApp
 from compound_memory.widgets.bars import Bar
@@ -20,6 +21,19 @@ class StatusLine(Bar):
         queue = self.app.queue
         who = literal((queue.project, f"bold {PRIMARY}"), (" · ", MUTED), queue.reviewer) if queue else literal()
         self.show([_health(self.app), *_counts(self.app)], who)
+
+
+class NoteLine(Static):
+    """The app's `note`. It takes no room while there is none."""
+
+    app: StoreApp
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "note", self._update)
+
+    def _update(self, note: Content | None) -> None:
+        self.display = note is not None
+        self.update(note or "")
 
 
 def _counts(app: StoreApp) -> list[Content]:

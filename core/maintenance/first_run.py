@@ -76,14 +76,8 @@ def uncommitted(snapshot: Snapshot) -> list[str]:
             paths += [*provider.servers_files, provider.hooks_file, skill_locator(snapshot.root, provider)]
     if published := snapshot.settings.publish.files:
         paths += [*published, LINKED_FILE]
-    return [
-        path
-        for path in dict.fromkeys(paths)
-        if not path.startswith(".aiwg/")
-        and ask_git(
-            snapshot.root, "--no-optional-locks", "status", "--porcelain", "-unormal", "--", f":(literal){path}"
-        )
-    ]
+    status = ("--no-optional-locks", "status", "--porcelain", "-unormal", "--")
+    return [path for path in dict.fromkeys(paths) if ask_git(snapshot.root, *status, f":(literal){path}")]
 
 
 def _agent(snapshot: Snapshot, name: str, has_sessions: bool) -> Found:

@@ -10,6 +10,7 @@ from compound_memory.app.console.app import Console
 from compound_memory.core.service import Service
 
 WIDE, NARROW = (120, 40), (80, 24)
+UNAWAITED = ("action", "poll", "lessons")  # groups of workers
 PATIENCE = 30  # seconds after which a wait is a failure
 
 
@@ -61,6 +62,9 @@ class Driver:
     async def confirm(self):
         await self.press(*self.phrase, "enter")
 
+    async def model_done(self):
+        await self.until(lambda: not self.app.stop_reading)
+
     async def open(self, words):
         """Open the candidate whose claim holds `words`."""
         await self.press("g", "enter")
@@ -75,7 +79,7 @@ class Driver:
         async with asyncio.timeout(PATIENCE):
             while calm < 2 and not self.app.is_quitting:
                 await self._turn()
-                behind = [w for w in self.app.workers if w.group not in ("action", "poll") and not w.is_finished]
+                behind = [w for w in self.app.workers if w.group not in UNAWAITED and not w.is_finished]
                 calm = 0 if self.app.is_busy or behind else calm + 1
 
     async def until(self, condition):

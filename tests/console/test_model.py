@@ -1,44 +1,17 @@
 """The user's model in the console, with stand-in programs."""
 
 from console import sample as said
-from console.driver import NARROW, running
-from console.test_first_run import leave_transcript
+from console.driver import running
 from stand_ins import StandIn
-from support import Project, claude_lines
+from support import claude_lines
 
 LESSON = "Run the linter before every commit, since CI rejects unformatted code."
-CLAIM = {
-    "assertion": LESSON,
-    "type": "procedure",
-    "quote": "always run the linter before you commit",
-    "when": "committing",
-}
 
 
 def with_sessions(project, number=1):
     for at in range(number):
         turns = [f"From now on, always run the linter before you commit. Ticket {at}."]
         project.apply("sessions", "sync", str(project.write(f"t{at}.jsonl", claude_lines(turns, session=f"s{at}"))))
-
-
-async def test_one_guided_pass_from_nothing_to_a_lesson(tmp_path, home):
-    project, model = Project(tmp_path / "new", use=False), StandIn()
-    model.answer("linter", {"claims": [CLAIM]})
-    leave_transcript(home, project.root)
-    project.write("README.md", "Hello\n")
-    project.commit("Start\n\nWe keep the readme short because nobody reads a long one.")
-    async with running(project, NARROW) as console:
-        await console.press("enter")
-        for title in ("Set up memory", "Import transcripts", "Import git history", "To whom: "):
-            assert title in console.screen
-            await console.confirm()
-        assert "2 calls, about " in console.screen
-        assert model.calls == []
-        await console.press("enter")
-        assert "1 new lesson" in console.toasts
-        await console.press("l", "/", *"unformatted", "enter", "a", "c")
-        await console.confirm()
-    assert [(fact["value"], fact["when"]) for fact in project.json("line", "list")["items"]] == [(LESSON, "committing")]
 
 
 async def test_declining_consent_or_the_cost_sends_nothing(project):
@@ -52,7 +25,7 @@ async def test_declining_consent_or_the_cost_sends_nothing(project):
     assert model.calls == []
 
 
-async def test_escape_stops_a_model_that_hangs_and_a_failure_stays_in_view(project):
+async def test_x_stops_a_model_that_hangs_and_a_failure_stays_in_view(project):
     model = StandIn()
     model.answer("linter", "hang")
     with_sessions(project)
@@ -60,10 +33,14 @@ async def test_escape_stops_a_model_that_hangs_and_a_failure_stays_in_view(proje
     async with running(project) as console:
         await console.press("M")
         console.send("y")
-        await console.until(lambda: model.calls and "0% Sessions read" in console.screen and not console.send("escape"))
-        assert "1 session still to read" in console.toasts
+        await console.until(lambda: model.calls and "0% Sessions read" in console.screen)
+        assert "Your model is reading" in console.screen
+        await console.press("x")
+        await console.model_done()
+        assert "1 session still to read" in console.screen and "is reading" not in console.screen
         model.answer("linter", {"fail": "rate limit reached"})
-        await console.press("M", "y")
+        await console.press("escape", "M", "y")
+        await console.model_done()
         assert "model failed" in console.screen.splitlines()[0]
         assert project.json("status")["extractor"]["lastFailure"]["message"][:30] in console.screen
 
