@@ -44,7 +44,7 @@ async def test_a_private_claim_is_marked_and_is_shared_only_by_its_own_choice(pr
         await console.press("*", "m")
         assert "Share it with the team" in console.screen
         await console.press("n", "escape", "V", "t", "l")
-        assert len(console.marks) == len(SHELVES) and "1 claim from a private file" in console.toasts
+        assert len(console.marks) == len(SHELVES) and "1 candidate from a private file" in console.toasts
         await console.press("P")
         assert "CLAUDE.local.md" in console.screen and "Share it with the team" in console.screen
         await console.press("enter")

@@ -215,7 +215,7 @@ async def test_words_do_not_change_under_the_reviewer(sample):
 async def test_an_accepted_candidate_is_promoted_or_closed(sample):
     sample.apply("candidates", "accept", sample.key_of(said.MIGRATIONS), sample.key_of(said.INVOICES))
     async with running(sample) as console:
-        assert "2 not promoted" in console.screen
+        assert "2 not yet in memory" in console.screen
         await console.open(said.MIGRATIONS)
         await console.press("a", "r", "c")
         await console.confirm()

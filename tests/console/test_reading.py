@@ -34,7 +34,7 @@ async def test_what_was_never_on_screen_is_rejected_in_bulk_but_not_accepted(pro
         await console.press("l")
         shown = {claim for claim in SHELVES if f"• {claim}" in console.screen}
         await console.press("*", "a")
-        assert f"{len(SHELVES) - len(shown)} claims never wholly on screen" in console.toasts
+        assert f"{len(SHELVES) - len(shown)} candidates never wholly on screen" in console.toasts
         await console.press("*", "r", "c")
         await console.confirm()
     assert 5 < len(shown) < 20

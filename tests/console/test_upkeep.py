@@ -95,7 +95,7 @@ async def test_a_finding_about_a_page_shows_the_line_and_one_about_a_stray_file_
 
 async def test_a_delegated_action_opens_its_owners_preview(sample):
     async with running(sample) as console:
-        assert "Delegated to its owner" in console.screen
+        assert "When you confirm" in console.screen
         assert "+ - [[tides|Tides]]" in console.screen
         await console.press("3", "enter")
         assert console.phrase == sample.json("wiki", "index")["phrase"]
