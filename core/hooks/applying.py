@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from compound_memory.core.agents.moments import START
 from compound_memory.core.hooks.excerpts import rank_excerpts
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
 MOST_EXCERPTS = 2
 INHERITED = 10
 LEAST_LABEL = len("lm_01234567\n> \n")
+# Such as `**/*.go` or `*_test.py`.
+_KIND_OF_FILE = re.compile(r"(\*\*/)?[^/]*\*[^/]*")
 
 
 class Gatherer:
@@ -166,19 +169,24 @@ class Gatherer:
         return offers
 
     def _working_rules(self, index: Tables, room: int) -> list[Offer]:
-        """Every fact, if all may fit in `room`. Otherwise those that nothing else would deliver, the shortest first."""
+        """Every fact, if all may fit in `room`. Otherwise those that nothing else would deliver, the shortest first.
+
+        The facts about a kind of file follow them: a new file is written before any path is touched.
+        """
         lengths, untimed = index.lengths("line-memory:"), dict(index.triggers("untimed"))
         always = dict(index.triggers("always"))
         by_need = sorted((number for number in lengths if number in untimed), key=lambda number: bool(untimed[number]))
+        wide = {number for number, glob in index.triggers("path", None) if _KIND_OF_FILE.fullmatch(glob)}
+        wanted = dict.fromkeys(by_need, "Nothing else would bring it in time.")
+        wanted |= {number: "It holds for a kind of file, in any folder." for number in lengths if number in wide}
         offers: dict[int, Offer] = {}
-        for number in dict.fromkeys([*always, *by_need, *lengths]):
-            why = "Nothing else would bring it in time." if number in untimed else "The whole memory fits."
-            for offer in self._whole(index, {number: why}):
+        for number in dict.fromkeys([*always, *wanted, *lengths]):
+            for offer in self._whole(index, {number: wanted.get(number, "The whole memory fits.")}):
                 offers[number] = offer
                 if not self._is_loaded(offer):
                     room -= lengths[number] + LEAST_LABEL
             if room < 0:
-                return [offer for number, offer in offers.items() if number in untimed]
+                return [offer for number, offer in offers.items() if number in wanted and number not in always]
         return [offer for number, offer in offers.items() if number not in always]
 
     def _for_task(self, index: Tables, task: Task, nearness: dict[int, float] | None) -> list[Offer]:

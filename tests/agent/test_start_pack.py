@@ -49,6 +49,18 @@ def test_a_larger_one_gives_what_is_always_on_and_then_what_nothing_else_would_b
     assert quoted(reply) == [UPLOADS, PUSH, DRAFTS, names_a_file] and MORE not in added(reply)
 
 
+@pytest.mark.parametrize("glob", ["*.py", "**/*.py", "**/test_*.{py,pyi}"])
+def test_facts_about_a_kind_of_file_take_the_room_that_is_left_and_otherwise_come_by_their_path(project, send, glob):
+    add_many(project, 100, "--path", "ledgers/**")
+    project.add(INVOICES, "--path", "**/billing/**", "--path", "billing/*.py", "--path", "Makefile")
+    project.add(PUSH, "--path", glob)
+    project.add(UPLOADS)
+    assert quoted(send("start")) == [UPLOADS, PUSH]
+    project.write(PROJECT_FILE, json.dumps({"start": {"budget": len(UPLOADS) + 130}}))
+    assert quoted(send("start", session_id="s2")) == [UPLOADS]
+    assert quoted(send("tool", session_id="s2", tool_input={"file_path": "test_a.py"})) == [PUSH]
+
+
 def test_the_budget_is_filled_with_the_shortest_and_a_late_start_leaves_a_prompt_its_room(project, send):
     add_many(project, 120)
     project.add(UPLOADS)
