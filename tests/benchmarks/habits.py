@@ -97,7 +97,8 @@ def write_for_judges(service, repeats, work):
         shown = service.candidates.show(row.key)
         claims.append(f"{number}. {shown['assertion']}\n")
         quotes = (f"    {one['role']}: {json.dumps(one['quote'], ensure_ascii=False)}\n" for one in shown["evidence"])
-        with_quotes.append(claims[-1] + "".join(quotes))
+        whose = "    (for this developer alone, on their own machine)\n" if shown["personal"] else ""
+        with_quotes.append(claims[-1] + whose + "".join(quotes))
     common = [one for one in repeats if len({at["file"] for at in one["occurrences"]}) >= FEWEST_SESSIONS]
     lessons = [f"L{number}. {one['text']}\n" for number, one in enumerate(common, 1)]
     (work / "judge-rows.txt").write_text(ROWS.format(answer=work / "verdicts.txt") + "".join(with_quotes))

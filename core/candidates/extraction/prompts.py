@@ -47,8 +47,11 @@ as a correction or as a question
 - what was found out the hard way: a root cause that could bite again, a trap, an approach that failed, a command that \
 works. The assistant's findings count as much as the developer's, once they are confirmed.
 Leave out task status, accounts of what was just changed, one-off orders, hypotheticals, proposals that nobody \
-accepted, what was later taken back, general knowledge, and whatever the code plainly says. Many sessions hold no \
-lesson, and few hold more than six. Write each once, as the session left it. A turn marked "context" yields none.
+accepted, what was later taken back, general knowledge, and whatever the code plainly says. Leave out too what \
+holds only until the next release, one run's measurements, and a wish about one document or one change. A maintainer \
+must read each claim, so write it only if someone would go wrong again without it. Many sessions hold no lesson, and \
+few hold more than four. Write each once, as the session left it: one lesson, without its story. A turn marked \
+"context" yields none.
 
 Answer with one JSON object and nothing else, {{"claims": [...]}}, where each claim has:
 - "quote": the words that support it, copied exactly from one turn, the developer's if there are any
@@ -58,7 +61,8 @@ Answer with one JSON object and nothing else, {{"claims": [...]}}, where each cl
 - "type": decision, requirement, constraint, preference, discovery, fix, failed-approach, procedure or risk
 - "confidence": from 0 to 1, that a strict maintainer would keep it
 - "approval": the developer's exact words, if the quote is a proposal that they approved; else null
-- "known": the label of a remembered claim that it says again, in any words (list these too); else null
+- "known": the label of a remembered claim that it says again, in any words, or of which it is only a wider or \
+narrower form (list these too); else null
 - "replaces": the label of a remembered claim that cannot hold beside it; else null. Each ends with its date. Write \
 nothing that a later one has overturned.
 
@@ -84,7 +88,8 @@ Answer with one JSON object and nothing else, {{"claims": [...]}}, where each cl
 - "quote": the few words that show it best, enough to be understood alone, copied exactly from one turn
 - "turn": that turn's number
 - "also": a {{"turn", "quote"}} like that from each other session
-- "known": the label of a remembered claim that is this same rule, in any words (list these too); else null
+- "known": the label of a remembered claim that is this same rule, in any words, or a wider or narrower form of it \
+(list these too); else null
 {_WORDING}\
 {WHOSE}\
 - "type": preference, procedure, constraint, requirement, decision or discovery
