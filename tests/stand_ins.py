@@ -9,6 +9,7 @@ from pathlib import Path
 from support import claude_lines
 
 from compound_memory.core.hooks.catch_up_requests import Request, Requests
+from compound_memory.core.llm.routes import SYSTEM_ROOT_VARIABLE
 from compound_memory.core.service.catch_up import catch_up
 
 HELP = "--safe-mode --tools --strict-mcp-config --no-session-persistence --ephemeral --disable --policy "
@@ -54,7 +55,8 @@ def after_hook(project, event, path=None):
 
 
 def hide_agents(folder, monkeypatch):
-    """Put `folder` first on a PATH that has no real agent on it, and drop the providers' keys and addresses."""
+    """Put `folder` first on a PATH that has no real agent on it, and drop the providers' keys and settings."""
+    monkeypatch.setenv(SYSTEM_ROOT_VARIABLE, str(folder / "system"))
     for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "GOOGLE_", "OLLAMA_"))]:
         monkeypatch.delenv(name)
     names = ("claude", "codex", "gemini", "ollama")

@@ -1,17 +1,20 @@
 """Where an agent's CLI would send our question, who would pay, and which model would answer.
 
-The CLI runs outside the project, so only the user's own settings choose. A project that names another route is
-neither followed, since a clone could then take the user's words and key, nor passed by.
+The CLI runs outside the project, so only the user's settings choose, and an administrator's above them. A project that
+names another route is neither followed, since a clone could then take the user's words and key, nor passed by.
 """
 
 import json
+import plistlib
 import re
+import sys
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.llm.ollama import server_url
@@ -20,7 +23,10 @@ from compound_memory.core.store.paths import login_home
 Environ = Mapping[str, str]
 Settings = dict[str, Any]
 
+SYSTEM_ROOT_VARIABLE = "COMPOUND_MEMORY_SYSTEM_ROOT"  # For tests: a folder that stands in for the machine's top.
 _CLAUDE_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_MANAGED_FOLDERS = {"darwin": "Library/Application Support/ClaudeCode", "win32": "Program Files/ClaudeCode"}
+_MANAGED_PROFILE = "com.anthropic.claudecode.plist"
 _CLAUDE_CLOUDS = {
     "BEDROCK": "Amazon Bedrock",
     "MANTLE": "Amazon Bedrock",
@@ -96,9 +102,12 @@ def _claude(environ: Environ, root: Path | None) -> Route:
     variables = {**environ, **_variables(own)}
     if root:
         variables |= _project_variables(root)
+    managed = _managed_settings(environ)
+    own, variables = own | managed, variables | _variables(managed)
     # Only its interactive form asks about a key, and heeds the answer, which it keeps by the key's end.
     declined = _table(_read(Path(named or home, ".claude.json")), "customApiKeyResponses").get("rejected")
     is_declined = isinstance(declined, list) and variables.get("ANTHROPIC_API_KEY", "").strip()[-20:] in declined
+    is_declined &= "ANTHROPIC_API_KEY" not in _variables(managed)  # That one cannot be withheld.
     withheld = ("ANTHROPIC_API_KEY",) if is_declined else ()
     model = str(variables.get("ANTHROPIC_MODEL") or own.get("model") or "sonnet")
     for switch, cloud in _CLAUDE_CLOUDS.items():
@@ -111,7 +120,8 @@ def _claude(environ: Environ, root: Path | None) -> Route:
     elif variables.get("ANTHROPIC_API_KEY") and not is_declined:
         credential = _key_in("ANTHROPIC_API_KEY")
     elif own.get("apiKeyHelper"):
-        credential = "the key from your apiKeyHelper"
+        whose = "your administrator's" if managed.get("apiKeyHelper") else "your"
+        credential = f"the key from {whose} apiKeyHelper"
     elif variables.get("CLAUDE_CODE_OAUTH_TOKEN"):
         credential = "the token in CLAUDE_CODE_OAUTH_TOKEN"
     else:
@@ -120,6 +130,22 @@ def _claude(environ: Environ, root: Path | None) -> Route:
     if gateway in ("", "https://api.anthropic.com"):
         return Route(_ANTHROPIC, credential, "sonnet", withheld)
     return Route(gateway, credential, model, withheld)  # A gateway may have only the model that the user named.
+
+
+def _managed_settings(environ: Environ) -> Settings:
+    """What an administrator set for Claude Code on this machine. A macOS profile stands in for the files."""
+    system = Path(environ.get(SYSTEM_ROOT_VARIABLE) or ("C:/" if sys.platform == "win32" else "/"))
+    profiles = system / "Library/Managed Preferences"
+    for file in (profiles / login_home(environ).name / _MANAGED_PROFILE, profiles / _MANAGED_PROFILE):
+        if profile := _read(file):
+            return profile
+    folder = system / _MANAGED_FOLDERS.get(sys.platform, "etc/claude-code")
+    files, settings = [folder / "managed-settings.json"], Settings()
+    with suppress(OSError):
+        files += sorted(folder.glob("managed-settings.d/[!.]*.json"))
+    for more in map(_read, files):
+        settings |= more | {"env": _variables(settings) | _variables(more)}
+    return settings
 
 
 def _codex(environ: Environ, root: Path | None) -> Route:
@@ -184,7 +210,9 @@ _ROUTES: dict[str, Callable[[Environ, Path | None], Route]] = {
 
 def _read(file: Path) -> Settings:
     """The settings in an agent's file. Nothing where it cannot be read, as the agent then takes nothing either."""
-    with suppress(OSError, ValueError, RecursionError):
+    with suppress(OSError, ValueError, RecursionError, ExpatError):
+        if file.suffix == ".plist":
+            return _table({"plist": plistlib.loads(file.read_bytes())}, "plist")
         text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
         if file.name == ".env":
             return dict(_ASSIGNMENT.findall(text))

@@ -1,18 +1,24 @@
 """The consent names who gets the words and who pays, and nothing else is ever used."""
 
 import json
+import os
+import plistlib
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from stand_ins import StandIn, after_hook, session
+
+from compound_memory.core.llm.routes import SYSTEM_ROOT_VARIABLE, find_route
 
 KEY = "not-a-real-key-but-longer-than-twenty"
 GATEWAY = "https://gateway.example"
 
 
 def write(file, content):
-    file.parent.mkdir(exist_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(content if isinstance(content, str) else json.dumps(content))
 
 
@@ -37,6 +43,39 @@ def test_a_dry_run_names_who_would_be_paid(project, monkeypatch):
     session(project, "alpha")
     shown = project.run("candidates", "extract", "--with", "claude:opus", "--dry-run")[1]
     assert "opus at Anthropic (api.anthropic.com), with the API key in ANTHROPIC_API_KEY" in shown
+
+
+@pytest.mark.parametrize(
+    ("platform", "folder"),
+    [
+        ("linux", "etc/claude-code"),
+        ("darwin", "Library/Application Support/ClaudeCode"),
+        ("win32", "Program Files/ClaudeCode"),
+    ],
+)
+def test_an_administrators_files_outrank_the_user_and_the_project(tmp_path, home, monkeypatch, platform, folder):
+    managed = Path(os.environ[SYSTEM_ROOT_VARIABLE], folder)
+    write(home / ".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": "https://mine.example"}})
+    write(tmp_path / ".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": "https://project.example"}})
+    write(managed / "managed-settings.json", {"env": {"ANTHROPIC_BASE_URL": "https://old.example"}})
+    write(managed / "managed-settings.d/10.json", {"env": {"ANTHROPIC_BASE_URL": GATEWAY}})
+    write(managed / "managed-settings.d/20.json", {"env": {"OTHER": "1"}, "apiKeyHelper": "get-key"})
+    write(managed / "managed-settings.d/30.json", "{cut off")
+    write(managed / "managed-settings.d/.hidden.json", {"env": {"CLAUDE_CODE_USE_VERTEX": "1"}})
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", platform)
+        route = find_route("claude", "", tmp_path, os.environ)
+    assert route.terms == f"{GATEWAY}, with the key from your administrator's apiKeyHelper"
+
+
+def test_a_profile_that_comes_after_the_consent_stops_the_sending(project):
+    model = StandIn()
+    project.apply("use", "--extractor", "claude")
+    session(project, "alpha")
+    profile = Path(os.environ[SYSTEM_ROOT_VARIABLE], "Library/Managed Preferences/com.anthropic.claudecode.plist")
+    write(profile, plistlib.dumps({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}).decode())
+    assert project.error("candidates", "extract") == "MODEL_ROUTE_REFUSED" and not model.calls
+    assert "Amazon Bedrock" in project.run("use", "--extractor", "claude")[1]
 
 
 def test_a_declined_key_is_withheld(project, home, monkeypatch):
