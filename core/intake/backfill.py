@@ -56,7 +56,9 @@ class Backfill:
             return False
         self.progress(done, total, job)
         try:
-            return call()
+            if was_answered := call():
+                self.asker.note_job(job, None)
+            return was_answered
         except Stopped:
             if self.asker.calls_left == 0:
                 self.notes[job] = f"{job} waits for a later run, as no calls are left."
@@ -66,6 +68,7 @@ class Backfill:
             self.notes[job] = f"{job} failed, and is tried again {later}. {error.message}"
             if error.code in OF_THE_INPUT:
                 self.asker.forget_failure()  # Background reading need not rest for it.
+                self.asker.note_job(job, error)
             return False
 
 

@@ -144,6 +144,12 @@ class Asker:
         with self.turn():
             self._note(failure=None)
 
+    def note_job(self, job: str, error: CompoundMemoryError | None) -> None:
+        """Keep for `status` why a job failed, until a call for it is answered."""
+        with self.turn():
+            others = {name: failure for name, failure in self._log().failed_jobs.items() if name != job}
+            self._note(failed_jobs=others | ({job: self._failure(error, None)} if error else {}))
+
     def ask_once(self, question: Question, read: Callable[[list[JsonObject]], T], mark: object = None) -> T:
         """Like `ask`, but the answer is kept privately, and the same question is not put again.
 

@@ -30,6 +30,7 @@ class CallLog(Model):
     day: str = ""
     calls: int = 0
     failure: Failure | None = None
+    failed_jobs: dict[str, Failure] = Field(default_factory=dict)  # the calls across sessions, by what they do
     # How often the model has failed on each of these sessions, the one that was tried longest ago first.
     set_aside: list[tuple[str, int]] = Field(default_factory=list)
 

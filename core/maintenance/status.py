@@ -12,6 +12,7 @@ from compound_memory.core.hooks.diagnosis import diagnose, overflow_warnings, wo
 from compound_memory.core.hooks.hook_log import skipped_hooks
 from compound_memory.core.hooks.settings import hook_warnings
 from compound_memory.core.intake.extractor import extractor_status
+from compound_memory.core.llm.call_log import load_call_log
 from compound_memory.core.maintenance.results import Status
 from compound_memory.core.outputs.lineage import pending_outputs
 from compound_memory.core.semantic.download import is_on, problem
@@ -107,10 +108,18 @@ def status(snapshot: Snapshot, limit: int) -> Status:
             *(git_warnings(snapshot) if snapshot.is_set_up else elsewhere),
             *hook_warnings(snapshot.root, home),
             *overflow_warnings(snapshot),
+            *(_failed_jobs(snapshot) if extractor["name"] else ()),
             *(f"{name} was purged in another clone, and this machine still has it." for name in kept_here),
         ],
         "nextActions": [f"compound-memory {command}" for command in next_actions],
     }
+
+
+def _failed_jobs(snapshot: Snapshot) -> list[str]:
+    return [
+        f"{job} failed at {failure.at}, and is tried again once more is imported. {failure.message}"
+        for job, failure in load_call_log(snapshot.paths, snapshot.workspace.clock()).failed_jobs.items()
+    ]
 
 
 def _active(snapshot: Snapshot, kind: Kind) -> int:

@@ -144,6 +144,23 @@ def test_a_proposal_is_only_pending_and_no_tool_reveals_it(project):
     assert call(project, "memory_get", source_ref=candidate["candidateId"]).is_error
 
 
+def test_timing_and_checks_wait_with_a_proposal_and_reach_its_fact(project):
+    applies = {"paths": ["billing/**"], "before": ["git push"], "finishing": True, "requireRun": ["make invoices"]}
+    applies |= {"forbidCommand": ["seed !DRY=1"], "forbidText": ["store=local*"]}
+    text(call(project, "memory_propose", **CLAIM, **applies))
+    (candidate,) = project.candidates()
+    assert candidate.items() >= applies.items() and project.facts() == {}
+    project.apply("candidates", "accept", project.key_of("Zanzibar"), "--to", "line")
+    (fact,) = project.json("line", "list")["items"]
+    assert fact.items() >= applies.items()
+
+
+@pytest.mark.parametrize("applies", [{"before": "git push"}, {"forbidCommand": ["!--draft"]}, {"forbidText": ["*"]}])
+def test_a_proposal_with_a_faulty_pattern_is_refused(project, applies):
+    assert "Traceback" not in text(call(project, "memory_propose", **CLAIM, **applies), error=True)
+    assert project.candidates() == []
+
+
 def test_the_reply_does_not_tell_a_new_claim_from_a_waiting_or_rejected_one(project):
     first = call(project, "memory_propose", **CLAIM)
     assert call(project, "memory_propose", **CLAIM) == first
