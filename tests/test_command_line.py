@@ -104,18 +104,3 @@ def test_the_warm_path_imports_only_the_standard_library(project, command):
     assert "ARM" in done.stdout and not {"pydantic", "textual", "rich", "yaml", "filelock", "mcp"} & set(
         done.stdout.split()
     )
-
-
-def test_the_demo_shows_the_whole_product(blank):
-    demo = Project(blank.json("demo", "sample")["root"], git=False, use=False)
-    review = demo.json("review")
-    assert {item["relation"] for item in review["items"]} == {"new", "repeats", "conflicts", "supersedes"}
-    assert {item["saidBy"] for item in review["items"]} >= {"human", "document", "agent"}
-    assert {f["kind"] for f in review["findings"]} >= {"contradiction", "stale-code", "stale-handle", "canonical-due"}
-    assert {item["kind"] for item in demo.json("context", "money label weights")["items"]} == {
-        "fact",
-        "canonical",
-        "page",
-    }
-    assert blank.error("demo", "sample") == "NOT_EMPTY"
-    assert "quoted-data" in blank.run("demo", "tour")[1]

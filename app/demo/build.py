@@ -1,19 +1,31 @@
-"""Building the sample project. Every step is an operation that a user could run."""
+"""Building the sample project. Every step is an operation that a user could run, or a hook that an agent would."""
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 from compound_memory.app.demo import material
-from compound_memory.app.demo.material import SESSIONS
 from compound_memory.core import Operation
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.hooks.answering import open_hook
 from compound_memory.core.service import Service
-from compound_memory.core.service.results import Capture, EntryFields, Result
+from compound_memory.core.service.results import EntryFields, Result
 
-_PLACES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "COMPOUND_MEMORY_HOME", "PATH")
+_SYSTEM_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "LD_LIBRARY_PATH", "TMPDIR", "TEMP", "TMP")
+# A model's command, as a user may name one. It answers the call for habits from the recording, and finds nothing else.
+_REPLAY = """
+import sys
+asks_for_habits = b'"session": ' in sys.stdin.buffer.read()
+sys.stdout.buffer.write(open(sys.argv[1], "rb").read() if asks_for_habits else b"[]")
+"""
+_RECORDING = Path(__file__).with_name("recorded_habits.json")  # a model's own answer about HABIT_SESSIONS
 
 
 def build_demo(
@@ -23,18 +35,49 @@ def build_demo(
         raise CompoundMemoryError("NOT_EMPTY", f"{folder} already holds something. Name a new or empty folder.")
     for name, text in material.FILES.items():
         _write(folder / name, text)
-    Service(folder, environ=environ).setup.start_repository()
     today = Service(folder, environ=environ, clock=clock)
-    # The demo's reviewer is a person, even where an agent's shell builds it.
-    own = {name: value for name, value in (environ or os.environ).items() if name in _PLACES}
 
     def days_ago(days: int) -> Service:
-        return Service(folder, actor="demo reviewer", clock=lambda: today.clock() - timedelta(days), environ=own)
+        return Service(folder, actor="demo reviewer", clock=lambda: today.clock() - timedelta(days))
 
-    write_transcripts(today.root / "transcripts", today.clock())
-    _first_week(days_ago(8))
-    _second_week(days_ago(1))
+    with as_a_new_user():
+        Service(folder).setup.start_repository()
+        _write_transcripts(today.root / "transcripts/stated", material.SESSIONS, today.clock())
+        _write_transcripts(today.root / "transcripts/habits", material.HABIT_SESSIONS, today.clock())
+        _first_week(days_ago(8))
+        _second_week(days_ago(1))
+        _today(days_ago(0))
     return today
+
+
+@contextmanager
+def as_a_new_user() -> Iterator[None]:
+    """Keep the demo from the user's own folder and settings. Its reviewer is a person, even in an agent's shell."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        variables = {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ}
+        variables |= dict.fromkeys(("HOME", "USERPROFILE", "COMPOUND_MEMORY_HOME"), home)
+        with patch.dict(os.environ, variables, clear=True):
+            yield
+
+
+def try_to_push(root: Path, session: str) -> str:
+    """Send the hooks of an agent's session that ends in a push to main. Returns why it was paused."""
+    Service(root).recall.context(material.TASK)  # A hook does not wait for the index.
+    _send_hook(root, session, "start", source="startup")
+    _send_hook(root, session, "prompt", prompt=material.TASK)
+    match _send_hook(root, session, "before", tool_name="Bash", tool_input={"command": material.PUSH}):
+        case {"hookSpecificOutput": {"permissionDecisionReason": str(reason)}}:
+            return reason
+    return "The hook let it through."
+
+
+def _send_hook(root: Path, session: str, event: str, **payload: object) -> object:
+    if not (hook := open_hook(event, "claude", {"cwd": str(root), "session_id": session, **payload}, str(root))):
+        return None
+    hook.gather()
+    reply = hook.reply()
+    hook.note_reply(was_sent=True)
+    return reply
 
 
 def _first_week(service: Service) -> None:
@@ -43,31 +86,36 @@ def _first_week(service: Service) -> None:
     _apply(service.pages.add([root / "docs/adr", root / "docs/webhook-retries.md"]))
     _apply(service.evidence.ingest([root / "CLAUDE.md"]))
     service.candidates.extract(["CLAUDE.md"], offline=True)
-    _apply(service.evidence.sync(sorted(root.glob("transcripts/1-*"))))
+    _apply(service.evidence.sync(sorted(root.glob("transcripts/stated/1-*"))))
     pending = service.candidates.listed("pending", reveal=True)["items"]
     for destination, wordings in material.APPROVED.items():
         keys = [f"{one['candidateId']}@1" for words in wordings for one in pending if words in one["assertion"]]
         _apply(service.candidates.decide("accept", keys, to=destination, key="money.unit", topic="data"))
     _apply(service.facts.add(material.FACTS))
+    for text, scope in material.CHECKED.items():
+        _apply(service.facts.add([text], scope=scope))
     due = (service.clock() + timedelta(days=5)).date().isoformat()
     goal = "A label is ready within 3 seconds of the order."
     entry = EntryFields(target="goal", key="label.latency", value=goal, sourceRef="README.md", reviewAt=due)
     _apply(service.entries.set(entry, reason="promised to the first shops"))
-    pack = service.recall.context(material.OUTPUT_TASK)
-    _write(root / material.OUTPUT[0], material.OUTPUT[1])
-    _apply(service.evidence.capture_output(Capture(root / material.OUTPUT[0], pack["id"])))
 
 
 def _second_week(service: Service) -> None:
     """The project moves on, and leaves candidates to review and findings to settle."""
-    _apply(service.evidence.sync([service.root / "transcripts"]))
+    root = service.root
+    _apply(service.evidence.sync([root / "transcripts"]))
+    replay = shlex.join([sys.executable, "-I", "-S", "-c", _REPLAY, str(_RECORDING)])
+    service.candidates.extract([str(file) for file in sorted(root.glob("transcripts/habits/*"))], command=replay)
     service.tools.propose(material.AGENT_CLAIM, "workspace", "replay them one shop at a time", type="procedure")
-    known = service.facts.add(material.FACTS[-1:]).preview()["handles"]
-    (successor,) = _apply(service.facts.add([material.REPLACEMENT]))["handles"]
-    _apply(service.records.retire(known, by=successor))
-    (service.root / "src/legacy_rates.py").unlink()
-    contacts = "# Carrier contacts\n\nOpen a ticket before you call.\n"
-    _write(service.root / ".aiwg/wiki/pages/carrier-contacts.md", contacts)
+    (root / "src/legacy_rates.py").unlink()
+    _apply(service.records.publish())
+    service.setup.commit_sample()
+
+
+def _today(service: Service) -> None:
+    """An agent works with the memory, and leaves a change that breaks a rule."""
+    try_to_push(service.root, "parcelpost-today")
+    _write(service.root / "src/carriers.py", material.FILES["src/carriers.py"] + material.CARELESS_CHANGE)
 
 
 def _apply(operation: Operation) -> Result:
@@ -79,10 +127,10 @@ def _write(path: Path, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def write_transcripts(folder: Path, now: datetime) -> None:
-    folder.mkdir()
-    for number, (tool, days_ago, turns) in enumerate(SESSIONS, 1):
-        records = _records(tool, f"parcelpost-{number}", turns, now - timedelta(days=days_ago))
+def _write_transcripts(folder: Path, sessions: Sequence[tuple[str, int, list[str]]], now: datetime) -> None:
+    folder.mkdir(parents=True)
+    for number, (tool, days_ago, turns) in enumerate(sessions, 1):
+        records = _records(tool, f"{folder.name}-{number}", turns, now - timedelta(days=days_ago))
         (folder / f"{number}-{tool}.jsonl").write_bytes("".join(f"{json.dumps(r)}\n" for r in records).encode())
 
 

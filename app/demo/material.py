@@ -116,6 +116,50 @@ SESSIONS = [
     ),
 ]
 
+# Sessions that state no rule. Only a model sees what the person keeps asking for.
+HABIT_SESSIONS = [
+    (
+        "claude-code",
+        7,
+        [
+            "Add a customs form to parcels that leave the EU.",
+            "Added `customs_form`, and it is sent with the label.",
+            "did you run make contract-test? you touched the carrier client",
+            "Not yet. One test failed on a missing field, which I have now added.",
+        ],
+    ),
+    (
+        "codex",
+        6,
+        [
+            "Let shops cancel a label within an hour.",
+            "Added `cancel_label`. It is ready for review.",
+            "CI is red, the contract tests again. run them before you tell me it's ready",
+            "Fixed. `make contract-test` passes.",
+        ],
+    ),
+    (
+        "claude-code",
+        4,
+        [
+            "Show the carrier's delivery estimate on the tracking page.",
+            "Done: the estimate comes from the carrier's tracking call.",
+            "and make contract-test passes?",
+            "I had not run it. It passes.",
+        ],
+    ),
+    (
+        "claude-code",
+        3,
+        [
+            "Support Saturday delivery.",
+            "The purchase now sends the Saturday option. All done.",
+            "you changed src/carriers.py, so contract tests first please",
+            "They pass.",
+        ],
+    ),
+]
+
 # Candidates that a reviewer already approved: words in the claim, and where it went.
 APPROVED: dict[Destination, list[str]] = {
     "line": ["idempotency key", "is 30 seconds"],
@@ -126,16 +170,23 @@ APPROVED: dict[Destination, list[str]] = {
 
 FACTS = [
     "The relay polls the outbox every 2 seconds.",
-    "The relay polls the outbox every 10 seconds.",
     "Flat shipping rates are computed in `src/legacy_rates.py`.",
-    "Staging runs on a single shared virtual machine.",
 ]
-REPLACEMENT = "Each pull request gets its own staging environment."
+
+# Facts with a check.
+CHECKED: dict[str, dict[str, object]] = {
+    "Nobody pushes to main: every change goes through a pull request.": {"forbidCommand": ["git push main"]},
+    "Every call to a carrier has a timeout, or one slow carrier stalls all shops.": {
+        "paths": ["src/**"],
+        "forbidText": ["timeout=None"],
+    },
+}
 
 AGENT_CLAIM = "Parked webhooks are replayed by hand, one shop at a time."
 TASK = "retry a label purchase after a carrier timeout"
-OUTPUT_TASK = "test the outbox relay on staging"
-OUTPUT = (
-    "plans/relay-test.md",
-    "# Testing the relay\n\n1. Book the staging machine.\n2. Kill the relay between a commit and its webhook.\n",
-)
+PUSH = "git push origin main"
+CARELESS_CHANGE = """
+
+def buy_labels(carrier, parcels, idempotency_key):
+    return carrier.post("/labels/bulk", parcels, key=idempotency_key, timeout=None)
+"""

@@ -53,7 +53,8 @@ def plan_extractor(draft: Draft, name: str, daily_calls: int | None) -> None:
         "history, the names of its folders and files, its memory, the candidates that wait, and those that you "
         "lately rejected, with your reasons. Secrets and personal values that we recognise are masked. Tool "
         "output, candidates from your private files and personal facts that you typed are not sent.",
-        f"To whom: {route.endpoint}, by your own settings. We do not read those that an administrator manages.",
+        f"To whom: {route.endpoint}, by your own settings. Of those that an administrator manages, we read only "
+        "Claude Code's files on this machine.",
         f"Paid with: {route.credential}. If your settings change either, nothing is sent until you agree again.",
         f"Model: {route.model or 'its default'}. `--extractor {preset.program}:MODEL` names another.",
         f"How much: a session takes about one call and {TYPICAL_TOKENS:,} tokens, with its share of the calls that "

@@ -72,6 +72,12 @@ class Setup(Area):
         """Run `git init` in the demo's new folder. Memory works without git too, so this cannot fail."""
         ask_git(self._workspace.root, "init", "--quiet")
 
+    def commit_sample(self) -> None:
+        """Commit the demo's files in its own repository, never in one around it."""
+        own = ("--git-dir=.git", "-c", "user.name=demo reviewer", "-c", "user.email=demo@example.com")
+        ask_git(self._workspace.root, *own, "add", "--all")
+        ask_git(self._workspace.root, *own, "commit", "--quiet", "--no-verify", "--message", "Start Parcelpost")
+
     def documents(self) -> dict[str, list[Path]]:
         """What the project already wrote down, by kind."""
         with self._reading(set_up=False) as snapshot:

@@ -13,17 +13,17 @@ from pathlib import Path
 from compound_memory.app.cli.main import main
 from compound_memory.app.cli.output import print_json, say
 from compound_memory.app.cli.parsing import Commands
-from compound_memory.app.demo.material import TASK
 from compound_memory.core.agents.moments import MOMENTS
 from compound_memory.core.agents.providers import PLAIN_VARIABLE, PROVIDERS
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service import Service
+from compound_memory.core.text.visible import counted
 
 
 def register(commands: Commands) -> None:
     commands.add("console", open_console, "Open the review console (also what no command does).")
 
-    parser = commands.add("demo", run_demo, "Build a sample project and open the console on it.")
+    parser = commands.add("demo", run_demo, "Tour a sample project, then open the console on it.")
     parser.add_argument("folder", nargs="?", metavar="DIR", help="a new or empty folder (default: a temporary one)")
 
     parser = commands.add("mcp", run_mcp, "Serve agents over MCP on stdio.")
@@ -52,30 +52,36 @@ def run_demo(service: Service, args: argparse.Namespace) -> int:
     if args.json:
         print_json({"schemaVersion": "compound-memory.demo.v1", "status": "ok", "root": str(demo.root)})
         return 0
+    _tour(demo)
     code = 0
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         from compound_memory.app.console.launch import run_console
 
-        code = run_console(demo)
-    else:
-        _tour(demo)
+        say("Press Enter to open the console on it.")
+        if sys.stdin.readline():
+            code = run_console(demo)
     say(f"The demo is in {demo.root}. Open it with: compound-memory --root {shlex.quote(str(demo.root))}")
     return code
 
 
 def _tour(demo: Service) -> None:
-    handle = demo.facts.listed()["items"][-1]["handle"]
-    stops = {
-        "Three agent sessions and a few documents went in.": ["status"],
-        "Candidates wait for a person, and so do findings. Lists never show their text.": ["review"],
-        "An agent gets only what was approved: quoted, cited and within a budget.": ["context", *TASK.split()],
-        "Every fact says who approved it, on which words, and what it reached.": ["why", handle[:11]],
-        "Every change has a receipt, and can be undone.": ["log", "--limit", "5"],
-    }
-    for caption, words in stops.items():
-        say(f"# {caption}\n$ compound-memory {' '.join(words)}")
-        main([*words, "--root", str(demo.root)])
-        say()
+    from compound_memory.app.demo import build, material
+
+    say("Parcelpost is an invented project. Its model's answers are recorded: none is asked, and none is turned on.")
+    say("\n# 1. What you keep asking for comes first in the queue, and waits for your approval.")
+    row = demo.waiting.queue().rows[0]
+    habit = demo.candidates.show(row.key)
+    say(f"{habit['assertion']}\nyou asked for this in {counted(len(row.sessions), 'session')}:")
+    for evidence in habit["evidence"]:
+        say(f"  > {evidence['quote']}")
+    with build.as_a_new_user():
+        say(f"\n# 2. An agent is about to run `{material.PUSH}`. The hook pauses it with an approved fact.")
+        say(build.try_to_push(demo.root, "parcelpost-tour").rstrip())
+        say("\n# 3. A change to src/carriers.py adds `timeout=None`, which a fact forbids.")
+        say("$ compound-memory check --since HEAD")
+        main(["check", "--since", "HEAD", "--root", str(demo.root)])
+    say("\n# 4. `publish` keeps the team's facts in AGENTS.md, for agents and people without this tool.")
+    say((demo.root / "AGENTS.md").read_text("utf-8"))
 
 
 def run_mcp(service: Service, args: argparse.Namespace) -> int:
