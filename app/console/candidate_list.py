@@ -258,7 +258,7 @@ class CandidateList(RowList[Row], Place):
 
     def show_position(self) -> None:
         chosen = f"{len(self.selected):,} selected · " if self.selected else ""
-        place = f"{self.cursor + 1:,} of {len(self.rows):,} · {self.order}" if self.rows else ""
+        place = f"row {self.cursor + 1:,} of {len(self.rows):,} · {self.order}" if self.rows else ""
         offer = ""
         if self.view == REJECTED and self.rows:
             offer = "`u` reopens · "
@@ -278,7 +278,8 @@ class CandidateList(RowList[Row], Place):
 
     def _tab(self, name: str, rows: Sequence[Row]) -> Content:
         is_counted = self.app.queue and (name != REJECTED or self.app.rejected is not None)
-        return literal((f"{name} {len(rows):,}" if is_counted else name, "underline" if name == self.view else MUTED))
+        number = sum(1 + len(row.repeats) for row in rows)  # Candidates, as the status line counts them.
+        return literal((f"{name} {number:,}" if is_counted else name, "underline" if name == self.view else MUTED))
 
 
 def _held(old: Row, now: dict[str, Row]) -> Row:

@@ -14,9 +14,9 @@ from compound_memory.core.service import Service
 from compound_memory.core.service.results import IntakeCounts, Progress
 from compound_memory.widgets.text import hint
 
-_TRANSCRIPTS = "These transcripts belong to this project. They stay private; their claims wait for your review."
-_HISTORY = "Commit messages hold the reasons for past decisions. Their claims wait for your review."
-_DOCUMENTS = "The project already wrote these down. Records are served in place; their claims wait for your review."
+_TRANSCRIPTS = "These transcripts belong to this project. They stay private; you review what is found in them."
+_HISTORY = "Commit messages hold the reasons for past decisions. You review what is found in them."
+_DOCUMENTS = "The project already wrote these down. Records are served in place; you review what is found in them."
 
 
 async def sync(app: StoreApp) -> None:
@@ -64,7 +64,7 @@ async def _add_documents(app: StoreApp, paths: list[Path]) -> bool:
     can_stay = await app.call(lambda service: service.pages.can_stay(paths))
     choices = [
         Choice("c", "Copy into the wiki", "copy", "served as it is now"),
-        Choice("e", "Keep as evidence", "evidence", "not served; its claims wait for your review"),
+        Choice("e", "Keep as evidence", "evidence", "not served; you review what is found in it"),
     ]
     if can_stay:
         choices.insert(0, Choice("p", "Serve in place", "place", "no copy; an edit shows at once"))

@@ -85,5 +85,5 @@ def git_warnings(snapshot: Snapshot) -> list[str]:
             "Run `compound-memory use`, and commit."
         )
     if tracked := (ask_git(snapshot.root, "ls-files", "--", *VIEWS) or "").split():
-        warnings.append(f"Git tracks generated views, which will conflict. Run `git rm --cached {' '.join(tracked)}`.")
+        warnings.append(f"Git tracks generated files, which will conflict. Run `git rm --cached {' '.join(tracked)}`.")
     return warnings

@@ -198,9 +198,9 @@ class Operation:
         try:
             return self._afterwards(self._workspace, receipt)
         except (OSError, sqlite3.DatabaseError) as error:
-            return [f"The views were not refreshed. {explain(error).message}"]
+            return [f"The generated files were not refreshed. {explain(error).message}"]
         except CompoundMemoryError as error:
-            return [f"The views were not refreshed. {error.message}"]
+            return [f"The generated files were not refreshed. {error.message}"]
 
 
 def _raise_format(draft: Draft) -> None:

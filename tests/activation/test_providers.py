@@ -66,8 +66,9 @@ def test_removing_the_last_agent_says_what_stays_and_each_command_removes_it(pro
     project.add("Deploys are on Tuesdays.")
     project.add("I like short answers.", "--personal")
     project.apply("publish")
-    assert "stay" not in " ".join(project.apply("use", "--provider", "codex", "--remove")["notes"])
-    notes = "\n".join(project.apply("use", "--remove")["notes"])
+    assert "stay" not in " ".join(project.json("use", "--provider", "codex", "--remove")["notes"])
+    notes = "\n".join(project.json("use", "--remove")["notes"])
+    project.apply("use", "--remove")
     assert f"stays in {project.private}." in notes and "AGENTS.md" in notes and "consent to claude" in notes
     assert list(Path(re.search(r"personal facts stay in (.+)\. Delete", notes)[1]).glob("facts/*"))
     for command in re.findall(r"`compound-memory (.+?)`", notes):
