@@ -36,11 +36,11 @@ async def photograph(service: Service) -> None:
     console = Console(service, poll_seconds=None)
     async with console.run_test(size=SIZE) as pilot:
         await press(pilot, console)
-        await press(pilot, console, "down", "down", "down", "enter", "r", "a", "d", "n", "a", "escape")
+        await press(pilot, console, *["down"] * 4, "enter", "r", "a", "d", "n", "a", "escape")
         save(console, "console.svg")
-        await press(pilot, console, "g", "down", "enter")
+        await press(pilot, console, "g", *["down"] * 3, "enter")
         save(console, "candidate.svg")
-        await press(pilot, console, "escape", "l", "down")
+        await press(pilot, console, "escape", "g", "l")
         save(console, "reading.svg")
 
 
