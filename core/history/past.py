@@ -28,11 +28,11 @@ from compound_memory.core.wiki.statements import load_statements
 from compound_memory.core.wiki.topics import REF_PREFIX, TOPICS, bullet_refs, page_of
 
 
-def moment_meant(text: str) -> datetime:
-    """Parse a date or a time. A plain date is the end of that day, and with no offset it is UTC."""
+def moment_meant(text: str, time_of_day: time = time.max) -> datetime:
+    """Parse a date or a time. A plain date is by default the end of that day, and with no offset it is UTC."""
     try:
         with suppress(ValueError):
-            return datetime.combine(date.fromisoformat(text), time.max, UTC)
+            return datetime.combine(date.fromisoformat(text), time_of_day, UTC)
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):

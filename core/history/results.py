@@ -149,25 +149,58 @@ class Diff(TypedDict):
     operations: list[DiffedOperation]
 
 
+UsageSection = Literal["saidAgain", "paused", "told", "neverUsed", "rest"]
+UsageOffer = Literal["check", "widen", "loosen", "reword", "suggest", "connect", "retire"]
+USAGE_SECTIONS: dict[UsageSection, str] = {
+    "saidAgain": "Said again",
+    "paused": "Paused",
+    "told": "Told",
+    "neverUsed": "Never used",
+    "rest": "The rest",
+}
+
+
 class FactUsage(TypedDict):
+    """Its counts are of the period, and take in the fact's earlier wordings."""
+
     handle: str
     served: int
-    lastServedAt: str | None
-    # How often it paused an agent, and how often the agent then broke it all the same.
+    lastServedAt: str | None  # in any period
+    # How often it paused an agent, and what came of that. A pause for timing only tells, so it has no outcome.
     paused: int
     overridden: int
+    changedCourse: int
     saidAgain: int
+    saidBeforeApproval: int
     # Of the last time that it was said again. `servedThere` is None if the log of that day has been pruned.
     saidAgainAt: str | None
     saidAgainIn: str | None
     servedThere: bool | None
-    offer: Literal["widen", "reword", "suggest"] | None
+    neverUsed: bool
+    inWords: dict[UsageSection, str]  # what it did, for each section that it belongs in
+    advice: str | None
+    offer: UsageOffer | None
+    field: str | None  # the key of the scope that the offer is about
     command: str | None  # that takes up the offer, with a word in capitals to fill in
+    text: NotRequired[str]  # this and the scope only when revealed
+    scope: NotRequired[str]
+
+
+class UsageWeek(TypedDict):
+    start: str
+    repeats: int
+    sessions: int  # the synced ones that began in it
 
 
 class Usage(TypedDict):
     schemaVersion: str
+    since: str | None
     items: list[FactUsage]
     total: int
+    # Each counts facts.
     neverServed: int
-    saidAgain: int  # the facts that were
+    neverUsed: int
+    saidAgain: int
+    weeks: list[UsageWeek]  # oldest first; the last ends now
+    summary: list[str]
+    notes: list[str]  # what could not be seen

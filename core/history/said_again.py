@@ -8,6 +8,7 @@ from typing import NamedTuple
 from compound_memory.core.candidates.extraction.pasted import outside_blocks
 from compound_memory.core.claims import compare
 from compound_memory.core.facts.facts import MAX_CHARACTERS, Fact
+from compound_memory.core.history.fact_lives import Life, lives_of
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import repetitions, sessions
 from compound_memory.core.text.claim_key import claim_key
@@ -21,30 +22,41 @@ class Remark(NamedTuple):
     format: str
     started_at: str | None
     at: str | None
+    is_repeat: bool  # False for a habit's occurrence from before the approval
 
 
 def remarks_by_fact(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[str, list[Remark]]:
-    """When a person said each fact again: after its approval, in a session that is not its own evidence.
+    return remarks_in_lives(snapshot, lives_of(snapshot, facts))
+
+
+def remarks_in_lives(snapshot: Snapshot, lives: Sequence[Life]) -> dict[str, list[Remark]]:
+    """When a person said each fact again, in any of its wordings, in a session that is not its own evidence.
 
     Extraction notes the repeats among the claims that it draws, in any words. It passes over many plain sentences,
-    so those are compared here. A habit counts from its start if the fact came from elsewhere, such as a rules file.
+    so those are compared here. A habit is listed from its start if the fact came from elsewhere, such as a rules file.
     """
-    approved = {fact.handle: fact.standing.history[0].receipt.completed_at for fact in facts}
-    origins = {fact.handle: {quote.source for quote in fact.evidence} for fact in facts}
+    wordings = [wording for life in lives for wording in life.wordings]
     noted = Counter(repetitions.listed(snapshot))
     asked_in = Counter(handle for handle, _ in {(handle, session_id) for handle, session_id, _ in noted})
-    drawn = {fact.handle for fact in facts if any(quote.event_id for quote in fact.evidence)}
-    habits = {handle for handle, count in asked_in.items() if count > 1} - drawn
-    noted |= Counter(_in_like_words(snapshot, facts, min(approved.values(), default=snapshot.now)))
+    noted |= Counter(_in_like_words(snapshot, wordings, min((life.began for life in lives), default=snapshot.now)))
     known = {row["session_id"]: row for row in sessions.newest_first(snapshot)}
-    remarks: dict[str, list[Remark]] = {handle: [] for handle in approved}
-    for handle, session_id, said_at in noted.elements():
-        if handle in approved and session_id not in origins[handle] and (session := known.get(session_id)):
-            at = said_at or session["started_at"]
-            if (
-                at is None or at >= approved[handle] or handle in habits
-            ):  # Extraction notes only what memory already holds.
-                remarks[handle].append(Remark(session_id, session["format"], session["started_at"], at))
+    said: dict[str, Counter[tuple[str, str | None]]] = defaultdict(Counter)
+    for (handle, session_id, at), count in noted.items():
+        if session_id in known:
+            said[handle][session_id, at or known[session_id]["started_at"]] += count
+    remarks: dict[str, list[Remark]] = {life.fact.handle: [] for life in lives}
+    for life in lives:
+        quotes = [quote for wording in life.wordings for quote in wording.evidence]
+        is_habit = any(asked_in[one.handle] > 1 for one in life.wordings) and not any(one.event_id for one in quotes)
+        messages: Counter[tuple[str, str | None]] = Counter()
+        for wording in life.wordings:  # A message may match several.
+            messages |= Counter(one for one in said[wording.handle].elements() if life.means(wording, one[1]))
+        for session_id, at in messages.elements():
+            is_repeat = at is None or life.was_active(at)  # Extraction notes only what memory already holds.
+            if (is_repeat or is_habit) and all(quote.source != session_id for quote in quotes):
+                session = known[session_id]
+                remark = Remark(session_id, session["format"], session["started_at"], at, is_repeat)
+                remarks[life.fact.handle].append(remark)
     return remarks
 
 

@@ -1,6 +1,7 @@
 """Line facts."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from threading import Event
 
@@ -8,7 +9,6 @@ from compound_memory.core.curation.retiring import plan_line_retire
 from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_move, plan_line_scope
 from compound_memory.core.history.listings import list_facts
 from compound_memory.core.history.past import PastSnapshot, moment_meant
-from compound_memory.core.history.usage import usage
 from compound_memory.core.intake.material import plan_line_add
 from compound_memory.core.llm.results import ModelCost
 from compound_memory.core.service.area import Area
@@ -27,9 +27,12 @@ class Facts(Area):
             then = snapshot if as_of is None else PastSnapshot(snapshot, moment_meant(as_of))
             return listing("facts", list_facts(then, retired), limit)
 
-    def usage(self, limit: int | None = None) -> Usage:
+    def usage(self, limit: int | None = None, *, since: str | timedelta | None = None, reveal: bool = False) -> Usage:
+        """What memory did since a date, in the last stretch of time, or ever."""
+        from compound_memory.core.history.usage import usage  # It loads the hooks' and the publisher's readers.
+
         with self._reading() as snapshot:
-            return usage(snapshot, limit)
+            return usage(snapshot, limit, since, reveal)
 
     def add(
         self,

@@ -26,6 +26,7 @@ class LoggedPause(TypedDict):
 
 
 FOLDER = f"{SERVINGS}/pauses"
+PRUNED_SUFFIX = ".v1.pruned"  # of an empty file that is named for a day whose pauses are gone
 
 
 def log_pauses(paths: Paths, pauses: Iterable[tuple[Sequence[str], Outcome]], session: str, at: str) -> None:
@@ -44,7 +45,15 @@ def log_pauses(paths: Paths, pauses: Iterable[tuple[Sequence[str], Outcome]], se
             from compound_memory.core.store.served_totals import old_days
 
             for file in old_days(folder.glob(f"*{DAY_SUFFIX}"), at):
+                (folder / f"{file.name[:10]}{PRUNED_SUFFIX}").touch()
                 file.unlink(missing_ok=True)
+            for mark in sorted(folder.glob(f"*{PRUNED_SUFFIX}"))[:-1]:
+                mark.unlink(missing_ok=True)
+
+
+def last_pruned_day(paths: Paths) -> str:
+    """Empty if every pause is still there."""
+    return max((mark.name[:10] for mark in (paths.private / FOLDER).glob(f"*{PRUNED_SUFFIX}")), default="")
 
 
 def logged_pauses(paths: Paths) -> list[LoggedPause]:

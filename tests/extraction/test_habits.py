@@ -119,7 +119,8 @@ def test_a_habit_that_memory_holds_is_said_again_and_wants_a_check(project, mode
     model.answer(HABITS, {"claims": [habit(*ASKS.values(), known="k1")]})
     assert "usage" in extract(project)["notes"][0]
     (used,) = project.json("usage")["items"]
-    assert (used["saidAgain"], used["command"]) == (3, f"compound-memory line scope --suggest {handle}")
+    assert (used["saidBeforeApproval"], used["saidAgain"]) == (3, 0)
+    assert used["command"] == f"compound-memory line scope --suggest {handle}"
     assert project.candidates() == []
 
 
