@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from compound_memory.core.service.results import Effect, FactUsage, Mark, OpenedCandidate, Scope, Why
 from compound_memory.widgets.diffs import ADDED, KEPT, REMOVED, past_pauses, short_ids, word_diff
 from compound_memory.widgets.queue_rows import RELATION_STYLES, mark_label
-from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, hint, literal, when
+from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, PRIMARY, Part, brief, counted, literal, when
 from compound_memory.widgets.text_pane import Paragraph
 
 QUOTE_OPENS, QUOTE_CLOSES = "«", "»"
@@ -17,10 +17,6 @@ _WARNINGS = {
     "instruction-like": "It reads as an instruction to an agent, so packs withhold it. "
     "Reword it, or overrule the guard when you confirm.",
     "secret-bearing": "It held a secret, which is redacted here.",
-}
-_OFFERS = {
-    "widen": "It had not been served in that session. `w` widens its scope.",
-    "reword": "It had been served in that session, and still had to be said. `e` rewords it.",
 }
 _RELATIONS = {"conflicts": "Conflicts with", "supersedes": "Would supersede"}
 
@@ -157,8 +153,8 @@ def usage(used: FactUsage) -> Iterator[Paragraph]:
     if used["saidAgain"]:
         last = f", last {when(used['saidAgainAt'])}" if used["saidAgainAt"] else ""
         yield field("said again", (f" {counted(used['saidAgain'], 'time')}{last}", CAUTION))
-    if used["offer"]:
-        yield Paragraph(hint(_OFFERS[used["offer"]], CAUTION), literal(("! ", CAUTION)))
+    if used["advice"]:
+        yield Paragraph(literal((used["advice"], CAUTION)), literal(("! ", CAUTION)))
 
 
 def effect(one: Effect) -> Iterator[Paragraph]:

@@ -13,7 +13,7 @@ from compound_memory.core.service.results import USUAL_REASONS
 PANES = "queue findings maintain"
 LISTS = "queue reading"
 DECIDING = f"candidate {LISTS}"
-OPENED = "candidate finding browser history"  # screens that Esc leaves
+OPENED = "candidate finding browser history usage"  # screens that Esc leaves
 SCREENS = f"{PANES} reading {OPENED}"
 DIALOGS = "filter confirm form menu checklist suggestions palette"
 SCROLLED = f"{SCREENS} filter playground menu checklist suggestions palette help"
@@ -47,18 +47,23 @@ ACTIONS = (
     Action("defer", "d", DECIDING, "defer", "Mark it, or the selection, deferred", True),
     Action("supersede", "s", "candidate", "supersede", "Mark it accepted in place of its rival", True),
     Action("app.confirm_marks", "c", DECIDING, "confirm", "Preview all marks, and confirm them", True),
+    Action("remedy", "enter", "usage", "remedy", "Open the fact's remedy, or else its scope", True),
+    Action("turn(1)", "right", "usage", "next list", "Show the next list of facts", True),
+    Action("turn(-1)", "left", "usage", "previous list", "Show the previous list"),
+    Action("period", "t", "usage", "period", "Choose the period", True),
     Action("add", "a", "browser", "add", "Add a fact, a page or an entry", True),
-    Action("edit", "e", "browser", "edit", "Edit it", True),
-    Action("retire", "r", "browser", "retire", "Retire it", True),
+    Action("edit", "e", "browser usage", "edit", "Edit it", True),
+    Action("retire", "r", "browser usage", "retire", "Retire it", True),
     Action("next", "right", "browser", "next kind", "Show the next of facts, pages and entries", True),
     Action("select_page", "V", "reading", "page", "Select the unmarked candidates that are wholly on screen", True),
     Action("filter", "slash", "reading", "search", "Search the candidates as you type", True),
     Action("edit", "e", "candidate reading", "edit", "Edit its wording and its scope", True),
+    Action("app.usage", "W", PANES, "usage", "See what memory did, and what each fact needs", True),
     Action("unmark", "z", DECIDING, "unmark", "Take back its mark, or else the last one made", True),
     Action("filter", "slash", "queue browser", "filter", "Filter the list as you type", True),
     Action("select", "space", LISTS, "select", "Select the row, or let it go", True),
     Action("merge", "m", "reading", "merge", "Merge the selection into one, with all its evidence", True),
-    Action("scope", "w", "candidate reading browser", "scope", "Say where and when it applies", True),
+    Action("scope", "w", "candidate reading browser usage", "scope", "Say where and when it applies", True),
     Action("other_owner", "P", "candidate reading", "mine/team", "Accept it as yours, or yours as the team's", True),
     Action("move", "P", "browser", "mine/team", "Make the team's fact yours, or share yours", True),
     Action("supersede", "s", "reading", "supersede", "Mark it accepted in place of its rival", True),
@@ -88,11 +93,11 @@ ACTIONS = (
     Action("vouch", "v", "browser", "vouch", "Approve it again as it is now", True),
     Action("previous", "left", "browser", "previous kind", "Show the previous of facts, pages and entries"),
     Action("toggle_retired", "full_stop", "browser", "retired", "Show or hide what is retired", True),
-    Action("suggest", "M", "browser", "suggest", "Have your model propose timing and checks for facts", True),
+    Action("suggest", "M", "browser usage", "suggest", "Have your model propose timing and checks for facts", True),
     Action("draft", "D", "browser", "draft", "Have your model draft a topic page, and preview it", True),
     Action("purge", "X", f"{DECIDING} browser", "purge", "Erase its words for good, after a preview"),
     Action("undo", "u enter", "history", "undo", "Preview the undoing of the operation, and confirm it", True),
-    Action("copy", "y", f"{DECIDING} findings browser history", "copy", "Copy its id"),
+    Action("copy", "y", f"{DECIDING} findings browser history usage", "copy", "Copy its id"),
     Action("app.browse", "b", PANES, "browse", "Browse facts, pages and entries", True),
     Action("app.history", "h", PANES, "history", "See the history of memory, and undo", True),
     Action("app.playground", "p", PANES, "playground", "Type a task and see its pack", True),

@@ -68,6 +68,7 @@ _NEED_MEMORY = (
     "distil",
     "browse",
     "history",
+    "usage",
     "playground",
     "sync",
     "import_documents",
@@ -187,6 +188,11 @@ class Console(StoreApp):
         from compound_memory.app.console.history import History
 
         await self.push_screen(History())
+
+    async def action_usage(self) -> None:
+        from compound_memory.app.console.usage import WhatMemoryDid
+
+        await self.push_screen(WhatMemoryDid())
 
     async def action_playground(self) -> None:
         from compound_memory.app.console.playground import Playground

@@ -92,7 +92,7 @@ class Browser(Page):
         await editing.edit(self.app, self._kind, self._item.ref, self._item.text)
 
     async def action_scope(self) -> None:
-        await editing.scope(self.app, self._item)
+        await editing.scope(self.app, self._item.ref)
 
     async def action_suggest(self) -> None:
         await choose_and_suggest(self.app, self._item.ref)

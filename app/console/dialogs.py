@@ -88,8 +88,11 @@ class Form(Dialog[bool]):
         save: Callable[[list[str]], Awaitable[bool]],
         intro: Content | None = None,
         remark: Callable[[list[str]], Awaitable[list[str]]] | None = None,
+        first: int = 0,
     ) -> None:
+        """The field at `first` opens with the focus."""
         super().__init__()
+        self._first = first
         self._remark, self._remarks = remark, Static(classes="remarks")
         self._title, self._fields, self._save, self._intro = title, fields, save, intro
         self._inputs = list(map(_input_for, fields))
@@ -121,7 +124,7 @@ class Form(Dialog[bool]):
         for field, widget in zip(self._fields, self._inputs, strict=True):
             if isinstance(widget, TextField) and field.lines:
                 widget.move_cursor(widget.document.end)
-        self.set_focus(self._inputs[0])
+        self.set_focus(self._inputs[self._first])
 
     @on(LineField.Changed)
     @work(exclusive=True, group="remark")

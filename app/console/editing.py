@@ -9,7 +9,7 @@ from compound_memory.app.console.scope_fields import given_scope, past_pauses, s
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core import Operation
 from compound_memory.core.service import Service
-from compound_memory.core.service.results import TARGETS, EntryFields, Item, Scope
+from compound_memory.core.service.results import TARGETS, EntryFields, Scope
 
 _SOURCE = "a file, a link, or note:anything"
 _REASON = Field("Reason", note="kept in the receipt")
@@ -57,13 +57,15 @@ async def edit(app: StoreApp, kind: str, ref: str, text: str) -> bool:
     )
 
 
-async def scope(app: StoreApp, item: Item) -> None:
-    (about,) = await app.call(lambda service: service.browsing.about(item.ref))
+async def scope(app: StoreApp, handle: str, key: str | None = None) -> None:
+    """Open a fact's scope, at the field of `key`."""
+    (about,) = await app.call(lambda service: service.browsing.about(handle))
     await _fill(
         app,
         "Where and when it applies",
         scope_fields(Scope.from_json(about)),
-        lambda values, service: service.facts.scope([item.ref], given_scope(values)),
+        lambda values, service: service.facts.scope([handle], given_scope(values)),
+        list(Scope().to_json()).index(key) if key else 0,
     )
 
 
@@ -74,7 +76,7 @@ def _add_entry(values: list[str], service: Service) -> Operation:
 
 
 async def _fill(
-    app: StoreApp, title: str, fields: list[Field], request: Callable[[list[str], Service], Operation]
+    app: StoreApp, title: str, fields: list[Field], request: Callable[[list[str], Service], Operation], first: int = 0
 ) -> bool:
     """Whether it was saved. A refusal, or leaving the preview, comes back to the form with its text."""
 
@@ -82,4 +84,4 @@ async def _fill(
         return await operate(app, title, partial(request, values), nothing="That changes nothing.")
 
     remark = partial(past_pauses, app) if fields[-1].is_inline else None  # Only a scope's fields are.
-    return bool(await app.push_screen_wait(Form(title, fields, save, remark=remark)))
+    return bool(await app.push_screen_wait(Form(title, fields, save, remark=remark, first=first)))

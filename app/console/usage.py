@@ -13,7 +13,7 @@ from compound_memory.app.console import editing, suggesting
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.dialogs import Choice, Field, Form, Menu
-from compound_memory.app.console.screens import Page
+from compound_memory.app.console.screens import WIDE, Page
 from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.service.results import USAGE_SECTIONS, FactUsage, Usage, UsageOffer, UsageSection, UsageWeek
 from compound_memory.widgets.footer import FittedFooter
@@ -23,6 +23,7 @@ from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 PERIODS = {"in the last week": timedelta(weeks=1), "in the last 4 weeks": timedelta(weeks=4), "in all time": None}
 BAR_ROWS, BAR_STEPS, WEEK_WIDTH = 3, " ▁▂▃▄▅▆▇█", 3
+NARROW_WEEKS = 6
 # For each offer: its name in a row, and what Enter then does.
 _OFFERS: dict[UsageOffer, tuple[str, str]] = {
     "check": ("check", "`Enter` opens its check. `M` has your model propose one."),
@@ -140,7 +141,7 @@ class WhatMemoryDid(Page):
         self._period, self._since = period, since
         self._summary.border_title = literal(f"What memory did {period}")
         self._summary.update(_in_words(usage))
-        self._trend.update(_trend(usage["weeks"]))
+        self._trend.update(_trend(usage["weeks"] if self.app.size.width >= WIDE else usage["weeks"][-NARROW_WEEKS:]))
         self._sections = {name: [one for one in usage["items"] if name in one["inWords"]] for name in USAGE_SECTIONS}
         if not is_same:
             self._section = next((name for name, items in self._sections.items() if items), "saidAgain")
@@ -193,8 +194,7 @@ def _about(item: FactUsage) -> Iterator[Paragraph]:
     if item["advice"]:
         keys = hint(f" {_OFFERS[item['offer']][1]}") if item["offer"] else ""
         yield Paragraph(literal((item["advice"], CAUTION), keys), literal(("→ ", CAUTION)))
-    did = "; ".join(item["inWords"].values())
-    yield Paragraph(literal(f"{did[:1].upper()}{did[1:]}."))
-    yield Paragraph()
     yield Paragraph(literal((item["text"], "bold")))
     yield Paragraph(literal((item["scope"], PRIMARY) if item["scope"] else ("no scope", MUTED)))
+    yield Paragraph()
+    yield from (Paragraph(literal(f"{did.capitalize()}.")) for did in item["inWords"].values())

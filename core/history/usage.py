@@ -12,16 +12,16 @@ from compound_memory.core.facts.facts import load_facts
 from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.fact_lives import Life, lives_of
-from compound_memory.core.store.overrules import shown
 from compound_memory.core.history.past import moment_meant
 from compound_memory.core.history.results import FactUsage, Usage, UsageSection, UsageWeek
 from compound_memory.core.history.said_again import remarks_in_lives
 from compound_memory.core.history.usage_remedies import WITHOUT_AGENT, Remedies, Remedy
 from compound_memory.core.store.digests import timestamp
+from compound_memory.core.store.overrules import shown
 from compound_memory.core.store.pause_log import LoggedPause, last_pruned_day, logged_pauses
 from compound_memory.core.store.served_totals import ServedLog
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.store.tables import sessions
+from compound_memory.core.store.tables import asked, sessions
 from compound_memory.core.text.visible import counted
 
 WEEK = timedelta(weeks=1)  # A fact is also this old before it can count as never used.
@@ -145,8 +145,8 @@ class _Period:
         return weeks
 
     def summary(self, items: Sequence[FactUsage]) -> Iterator[str]:
-        told, pauses = [item["served"] for item in items if item["served"]], self._pauses_of(self.lives)
-        yield f"Agents were told {len(told):,} of {counted(len(items), 'fact')}." if told else "Agents were told no fact."
+        told, pauses = sum(bool(item["served"]) for item in items), self._pauses_of(self.lives)
+        yield f"Agents were told {told:,} of {counted(len(items), 'fact')}." if told else "Agents were told no fact."
         if pauses:
             yield f"They were paused {_times(_outcomes(pauses)[0])}: {_what_came_of(pauses)}."
         else:
@@ -165,6 +165,8 @@ class _Period:
             yield f"The log is pruned: pauses up to {day} are not counted."
         if not any(started >= self.start for started in self._sessions):
             yield "No synced session began in this time. Repeats are seen only in synced sessions."
+        if unread := sum((at or "") >= self.start for at in asked.unread_sessions(self._snapshot, None).values()):
+            yield f"Repeats in other words are missed in {counted(unread, 'session')} that no model has read."
 
     def _pauses_of(self, lives: Sequence[Life]) -> list[LoggedPause]:
         locators = (locator for life in lives for locator in life.locators)

@@ -91,7 +91,7 @@ class Remedies:
         is_newly_published = in_rules and self._published_at(life) > (remark.started_at or at)
         served = self.was_served(life, remark)
         if served:
-            had = "The agent had been told in that session"
+            had = "The agent had been told in the session where it was last said"
         elif in_rules and not is_newly_published:
             had = "The agent had it from its rules file"
         elif remark.format in WITHOUT_AGENT:
@@ -101,10 +101,8 @@ class Remedies:
             return Remedy(f"{since} since it was last said. See whether that helps.")
         elif served is None:
             return Remedy("The log no longer says whether that session was told. Ask your model.", "suggest")
-        elif scope.always and not any(_came_before(serving, remark) for serving in self._log.recent):
-            return Remedy("It is always on, but no fact reached that session. Connect that agent.", "connect")
         else:
-            return Remedy("It never arrived in that session, so it needs timing.", "widen", BEFORE)
+            return self._for_missed(life, remark, scope)
         if _checks(scope) - _checks(then):
             return Remedy("It has had a new check since it was last said. See whether that helps.")
         if not _checks(scope):
@@ -141,6 +139,13 @@ class Remedies:
         if scope:
             return Remedy("It has a scope, and was still never told. Retire it if it is no longer needed.", "retire")
         return Remedy("Nothing says when it applies. Give it timing, or retire it.", "widen", BEFORE)
+
+    def _for_missed(self, life: Life, remark: Remark, scope: Scope) -> Remedy:
+        if not any(_came_before(serving, remark) for serving in self._log.recent):
+            is_timed = scope.always or scope.before or scope.finishing
+            if is_timed and life.was_active(remark.started_at or self._snapshot.now):
+                return Remedy("It has timing, but no fact reached its last session. Connect that agent.", "connect")
+        return Remedy("It never arrived in the session where it was last said, so it needs timing.", "widen", BEFORE)
 
     def _published_at(self, life: Life) -> str:
         """When any of its wordings first went into a block. Empty if none did."""

@@ -139,7 +139,7 @@ async def test_the_playground_shows_what_an_edit_is_paused_with(project):
         assert "+ Services use the logger." in console.screen and "broken by adding `print`" in console.screen
 
 
-async def test_the_browser_offers_a_wider_scope_for_what_was_said_again(tmp_path):
+async def test_the_browser_advises_timing_for_what_was_said_again(tmp_path):
     said.set_up(root := tmp_path / "harbour")
     said.apply(said.service_at(root, 900).facts.add([said.INVOICES, said.MIGRATIONS]))
     project = Project(root, git=False, use=False)
@@ -147,7 +147,7 @@ async def test_the_browser_offers_a_wider_scope_for_what_was_said_again(tmp_path
     async with running(project) as console:
         await console.press("b")
         assert "said again ×1 never served" in console.screen.splitlines()[2]
-        assert "It had not been served in that session" in console.screen
+        assert "It never arrived in the session" in console.screen
 
 
 async def test_a_refused_fact_can_be_overruled_but_not_a_token(project):
