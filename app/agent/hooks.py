@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 # Seconds from the hook's start. What is left of two seconds is for the interpreter to start and stop.
-INPUT_BY, PACK_BY, DONE_BY = 0.7, 1.2, 1.5
+INPUT_BY, PACK_BY, DONE_BY = 0.7, 1.5, 1.7
+# How long before the agent's own timeout a hook gives up on deciding a pause.
+SPARE_SECONDS = 0.7
 MAX_INPUT_BYTES = 16 << 20
 PACK_THREAD = "pack"
 
@@ -63,6 +65,7 @@ def _answer(event: str, provider: str, root: str | None) -> None:
         import atexit
 
         atexit.register(_abandon_pack)
+        hook.wait_until_judged(started + hook.provider.hook_seconds - SPARE_SECONDS - time.monotonic())
     if reply := hook.reply():
         hook.note_reply(was_sent=_send(json.dumps(reply)))
     try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from compound_memory.core.agents.moments import ADDING_BEFORE_CALL, END, MOMENTS, START, TOOL
-from compound_memory.core.agents.providers import LATE_START_VARIABLE, PLAIN_VARIABLE, PROGRAM, Provider
+from compound_memory.core.agents.providers import LATE_START_VARIABLE, PLAIN_VARIABLE, PROGRAM, Codex, Provider
 from compound_memory.core.text.decoding import JsonObject
 
 # A teammate may lack our command, or have a release that lacks the event. Either way a hook must exit 0, and be silent
@@ -24,11 +24,11 @@ _COMMANDS = {
     "copilot": {"bash": _POSIX, "powershell": _POSIX_OR_POWERSHELL},
 }
 _HOOK_KEYS: dict[str, JsonObject] = {
-    "claude": {"type": "command", "timeout": 5},
-    "codex": {"type": "command", "timeout": 3},  # The most that it allows at a session's end.
-    "gemini": {"type": "command", "timeout": 5000},  # Milliseconds; the others count seconds.
-    "cursor": {"timeout": 5},
-    "copilot": {"type": "command", "timeoutSec": 5},
+    "claude": {"type": "command", "timeout": Provider.hook_seconds},
+    "codex": {"type": "command", "timeout": Codex.hook_seconds},
+    "gemini": {"type": "command", "timeout": Provider.hook_seconds * 1000},  # The others count seconds.
+    "cursor": {"timeout": Provider.hook_seconds},
+    "copilot": {"type": "command", "timeoutSec": Provider.hook_seconds},
 }
 # `gemini -p` puts a start hook's text before the person's prompt, and `--resume` then drops both.
 _VARIABLES = {("gemini", START): {LATE_START_VARIABLE: "1"}}

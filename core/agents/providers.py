@@ -38,6 +38,8 @@ class Provider:
     shows_notices = True
     # The encoding and the bytes of the longest context that the agent takes whole.
     context_limit = ("utf-16-le", 20_000)
+    # The timeout that its hooks are wired with.
+    hook_seconds = 5
 
     def hook_command(self, moment: Moment) -> str:
         return f"{PROGRAM} hook {moment.name} --provider {self.name}"
@@ -97,6 +99,7 @@ class Codex(Provider):
     hooks_file = ".codex/hooks.json"
     first_run = "Codex runs the hooks once you trust this project and approve them in /hooks, again after any change."
     context_limit = ("utf-8", 9_000)  # About 2,500 tokens.
+    hook_seconds = 3  # The most that it allows at a session's end.
 
 
 class Gemini(Provider):

@@ -67,7 +67,7 @@ _UNBROKEN = re.compile(rb"""[^\s"'`<,;&]{200}""")
 
 
 def assigned_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]]:
-    for keyword in _KEYWORDS:
+    for keyword in filter(lowered.__contains__, _KEYWORDS):  # Each pattern is slow to compile.
         pattern, position, chained = _pattern(keyword + _AFTER_KEYWORD), 0, 0
         while match := pattern.search(lowered, position):
             if span := _assigned_value(text, match):
@@ -77,7 +77,7 @@ def assigned_secrets(text: str, lowered: bytes) -> Iterator[tuple[str, int, int]
             # In `token=token=...` each value is the last one shifted a little, so after a few, read in strides.
             chained = chained + 1 if _UNBROKEN.match(lowered, match.end()) else 0
             position = match.end() + (100 if chained > 8 else 0)
-    for match in _pattern(_FLAG).finditer(lowered):
+    for match in _pattern(_FLAG).finditer(lowered) if b"--" in lowered else ():
         strength = _strength(match["name"].decode())
         span = _value(text, match.end(), strength, "flag") if strength else None
         if span and not values.repeats_name(text[span[0] : span[1]], match["name"].decode()):

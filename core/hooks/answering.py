@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
+import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from compound_memory.core.agents.moments import ADDING_BEFORE_CALL, MOMENTS, PROMPT, START, SUBAGENT, Moment
@@ -20,6 +23,7 @@ from compound_memory.core.agents.providers import (
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.hooks.applying import Gatherer
 from compound_memory.core.hooks.catch_up_requests import STORE_BUSY, TURN, Request, Requests, is_held
+from compound_memory.core.hooks.claims_at_hand import ClaimsAtHand
 from compound_memory.core.hooks.conduct import FINISHED, Conduct
 from compound_memory.core.hooks.hook_log import clear_skips, note_run, record_skip
 from compound_memory.core.hooks.loaded_rules import LoadedRules
@@ -35,7 +39,6 @@ from compound_memory.core.hooks.payloads import (
 )
 from compound_memory.core.hooks.settings import PAUSE, HookSettings
 from compound_memory.core.hooks.told import SETTLED, START_GIVEN, owed_facts, told_in
-from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.task import Task, typed_part
 from compound_memory.core.recall.scoped import project_paths
 from compound_memory.core.semantic.download import is_on
@@ -45,6 +48,7 @@ from compound_memory.core.store.serving import keep_pack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from compound_memory.core.hooks.applying import AskClaims
     from compound_memory.core.hooks.hook_log import Job
     from compound_memory.core.hooks.pauses import Pause
     from compound_memory.core.hooks.rules import Verdict
@@ -98,8 +102,10 @@ class Hook:
         )
         self._call = Call(payload) if moment.reports_call else None
         self._conduct = Conduct(str(paths.private), session_of(payload))
+        self._claims = ClaimsAtHand(paths, self._home, self.now, self._catch_up_at_once)
         self._verdict: Verdict | None = None
         self._pause: Pause | None = None
+        self._is_judged = threading.Event()
         self._told = told_in(str(paths.private), payload, is_subagent=moment.opens_subagent)
         self._gathered: Gatherer | None = None
         self._excerpts: list[Offer] = []
@@ -120,6 +126,7 @@ class Hook:
             if self.moment.submits_prompt and prompt_of(self.payload) is None:
                 self._skip("pack", "No pack was added, because the agent's input was late, not JSON or had no prompt.")
             elif not self._calls_for_pause() and self._adds_context and self._is_enabled and not self._leaves_start:
+                self._is_judged.set()
                 self._gather()
         except Exception as error:
             code = error.code if isinstance(error, CompoundMemoryError) else type(error).__name__
@@ -128,7 +135,14 @@ class Hook:
             self._has_failed = True
             lost = "No page" if self._gathered else "No pack"
             self._skip("pack", f"{lost} was added ({code}). Run `compound-memory context test` to see why.")
+        finally:
+            self._is_judged.set()
         self._is_pending = False
+
+    def wait_until_judged(self, seconds: float) -> None:
+        """Give `gather` longer to decide on a call that has not run: a pack can come later, and a pause cannot."""
+        if self.moment.precedes_call:
+            self._is_judged.wait(seconds)
 
     def reply(self) -> JsonObject | None:
         """What to print, if anything. It counts as told, unless `note_reply` takes that back."""
@@ -152,10 +166,10 @@ class Hook:
             rules = Rules(index, str(self.paths.root), self._conduct)
             return rules.on_call(self._call, told, agent) if self._call else rules.on_finish()
 
-        self._verdict = verdict = ask_claims(self.paths, self._home, self.now, judge)
+        self._verdict = verdict = self._claims.ask_timed(judge)
         may_pause = self._settings.enabled[PAUSE] and session_of(self.payload) and not must_end(self.payload)
         if verdict.due and may_pause:
-            self._pause = Pause(verdict, told, self._loaded_rules(), self._gatherer)
+            self._pause = Pause(verdict, told, self._loaded_rules(), partial(self._gatherer, self._claims.ask_timed))
         return bool(self._pause and self._pause.rules)
 
     def _paused(self) -> JsonObject | None:
@@ -225,18 +239,25 @@ class Hook:
     def ask_for_catch_up(self) -> None:
         """Have transcripts read, and whatever was not ready indexed, in the background."""
         requests = Requests(self.paths)
+        self._is_behind |= self._claims.is_behind
         reads = self.moment.always_catches_up or (self.moment.submits_prompt and requests.are_due())
         if not (self._is_behind or (reads and self._is_enabled)):
             return
         event = TURN if ends_only_a_turn(self.payload) else self.moment.name
         requests.add(Request(event, self.provider.name, self._transcript()))
-        if is_held(requests.lock):
+        if is_held(requests.lock) or is_held(requests.building):
             return  # The running catch-up looks for new requests before it ends.
         if is_held(self.paths.private / "lock"):
             self._skip("intake", STORE_BUSY)
             if not self._is_behind:
                 return
         requests.start_catch_up()
+
+    def _catch_up_at_once(self) -> None:
+        self._is_behind = True
+        with suppress(OSError):  # The store is read-only.
+            self.ask_for_catch_up()
+        self._is_behind = False
 
     def _gather(self) -> None:
         told, budgets = self._told.keys(), self._settings.budgets
@@ -259,7 +280,7 @@ class Hook:
 
         def find(*, by_meaning: bool) -> Gatherer:
             addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
-            gatherer = self._gatherer(addition, rules)
+            gatherer = self._gatherer(self._claims.ask, addition, rules)
             if starts or task or call or owed:
                 parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
                 inherited = list(parent.keys()) if self.moment.opens_subagent else []
@@ -276,8 +297,8 @@ class Hook:
                 self._gathered = find(by_meaning=True)
         self._is_behind |= lexical.is_behind or self._gathered.is_behind
 
-    def _gatherer(self, addition: Addition, rules: LoadedRules | None) -> Gatherer:
-        return Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True)
+    def _gatherer(self, ask: AskClaims, addition: Addition, rules: LoadedRules | None) -> Gatherer:
+        return Gatherer(self.paths, self._home, self.now, addition, rules, hurries=True, ask=ask)
 
     def _loaded_rules(self) -> LoadedRules:
         root, call = str(self.paths.root), self._call

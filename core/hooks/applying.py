@@ -9,7 +9,6 @@ import re
 from compound_memory.core.agents.moments import START
 from compound_memory.core.hooks.excerpts import rank_excerpts
 from compound_memory.core.hooks.offers import Addition, Offer
-from compound_memory.core.hooks.pulled import ask_before_indexing
 from compound_memory.core.hooks.settings import HookSettings
 from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.indexes import Pages, ask_curated
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
 
     # The guidance, what is always on, what applies now, and what fills a start pack.
     Found = tuple[list[str], list[Offer], list[Offer], list[Offer]]
+    AskClaims = Callable[[Callable[[Tables], Found]], Found]
 
 MOST_EXCERPTS = 2
 INHERITED = 10
@@ -48,10 +48,19 @@ class Gatherer:
     """Fills `addition` with what applies. What is not for this agent goes to its `left_out`."""
 
     def __init__(
-        self, paths: Paths, home: Path, now: datetime, addition: Addition, rules: LoadedRules | None, *, hurries: bool
+        self,
+        paths: Paths,
+        home: Path,
+        now: datetime,
+        addition: Addition,
+        rules: LoadedRules | None,
+        *,
+        hurries: bool,
+        ask: AskClaims | None = None,
     ) -> None:
         self._paths, self._home, self._now, self._rules = paths, home, now, rules
         self.addition, self._hurries = addition, hurries
+        self._ask = ask or (lambda find: ask_claims(paths, home, now, find))
         self.used_encoder = False
         self._pages: Pages | None = None
         # The best of what stayed under the floor, for whoever asks why.
@@ -95,10 +104,7 @@ class Gatherer:
                 offers += self._offers(index, _passages(section), "An earlier reply did not arrive.")
             return [text for _, text, refusal in json.loads(index.note(GUIDANCE)) if not refusal], first, offers, last
 
-        found = None
-        if task and self._hurries and not (call or inherited or owed or by_meaning):
-            found = self._found_before_indexing(find, task, room)
-        guidance, first, offers, last = found or ask_claims(self._paths, self._home, self._now, find)
+        guidance, first, offers, last = self._ask(find)
         self.addition.instruct(guidance, anyway=standing)
         self._add(first)
         # A start pack that comes with a later hook leaves that hook its own budget.
@@ -145,19 +151,6 @@ class Gatherer:
                 self.known_anyway.append(offer.keys[0])
             elif self.addition.add(offer, most) == "duplicate-claim":
                 self.known_anyway.append(offer.keys[0])
-
-    def _found_before_indexing(self, find: Callable[[Tables], Found], task: Task, room: int) -> Found | None:
-        """What the last index has for a prompt, if no fact that was pulled since could change that."""
-        if not (answered := ask_before_indexing(self._paths, self._home, find)):
-            return None
-        (_, first, offers, last), new = answered
-        starts_full = sum(len(offer.hit.body) + LEAST_LABEL for offer in (*first, *last)) > room
-        if room and (new.any_always or not starts_full):
-            return None
-        if new.bear_on(task, [*first, *offers]) or (new.any_paths and self._files_in(task.subject_text)):
-            return None
-        self.is_behind = True
-        return answered[0]
 
     def _standing(self, index: Tables) -> list[Offer]:
         always = self._whole(index, dict.fromkeys(dict(index.triggers("always")), "It is always on."))

@@ -37,6 +37,8 @@ class Requests:
         self._folder = paths.private / f"catch-up-{paths.checkout}"
         self._last_start = self._folder / "started"
         self.lock = self._folder / "lock"
+        # Held while the catch-up builds the index of claims, which hooks then wait for.
+        self.building = self._folder / "building"
 
     def add(self, request: Request) -> None:
         file = self._folder / f"{short(digest(request.transcript or ''))}.json"

@@ -11,6 +11,7 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.index import last_used
 from compound_memory.core.index.database import DAMAGE, FORMAT, may_write
 from compound_memory.core.index.states import State, delete, put
@@ -30,12 +31,15 @@ if TYPE_CHECKING:
 # Beside those that a checkout is in.
 SPARE_STATES = 4
 UNFINISHED_SECONDS = 3600
+MOST_PULLED_FILES = 200
 _FILES = "index-claims-*.db"
 
 
-def open_claims(paths: Paths, home: Path, now: datetime, *, afresh: bool = False) -> sqlite3.Connection:
+def open_claims(
+    paths: Paths, home: Path, now: datetime, state: State | None = None, *, afresh: bool = False
+) -> sqlite3.Connection:
     """An index that matches the records. With `afresh`, every saved one is taken to be damaged."""
-    state = State(paths, home, FORMAT)
+    state = state or State(paths, home, FORMAT)
     if afresh:
         delete(paths.private.glob(_FILES))
     file = paths.private / state.file_name
@@ -56,13 +60,38 @@ def open_claims(paths: Paths, home: Path, now: datetime, *, afresh: bool = False
     return db
 
 
-def ask_claims(paths: Paths, home: Path, now: datetime, ask: Callable[[Tables], T]) -> T:
+def ask_claims(paths: Paths, home: Path, now: datetime, ask: Callable[[Tables], T], state: State | None = None) -> T:
     try:
-        with closing(open_claims(paths, home, now)) as db:
+        with closing(open_claims(paths, home, now, state)) as db:
             return ask(Tables(db))
     except DAMAGE:
         with closing(open_claims(paths, home, now, afresh=True)) as db:
             return ask(Tables(db))
+
+
+def index_with_pulled(paths: Paths, state: State) -> Tables | None:
+    """A stand-in that answers as the index of this state would; None unless an ordinary pull is all that it lacks."""
+    added = state.files_added()
+    if not state.noted or not 0 < len(added) <= MOST_PULLED_FILES or paths.journal.exists():
+        return None
+    from compound_memory.core.index.pulled import work_in
+
+    with suppress(*DAMAGE, OSError, AttributeError, RecursionError, CompoundMemoryError):
+        if db := _copy_of([paths.private / state.noted["index"]]):
+            work_in(Tables(db), state, added)
+            return Tables(db)
+    return None
+
+
+def index_of_timed(paths: Paths, home: Path, now: datetime, state: State) -> Tables:
+    """A stand-in with only the facts that have timing or a check, which is quick to build however many others exist."""
+    from compound_memory.core.index.claims_update import update_claims
+    from compound_memory.core.index.refreshing import snapshot_at
+
+    index = Tables(_empty())
+    with closing(snapshot_at(paths, home, now)) as snapshot:
+        update_claims(index, snapshot, state, timed_only=True)
+    return index
 
 
 def keep_up(paths: Paths, home: Path, now: datetime) -> None:
@@ -76,21 +105,27 @@ def _built(paths: Paths, home: Path, now: datetime, state: State, afresh: bool) 
     from compound_memory.core.index.refreshing import snapshot_at
 
     with closing(snapshot_at(paths, home, now)) as snapshot:
-        db = None if afresh else _copy_of_last(paths, state)
+        own = [paths.private / state.noted["index"]] if state.noted else []
+        db = None if afresh else _copy_of([*own, *_newest_first(paths, _FILES)])
         # Deleted words linger in FTS5, so a purge starts from nothing.
         if db is None or Tables(db).note(PURGES) != purges_in(snapshot):
-            db = sqlite3.connect(":memory:", isolation_level=None)
-            Tables(db).create()
-            db.execute(f"PRAGMA user_version = {FORMAT}")
+            db = _empty()
         db.execute("BEGIN")
         update_claims(Tables(db), snapshot, state)
         db.execute("COMMIT")
     return db
 
 
-def _copy_of_last(paths: Paths, state: State) -> sqlite3.Connection | None:
-    own = [paths.private / state.noted["index"]] if state.noted else []
-    for file in (*own, *_newest_first(paths, _FILES)):
+def _empty() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    Tables(db).create()
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+    return db
+
+
+def _copy_of(files: list[Path]) -> sqlite3.Connection | None:
+    """The first of these that can be read and has this release's format, in memory."""
+    for file in files:
         with suppress(OSError):
             if content := file.read_bytes():
                 db = sqlite3.connect(":memory:", isolation_level=None)

@@ -2,27 +2,26 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import replace
-from typing import NamedTuple
 
 from compound_memory.core.candidates.disputes import Pair, rivalries_among, sides_of
 from compound_memory.core.candidates.known import KINDS, known_claim
 from compound_memory.core.claims import related_pairs
 from compound_memory.core.entries.entries import load_entry
 from compound_memory.core.evidence.preserved_rules import rule_origins
-from compound_memory.core.facts.facts import Fact, load_fact
+from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.facts.scopes import scope_of
+from compound_memory.core.index.comparing import COMPARED, NEIGHBOURS, Compared, pairs_of
 from compound_memory.core.index.curated import assume_rivals, entry_document, fact_document, user_document
 from compound_memory.core.index.document import Document
 from compound_memory.core.index.doubts import DOUBTS, doubted, judge_claims
 from compound_memory.core.index.indexing import Refresh
 from compound_memory.core.index.scan import USER_FILES, user_file
 from compound_memory.core.index.screening import objection
+from compound_memory.core.index.sections import with_scope
 from compound_memory.core.index.states import State
-from compound_memory.core.index.tables import FOR_PAGES, GUIDANCE, PURGES, RIVALS, Tables
+from compound_memory.core.index.tables import FOR_PAGES, GUIDANCE, PURGES, RIVALS, SCOPE_RECEIPTS, Tables
 from compound_memory.core.index.terms import Analyzer
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import Standing
@@ -32,23 +31,9 @@ from compound_memory.core.store.purged import purges
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
 
-# A changed claim is compared with so many that share most of its words.
-NEIGHBOURS = 40
-# The rules distrust a word that many claims share, and must be shown so many of those to know it.
-WITNESSES = 8
-_COMPARED = "compared"
 
-
-class Compared(NamedTuple):
-    """An active claim, as it was when it was last compared."""
-
-    stamp: str
-    text: str
-    terms: str
-    locator: str
-
-
-def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
+def update_claims(index: Tables, snapshot: Snapshot, state: State, *, timed_only: bool = False) -> None:
+    """With `timed_only`, the claims are only the facts that have timing or a check."""
     standings, digests = snapshot.ledger.standings, state.digests
 
     def stamp_of(standing: Standing | None) -> str:
@@ -56,6 +41,10 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
         return " ".join(f"{event.receipt_id} {digests.get(event.change.path or '')}" for event in events)
 
     stamps = {ref: stamp_of(standing) for ref, standing in standings.items() if standing.kind in KINDS}
+    scoped = _scope_givers(snapshot)
+    if timed_only:
+        scopes = {ref: scope_of(snapshot, ref) for ref in scoped if ref in stamps}
+        stamps = {ref: stamps[ref] for ref, scope in scopes.items() if scope.finishing or scope.patterns()}
     claims, pairs = _compare(index, snapshot, stamps)
     rivalries = rivalries_among(snapshot, claims, pairs)
     rivals, twins = (
@@ -63,7 +52,6 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
         for sides in (sides_of(snapshot, rivalries, opposed=True), sides_of(snapshot, rivalries, opposed=False))
     )
     assume_rivals(snapshot, rivals)
-    scoped = _scope_givers(snapshot)
     judged = judge_claims(index, snapshot, state, {ref: stamps[ref] for ref in claims})
     doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt}
     dismissed = sorted(
@@ -85,7 +73,8 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
         if source not in stamps:
             return filter(None, [user_document(snapshot, source.removeprefix("user:"))])
         if fact := load_fact(snapshot, source):
-            document = _with_scope(snapshot, fact, scope_of(snapshot, source) if source in scoped else Scope())
+            scope = scope_of(snapshot, source) if source in scoped else Scope()
+            document = with_scope(fact_document(snapshot, fact), scope, snapshot.root)
             if fact.anchors and dismissed:
                 document.extra["dismissed"] = dismissed
         elif entry := load_entry(snapshot, source):
@@ -100,11 +89,14 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State) -> None:
     others = [stamp_of(standing) for standing in standings.values() if standing.kind in ("page", "source")]
     topics = digest(ascii([stamps, rivals, doubts]))
     notes = {
-        _COMPARED: json.dumps([claims, pairs]),
+        COMPARED: json.dumps([claims, pairs]),
         DOUBTS: json.dumps(judged),
         GUIDANCE: _guidance(snapshot),
         PURGES: purges_in(snapshot),
         RIVALS: json.dumps(rivals),
+        SCOPE_RECEIPTS: json.dumps(
+            {ref: [name for one in givers for name in standings[one].receipt_ids] for ref, givers in scoped.items()}
+        ),
         # What pages are judged by; what topic pages also are, which hold statements and cite facts; and a count.
         FOR_PAGES: f"{digest(ascii([digests.get(SETTINGS), others]))} {topics} {len(others)}",
     }
@@ -119,7 +111,7 @@ def purges_in(snapshot: Snapshot) -> str:
 
 def _compare(index: Tables, snapshot: Snapshot, stamps: Mapping[str, str]) -> tuple[dict[str, Compared], list[Pair]]:
     """The active claims, and the pairs of them that repeat or contradict each other."""
-    earlier, earlier_pairs = json.loads(index.note(_COMPARED) or "[{}, []]")
+    earlier, earlier_pairs = json.loads(index.note(COMPARED) or "[{}, []]")
     claims = {ref: Compared(*claim) for ref, claim in earlier.items() if claim[0] == stamps.get(ref)}
     pairs: list[Pair] = [(one, other, kind) for one, other, kind in earlier_pairs if one in claims and other in claims]
     active = (ref for ref in stamps if ref not in claims and snapshot.ledger.state_of(ref) == "active")
@@ -130,21 +122,8 @@ def _compare(index: Tables, snapshot: Snapshot, stamps: Mapping[str, str]) -> tu
     if len(claims) <= NEIGHBOURS * (len(changed) + 1):
         return claims, related_pairs({ref: claim.text for ref, claim in claims.items()})
     for known in changed:
-        pairs += _pairs_of(known.ref, claims)
+        pairs += pairs_of(known.ref, claims)
     return claims, sorted(set(pairs))
-
-
-def _pairs_of(ref: str, claims: Mapping[str, Compared]) -> list[Pair]:
-    words = {f" {term} " for term in claims[ref].terms.split()}
-    holders = [[other for other, claim in claims.items() if word in claim.terms] for word in words]
-    shared = Counter(other for holding in holders for other in holding)
-    near = sorted(shared, key=lambda other: (-shared[other], len(claims[other].terms), other))[:NEIGHBOURS]
-    pairs: list[Pair] = []
-    for witnesses in (0, WITNESSES):
-        among = {ref, *near, *(other for holding in holders for other in holding[:witnesses])}
-        if not (pairs := [pair for pair in related_pairs({one: claims[one].text for one in among}) if ref in pair]):
-            break
-    return pairs
 
 
 def _scope_givers(snapshot: Snapshot) -> dict[str, list[str]]:
@@ -156,20 +135,6 @@ def _scope_givers(snapshot: Snapshot) -> dict[str, list[str]]:
             givers.setdefault(handle, []).append(scope.ref)
             handle = fact.latest.change.replaced_by or ""
     return givers
-
-
-def _with_scope(snapshot: Snapshot, fact: Fact, scope: Scope) -> Document:
-    """A fact's document with its scope. With no paths of its own, it applies to the files that it names."""
-    paths = [anchor for anchor in fact.anchors if anchor["kind"] == "path"]
-    named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (snapshot.root / one["path"]).is_dir()]
-    document = fact_document(snapshot, fact)
-    if scope.always:
-        document.extra["alwaysOn"] = True
-    if scope.paths or scope.finishing or scope.patterns():
-        document.extra["isTimed"] = True
-    cue = scope.when if scope.when and not objection(scope.when) else ""
-    applies = scope.changed({"paths": scope.paths or named, "when": cue})
-    return replace(document, applies=applies, has_named_paths=bool(named and not scope.paths), keywords=cue)
 
 
 def _guidance(snapshot: Snapshot) -> str:

@@ -15,10 +15,10 @@ from compound_memory.core.entries.entries import Entry
 from compound_memory.core.facts.facts import Fact
 from compound_memory.core.guards.screening import Allowed
 from compound_memory.core.index import fortemi
-from compound_memory.core.index.document import Document, Provenance, unreadable
+from compound_memory.core.index.document import CITED_HANDLE, Document, Provenance, unreadable
 from compound_memory.core.index.doubts import without_doubted
 from compound_memory.core.index.scan import user_file
-from compound_memory.core.index.screening import objection, screened
+from compound_memory.core.index.screening import objection, screened, screened_sources
 from compound_memory.core.store.digests import digest, short, timestamp
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.overrules import overruled
@@ -30,8 +30,6 @@ from compound_memory.core.wiki.pages import Page, allowed_in
 from compound_memory.core.wiki.topics import REF_PREFIX as STATEMENT_PREFIX
 from compound_memory.core.wiki.topics import TOPICS
 
-MAX_SOURCES = 5
-CITED_HANDLE = len("lm_") + 8
 _RIVALS = "rivals' locators"
 
 
@@ -165,7 +163,7 @@ def retired(state: str) -> str | None:
 
 
 def provenance(standing: Standing | None, sources: Sequence[str]) -> Provenance:
-    found: Provenance = {"sources": [screened(source[:512]) for source in sources[:MAX_SOURCES]]}
+    found: Provenance = {"sources": screened_sources(sources)}
     if standing:
         receipt = standing.latest.receipt
         found["reviewer"] = screened(receipt.reviewer)

@@ -1,12 +1,13 @@
 """What recall knows about one piece of governed memory, whichever owner it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NotRequired, TypedDict
 
-from compound_memory.core.facts.anchors import Anchor
 from compound_memory.core.guards.screening import Allowed
 from compound_memory.core.text.scope import Scope
+
+CITED_HANDLE = len("lm_") + 8
 
 
 class Provenance(TypedDict):
@@ -40,7 +41,7 @@ class Extra(TypedDict, total=False):
     backend: str | None
     expiresAt: str | None
     reviewAt: str | None
-    anchors: list[Anchor]
+    anchors: list[Mapping[str, str]]
     # For a fact with anchors: the `stale-code` findings that were dismissed, one of which may be its own.
     dismissed: list[str]
     alwaysOn: bool

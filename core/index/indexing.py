@@ -1,7 +1,6 @@
 """Writes to the index what changed in its sources, and nothing else."""
 
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping
-from dataclasses import astuple
 
 from compound_memory.core.index.document import Document
 from compound_memory.core.index.sections import Entry, rows_of, triggers_of
@@ -85,7 +84,7 @@ class Refresh:
         return each_of(names, self._read)
 
     def _read(self, source: str, stored: Collection[str] = ()) -> Entries:
-        documents = {digest(repr(astuple(document))): document for document in self._load(source)}
+        documents = {digest(repr(document)): document for document in self._load(source)}
         self._analyzer = analyzer = self._analyzer or Analyzer()
         return {
             fingerprint: None if fingerprint in stored else _entry(document, analyzer)

@@ -1,6 +1,7 @@
 """The content guards, applied passage by passage to whatever is about to be indexed or served."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from itertools import pairwise
 
 from compound_memory.core.documents.markdown_outline import outline
@@ -11,6 +12,7 @@ from compound_memory.core.index.document import Document
 from compound_memory.core.index.passages import Passage, split_passages
 
 WITHHELD = "[withheld: {}]"
+MAX_SOURCES = 5
 
 
 def objection(text: str) -> str | None:
@@ -22,6 +24,10 @@ def objection(text: str) -> str | None:
 def screened(label: str) -> str:
     """A label after the content guards, since metadata is written by people too."""
     return WITHHELD.format("instruction-like") if instruction_like(label) else redact(label)
+
+
+def screened_sources(sources: Sequence[str]) -> list[str]:
+    return [screened(source[:512]) for source in sources[:MAX_SOURCES]]
 
 
 def screen(document: Document) -> tuple[str, list[tuple[Passage, str | None]]]:

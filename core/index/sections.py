@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
-from compound_memory.core.documents.decision_status import status_of
-from compound_memory.core.documents.markdown import parse
 from compound_memory.core.index.document import About, Document
 from compound_memory.core.index.passages import Passage, is_listed
 from compound_memory.core.index.screening import objection, screen
@@ -14,6 +14,7 @@ from compound_memory.core.index.terms import Analyzer, clauses_of
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.text.globs import fixed_letters
 from compound_memory.core.text.patterns import program_of
+from compound_memory.core.text.scope import Scope
 
 # Long pages are cut into sections, so that length neither hides a page nor slows a query.
 SECTION_CHARACTERS = 8000
@@ -88,7 +89,12 @@ def _lead(pieces: list[str]) -> str:
 
 def _undecided(document: Document) -> list[str]:
     """The status of a page that is only a proposal, whose passages would otherwise read as decisions."""
-    status = status_of(parse(document.text)) if document.kind == "page" else None
+    if document.kind != "page":
+        return []
+    from compound_memory.core.documents.decision_status import status_of
+    from compound_memory.core.documents.markdown import parse
+
+    status = status_of(parse(document.text))
     return [f"status: {status}"] if status in UNDECIDED else []
 
 
@@ -102,6 +108,19 @@ def _runs(screened: list[tuple[Passage, str | None]]) -> Iterator[range]:
             begin = at
     if screened:
         yield range(begin, len(screened))
+
+
+def with_scope(fact: Document, scope: Scope, root: Path) -> Document:
+    """A fact's document with its scope. With no paths of its own, it applies to the files that it names."""
+    paths = [anchor for anchor in fact.extra["anchors"] if anchor["kind"] == "path"]
+    named = [f"./{one['path']}" for one in paths if "/" in one["name"] or not (root / one["path"]).is_dir()]
+    if scope.always:
+        fact.extra["alwaysOn"] = True
+    if scope.paths or scope.finishing or scope.patterns():
+        fact.extra["isTimed"] = True
+    cue = scope.when if scope.when and not objection(scope.when) else ""
+    applies = scope.changed({"paths": scope.paths or named, "when": cue})
+    return replace(fact, applies=applies, has_named_paths=bool(named and not scope.paths), keywords=cue)
 
 
 class Trigger(NamedTuple):
@@ -119,7 +138,7 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
         yield Trigger("path", glob, fixed_letters(glob))
     if document.has_named_paths:
         yield Trigger("named", "")
-    for clause in clauses_of(cue):
+    for clause in filter(None, clauses_of(cue)):
         if terms := _cue_terms(clause, analyzer):
             yield Trigger("cue", " ".join(terms))
     if scope.finishing:

@@ -33,6 +33,7 @@ class State:
 
     def __init__(self, paths: Paths, home: Path, version: int) -> None:
         self._paths, self._home, self._version = paths, home, version
+        self.root = paths.root
         self._file = paths.private / last_used_name(str(paths.root))
         self.noted = read_last_used(str(self._file))
         last = self.noted or next(filter(None, map(read_last_used, map(str, paths.private.glob(f"{PREFIX}*")))), None)
@@ -77,6 +78,16 @@ class State:
             return []
         added = [name for name in self.digests if name not in earlier]
         return [] if any(self.digests[name] in ("other", "oversized") for name in added) else added
+
+    def count_files(self) -> int:
+        return len(self._stamps)
+
+    def count_changed(self) -> int:
+        """How many files came, went or changed since the last note."""
+        return len({name for name, _ in self.digests.items() ^ self._noted_digests.items()})
+
+    def holds_record(self, name: str) -> bool:
+        return name.startswith(RECORD_FOLDERS) and self.digests.get(name, "other") not in ("other", "oversized")
 
     def is_settled(self) -> bool:
         """Whether the files still are as they were found, with no operation under way that readers look past."""

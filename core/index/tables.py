@@ -18,6 +18,7 @@ MAX_PROBLEMS = 5
 TIERS = ("line", "wiki", "evidence", "withheld")
 # The names of notes that more than one module knows.
 PURGES, GUIDANCE, RIVALS, FOR_PAGES = "purges", "guidance", "rivals", "for pages"
+SCOPE_RECEIPTS = "scope receipts"
 
 _SCHEMA = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -167,6 +168,9 @@ class Tables:
             if row.tier == "line":
                 triggers = ((section, *trigger) for trigger in entry.triggers)
                 self._db.executemany("INSERT INTO triggers VALUES (?, ?, ?, ?)", triggers)
+
+    def set_about(self, source: str, about: Mapping[str, object]) -> None:
+        self._db.execute("UPDATE documents SET about = ? WHERE source = ?", (json.dumps(about), source))
 
     def remove(self, document: int) -> None:
         places = self._db.execute("SELECT id, tier FROM sections WHERE document = ?", (document,)).fetchall()

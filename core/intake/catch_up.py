@@ -12,6 +12,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.hooks.applying import make_ready
 from compound_memory.core.hooks.catch_up_requests import STORE_BUSY, Requests
 from compound_memory.core.hooks.hook_log import clear_skips, record_skip
+from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.intake.extractor import distil_in_background
 from compound_memory.core.intake.standing_intake import LOCK_SECONDS, take_in
 from compound_memory.core.store.operation import Operation
@@ -20,6 +21,14 @@ from compound_memory.core.store.workspace import Workspace
 SEE_WHY = "Run `compound-memory sessions sync` to see why."
 # Gives the operation that imports these transcripts. The service names it.
 Sync = Callable[[Workspace, list[Path]], Operation]
+
+
+def build_claims(root: Path) -> None:
+    """Build the index of claims, unless another catch-up does. The hook that wants a pack reports a failure."""
+    with suppress(CompoundMemoryError, OSError):
+        workspace = Workspace.open(root, actor="hook")
+        with FileLock(Requests(workspace.paths).building, timeout=0.1):
+            ask_claims(workspace.paths, workspace.home, workspace.clock(), lambda index: None)
 
 
 def serve_requests(root: Path, sync: Sync) -> None:

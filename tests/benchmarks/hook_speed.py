@@ -21,7 +21,7 @@ import scale
 from hook_rig import Project, added, caught_up, scratch_home, store_of, use_encoder
 from support import COMMAND
 
-from compound_memory.core.facts.facts import load_facts
+from compound_memory.core.facts.facts import handle_for, load_facts
 from compound_memory.core.facts.scopes import stage_scope
 from compound_memory.core.service import Service
 from compound_memory.core.text.scope import Scope
@@ -145,14 +145,18 @@ def changes(scratch, arguments):
             race.hook("after a branch switch", "prompt", project.root, sent)
             project.git("worktree", "add", "-q", scratch / f"tree-{number}", f"own-{number}")
             race.hook("in a new worktree", "prompt", scratch / f"tree-{number}", sent)
-            for name, fact, prompt in (
-                ("after pulling a fact about something else", f"Their ledger {number} is closed on Fridays.", facts[0]),
-                ("after pulling the fact that it asks for", f"Their till {number} is counted daily.", "till counted?"),
+            till, known = f"Their till {number} is counted daily.", facts[1 + 3 * number :]
+            for name, prompt, words in (
+                ("a fact about something else", facts[0], ("add", f"Their ledger {number} is closed on Fridays.")),
+                ("the fact that it asks for", "till counted?", ("add", till, "--path", "tills/**")),
+                ("a retirement", known[0], ("retire", handle_for(known[0]))),
+                ("a rewording", known[1], ("add", f"As a rule: {known[1]}", "--replaces", handle_for(known[1]))),
+                ("a new scope", known[2], ("scope", handle_for(known[2]), "--forbid-command", f"job-{number}")),
             ):
-                teammate.add(fact)
+                teammate.apply("line", *words)
                 teammate.commit()
                 project.git("pull", "-q", "--ff-only", teammate.root)
-                race.hook(name, "prompt", project.root, {"prompt": prompt})
+                race.hook(f"after pulling {name}", "prompt", project.root, {"prompt": prompt})
                 subprocess.run([*COMMAND, "context", "index"], cwd=project.root, capture_output=True, check=True)
     print(f"The first prompt, at {len(facts)} facts:")
     for name in list(race.seconds)[1:]:
