@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from itertools import zip_longest
 
 from compound_memory.core.agents.moments import START
 from compound_memory.core.hooks.excerpts import rank_excerpts
@@ -168,7 +169,12 @@ class Gatherer:
         """
         lengths, untimed = index.lengths("line-memory:"), dict(index.triggers("untimed"))
         always = dict(index.triggers("always"))
-        by_need = sorted((number for number in lengths if number in untimed), key=lambda number: bool(untimed[number]))
+        cued = dict(index.triggers("cue"))
+        bare = [number for number in lengths if number in untimed and not untimed[number]]
+        # Those with a cue and those without take turns, so that a bulk of either cannot crowd out the other.
+        turns = zip_longest((one for one in bare if one not in cued), (one for one in bare if one in cued))
+        by_need = [number for pair in turns for number in pair if number is not None]
+        by_need += [number for number in lengths if untimed.get(number)]
         wide = {number for number, glob in index.triggers("path", None) if _KIND_OF_FILE.fullmatch(glob)}
         wanted = dict.fromkeys(by_need, "Nothing else would bring it in time.")
         wanted |= {number: "It holds for a kind of file, in any folder." for number in lengths if number in wide}

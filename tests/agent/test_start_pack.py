@@ -72,6 +72,13 @@ def test_the_budget_is_filled_with_the_shortest_and_a_late_start_leaves_a_prompt
     assert quoted(late) == [UPLOADS, *quoted(reply)]
 
 
+@pytest.mark.parametrize("cues", [([], ["--when", "sending files"]), (["--when", "filing ledgers"], [])])
+def test_a_bulk_of_short_facts_with_or_without_cues_leaves_room_for_the_other_kind(project, send, cues):
+    add_many(project, 120, *cues[0])
+    project.add(UPLOADS, *cues[1])
+    assert UPLOADS in quoted(send("start"))
+
+
 def test_what_the_agent_loads_by_itself_takes_no_room(project, send):
     facts = add_many(project, 100)
     project.add(INVOICES, "--path", "billing/**")
