@@ -170,7 +170,7 @@ class Console(StoreApp):
         await open_reading_list(self, self.screen.query_one(QueuePane).view)
 
     async def action_distil(self) -> None:
-        from compound_memory.app.console.extractor import distil
+        from compound_memory.app.console.lessons import distil
 
         await distil(self)
 

@@ -1,36 +1,30 @@
 """The user's model: consent, cost, progress and stopping, for each job that it does."""
 
-import asyncio
 from collections.abc import Callable
 from threading import Event
 from typing import Generic, TypeVar
 
 from textual import work
 from textual.app import ComposeResult
-from textual.content import Content
 from textual.widgets import Static
 
 from compound_memory.app.console.actions import bindings
-from compound_memory.app.console.candidate_list import QUEUE
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.dialogs import Choice, Field, Form, Menu
-from compound_memory.app.console.reading import open_reading_list
 from compound_memory.app.console.screens import Dialog, dialog_box
 from compound_memory.app.console.state import StoreApp
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service import Service
-from compound_memory.core.service.results import Extraction, ModelCost, Progress
+from compound_memory.core.service.results import ModelCost, Progress
 from compound_memory.widgets.bars import Progressed
 from compound_memory.widgets.footer import FittedFooter
-from compound_memory.widgets.text import BAD, CAUTION, MUTED, counted, hint, literal
+from compound_memory.widgets.text import CAUTION, MUTED, counted, hint, literal
 
 T = TypeVar("T")
 
 CHARACTERS_PER_TOKEN = 4
-SHOWN_PROBLEMS = 2
 ANY_MODEL = ":MODEL"
 NONE_INSTALLED = "That needs a model, and none of claude, codex, gemini and ollama is installed."
-_GO_ON = "`M`, on the three panes, goes on."
 _WHY = "Your own model can read the sessions and write down what is worth keeping. You review all that it writes."
 
 
@@ -111,8 +105,8 @@ async def turn_on(app: StoreApp) -> bool:
     return bool(name and await consent(name))
 
 
-async def _dry_run(app: StoreApp, job: Callable[[Service], T]) -> T | None:
-    """None if it is refused, which it says."""
+async def cost_of(app: StoreApp, job: Callable[[Service], T]) -> T | None:
+    """The result of a dry run. None if it is refused, which it says."""
     try:
         return await app.call(job)
     except CompoundMemoryError as error:
@@ -120,75 +114,10 @@ async def _dry_run(app: StoreApp, job: Callable[[Service], T]) -> T | None:
         return None
 
 
-async def distil(app: StoreApp, *, is_first_run: bool = False) -> bool:
-    """Open the reading list, and have the model fill it. False if the model has nothing to read, or may not."""
-
-    def dry_run(service: Service) -> Extraction:
-        return service.candidates.extract(dry_run=True)
-
-    if not app.stop_reading:
-        cost = await _dry_run(app, dry_run)
-        needs_consent = bool(cost and not cost["model"])  # The user's own command needs none.
-        if needs_consent:
-            cost = await _dry_run(app, dry_run) if await turn_on(app) else None
-        if not cost:
-            return False
-        if not cost["callsNeeded"]:
-            if not is_first_run:
-                app.notify("The model has read every session. S imports new ones.")
-            return False
-        limit = None  # The daily cap, which the terms have just named.
-        if not (is_first_run and needs_consent):
-            waiting = f"{counted(cost['waitingSessions'], 'session')} to read, the newest first."
-            if not (limit := await agree_cost(app, "Write lessons", waiting, cost)):
-                return False
-        app.clear_notifications()  # The receipt for consent would cover the progress.
-        app.stop_reading, app.note = Event(), hint("Waiting for the model…  `x` stops it")
-        app.run_worker(_read_sessions(app, limit, app.stop_reading), group="lessons")
-    await open_reading_list(app, QUEUE)
-    return True
-
-
-async def _read_sessions(app: StoreApp, limit: int | None, stop: Event) -> None:
-    """No key waits for this. The lists follow the store as each answer is saved."""
-    loop = asyncio.get_running_loop()
-
-    def show(progress: Progressed) -> None:
-        if not stop.is_set():
-            app.note = literal(progress.content, hint("  `x` stops it"))
-
-    def report(done: int, total: int, label: str) -> None:
-        if not stop.is_set():
-            loop.call_soon_threadsafe(show, Progressed(done, total, label))
-
-    try:
-        done = await app.call(
-            lambda service: service.candidates.extract(max_calls=limit, progress=report, stop=stop), thread="lessons"
-        )
-        outcome = _outcome(done, was_stopped=stop.is_set())
-    except CompoundMemoryError as error:
-        outcome = literal((error.message, BAD), hint(f" {_GO_ON}"))
-    finally:
-        stop.set()  # Quitting ends the model's program too.
-    await app.load()
-    app.stop_reading, app.note = None, outcome
-
-
-def _outcome(done: Extraction, *, was_stopped: bool) -> Content:
-    words = f"{counted(done['candidates'], 'new lesson')}, from {counted(done['calls'], 'call')}."
-    if unread := done["waitingSessions"]:
-        words += f" {counted(unread, 'session')} still to read. {_GO_ON}"
-    problems = [f"{failure['source']}: {failure['message']}" for failure in done["failed"]]
-    shown = [f"\n{problem}" for problem in problems[:SHOWN_PROBLEMS]]
-    if len(problems) > SHOWN_PROBLEMS:
-        shown.append(f" And {len(problems) - SHOWN_PROBLEMS:,} more.")
-    return literal(hint(f"Stopped. {words}" if was_stopped else words), ("".join(shown), CAUTION))
-
-
 async def audit(app: StoreApp) -> None:
     if not await turn_on(app):
         return
-    if not (cost := await _dry_run(app, lambda service: service.health.audit(dry_run=True))):
+    if not (cost := await cost_of(app, lambda service: service.health.audit(dry_run=True))):
         return
     if not cost["callsNeeded"]:
         app.notify("The model has seen all of memory as it is now.")

@@ -11,8 +11,8 @@ from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.candidate_list import QUEUE
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.dialogs import Choice, Menu
-from compound_memory.app.console.extractor import distil
 from compound_memory.app.console.intake import extract_offline
+from compound_memory.app.console.lessons import distil
 from compound_memory.app.console.reading import open_reading_list
 from compound_memory.app.console.screens import Dialog, dialog_box
 from compound_memory.app.console.state import StoreApp

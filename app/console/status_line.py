@@ -33,6 +33,7 @@ class NoteLine(Static):
 
     def _update(self, note: Content | None) -> None:
         self.display = note is not None
+        self.styles.height = 1 if self.app.stop_reading else "auto"  # Progress must not shift the list above it.
         self.update(note or "")
 
 

@@ -129,7 +129,7 @@ class MaintainPane(RowList[Line], Place):
         return None
 
     async def action_open(self) -> None:
-        from compound_memory.app.console import extractor
+        from compound_memory.app.console import extractor, lessons
         from compound_memory.app.console.confirming import operate
 
         app, action = self.app, self.rows[self.cursor].action
@@ -146,7 +146,7 @@ class MaintainPane(RowList[Line], Place):
         elif action.id == "audit":
             await extractor.audit(app)
         elif action.id == "distil":
-            await extractor.distil(app)
+            await lessons.distil(app)
         elif action.id == "wiki-redraft":
             await extractor.draft(app, action.diff[0]["ref"])
         elif action.id == "wiki-front-matter":
