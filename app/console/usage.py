@@ -101,7 +101,7 @@ class WhatMemoryDid(Page):
         await suggesting.suggest(self.app, [self._item["handle"]])
 
     async def action_edit(self) -> None:
-        await editing.reword_fact(self.app, self._item["handle"], self._item["text"])
+        await editing.edit(self.app, "fact", self._item["handle"], self._item["text"])
 
     async def action_retire(self) -> None:
         handle = self._item["handle"]
@@ -160,7 +160,7 @@ class WhatMemoryDid(Page):
     def _draw(self, item: FactUsage, width: int) -> Content:
         did = {
             "saidAgain": f"×{item['saidAgain']:,}",
-            "paused": f"×{item['paused']:,}" + (f", ahead ×{item['overridden']:,}" if item["overridden"] else ""),
+            "paused": f"×{item['paused']:,}" + (f", went ahead ×{item['overridden']:,}" if item["overridden"] else ""),
             "told": f"×{item['served']:,}",
         }.get(self._section or "", "")
         tail = literal((f" {did} ", MUTED), cell(f"→ {_OFFERS[item['offer']][0]}" if item["offer"] else "", 9, CAUTION))

@@ -22,7 +22,7 @@ DOCS = Path(__file__).parents[2] / "docs/console.md"
 # How each place of the table is reached.
 PLACES = {
     "queue": [], "findings": ["2"], "maintain": ["3"], "filter": ["/"], "candidate": ["enter"],
-    "finding": ["2", "enter"], "browser": ["b"], "history": ["h"], "playground": ["p"],
+    "finding": ["2", "enter"], "browser": ["b"], "history": ["h"], "usage": ["W"], "playground": ["p"],
     "confirm": ["r", "c"], "form": ["b", "a"], "menu": ["U"],
     "palette": [":"], "reading": ["l"], "help": ["?"],
 }  # fmt: skip

@@ -48,6 +48,18 @@ async def test_enter_opens_the_field_that_the_fact_needs(used, keys, advice, sco
     assert scope in used.run("usage", "--reveal")[1]
 
 
+async def test_a_reworded_fact_keeps_its_row_and_an_unused_one_can_be_retired(used):
+    async with running(used) as console:
+        await console.press("W", "t", "3", "e", "ctrl+a", *"Install with pnpm alone.", "enter")
+        await console.confirm()
+        assert "Install with pnpm alone." in console.screen and "[Said again 2]" in console.screen
+        await console.press("left", "left")
+        assert "[Never used 2]" in console.screen
+        await console.press("G", "r")
+        await console.confirm()
+        assert "[Never used 1]" in console.screen
+
+
 async def test_a_period_from_any_date(used):
     async with running(used) as console:
         await console.press("ctrl+p", *"what memory did", "enter", "t", "4", *"soon", "enter")

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support import claude_lines
+from support import Project, claude_lines
 
 from compound_memory.core import Memory
 from compound_memory.core.service import Service
@@ -131,6 +131,23 @@ def test_new_words_and_a_new_owner_keep_the_history(project):
         assert item["handle"] != handle
         assert (item["served"], item["paused"], item["saidAgain"], item["offer"]) == (1, 1, 1, "check")
         handle = item["handle"]
+
+
+def test_so_do_a_hand_edit_of_the_published_line_and_a_pull(project, tmp_path):
+    other = Project(tmp_path / "other")
+    theirs = other.add(Y)
+    other.commit()
+    project.apply("line", "pull", other.root)
+    for handle in (theirs, project.add(X)):
+        tell(project, handle, 2)
+    project.apply("publish")
+    project.write("AGENTS.md", (project.root / "AGENTS.md").read_text().replace("not npm", "never npm"))
+    project.apply("publish")
+    other.apply("line", "add", "Every alert goes to the pager.", "--replaces", theirs)
+    other.commit()
+    project.apply("line", "pull", other.root)
+    served = {item["text"]: item["served"] for item in project.json("usage", "--reveal")["items"]}
+    assert served == {"We use pnpm, never npm.": 1, "Every alert goes to the pager.": 1}
 
 
 def test_words_that_a_fact_has_since_contradicted_are_no_repeat(project):
