@@ -23,7 +23,7 @@ from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 PERIODS = {"in the last week": timedelta(weeks=1), "in the last 4 weeks": timedelta(weeks=4), "in all time": None}
 BAR_ROWS, BAR_STEPS, WEEK_WIDTH = 3, " ▁▂▃▄▅▆▇█", 3
-NARROW_WEEKS = 6
+NARROW_WEEKS, WIDE_WEEKS = 6, 16
 # For each offer: its name in a row, and what Enter then does.
 _OFFERS: dict[UsageOffer, tuple[str, str]] = {
     "check": ("check", "`Enter` opens its check. `M` has your model propose one."),
@@ -31,7 +31,7 @@ _OFFERS: dict[UsageOffer, tuple[str, str]] = {
     "loosen": ("loosen", "`Enter` opens that check."),
     "reword": ("reword", "`Enter` rewords it."),
     "suggest": ("suggest", "`Enter` asks your model."),
-    "connect": ("connect", "`Enter` connects an agent."),
+    "connect": ("connect", "`Enter` shows which agents are connected."),
     "retire": ("retire", "`Enter` previews retiring it. `w` changes its scope."),
 }
 _EMPTY: dict[UsageSection, str] = {
@@ -141,7 +141,8 @@ class WhatMemoryDid(Page):
         self._period, self._since = period, since
         self._summary.border_title = literal(f"What memory did {period}")
         self._summary.update(_in_words(usage))
-        self._trend.update(_trend(usage["weeks"] if self.app.size.width >= WIDE else usage["weeks"][-NARROW_WEEKS:]))
+        shown = WIDE_WEEKS if self.app.size.width >= WIDE else NARROW_WEEKS
+        self._trend.update(_trend(usage["weeks"][-shown:]))
         self._sections = {name: [one for one in usage["items"] if name in one["inWords"]] for name in USAGE_SECTIONS}
         if not is_same:
             self._section = next((name for name, items in self._sections.items() if items), "saidAgain")

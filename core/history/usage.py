@@ -25,7 +25,7 @@ from compound_memory.core.store.tables import asked, sessions
 from compound_memory.core.text.visible import counted
 
 WEEK = timedelta(weeks=1)  # A fact is also this old before it can count as never used.
-TREND_WEEKS = 12
+LEAST_WEEKS, MOST_WEEKS = 12, 52  # of the trend
 
 
 def usage(
@@ -133,13 +133,13 @@ class _Period:
         }
 
     def weeks(self) -> list[UsageWeek]:
-        """The last weeks, whatever the period. Those before the first approval could have had no repeat."""
+        """The period's weeks, and more if it is short. Those before the first approval could have had no repeat."""
         began = min((life.began for life in self.lives), default=self._snapshot.now)
         repeats = [one.at or "" for remarks in self._remarks.values() for one in remarks if one.is_repeat]
         weeks: list[UsageWeek] = []
-        for ago in reversed(range(TREND_WEEKS)):
+        for ago in reversed(range(MOST_WEEKS)):
             start, end = timestamp(self._now - (ago + 1) * WEEK), timestamp(self._now - ago * WEEK)
-            if end > began:
+            if end > began and (ago < LEAST_WEEKS or end > self.start):
                 said, synced = (sum(start < at <= end for at in times) for times in (repeats, self._sessions))
                 weeks.append({"start": start, "repeats": said, "sessions": synced})
         return weeks

@@ -144,7 +144,8 @@ class Remedies:
         if not any(_came_before(serving, remark) for serving in self._log.recent):
             is_timed = scope.always or scope.before or scope.finishing
             if is_timed and life.was_active(remark.started_at or self._snapshot.now):
-                return Remedy("It has timing, but no fact reached its last session. Connect that agent.", "connect")
+                advice = "It has timing, but no fact reached its last session. See that the agent's hooks run."
+                return Remedy(advice, "connect")
         return Remedy("It never arrived in the session where it was last said, so it needs timing.", "widen", BEFORE)
 
     def _published_at(self, life: Life) -> str:
