@@ -23,7 +23,7 @@ DOCS = Path(__file__).parents[2] / "docs/console.md"
 PLACES = {
     "queue": [], "findings": ["2"], "maintain": ["3"], "filter": ["/"], "candidate": ["enter"],
     "finding": ["2", "enter"], "browser": ["b"], "history": ["h"], "usage": ["W"], "playground": ["p"],
-    "confirm": ["r", "c"], "form": ["b", "a"], "menu": ["U"],
+    "confirm": ["r", "c"], "form": ["b", "a"], "menu": ["b", "M"], "checklist": ["U"],
     "palette": [":"], "reading": ["l"], "help": ["?"],
 }  # fmt: skip
 
