@@ -100,7 +100,7 @@ async def offer_to_share(app: StoreApp) -> None:
     if not await app.call(lambda service: service.setup.is_published()):
         choices = [
             Choice("p", "Publish in AGENTS.md", "yes", "after a preview"),
-            Choice("n", "Not now", None, "P does"),
+            Choice("n", "Not now", None, "P publishes later"),
         ]
         intro = literal(await _what_to_commit(app), "\n\n", (_WHY_PUBLISH, MUTED))
         if not await app.push_screen_wait(Menu("Your first facts are saved", intro, choices)):
