@@ -38,7 +38,7 @@ from compound_memory.core.hooks.payloads import (
     subagent_of,
 )
 from compound_memory.core.hooks.settings import PAUSE, HookSettings
-from compound_memory.core.hooks.told import SETTLED, START_GIVEN, owed_facts, told_in
+from compound_memory.core.hooks.told import SETTLED, STANDING_GIVEN, START_GIVEN, owed_facts, told_in
 from compound_memory.core.index.task import Task, typed_part
 from compound_memory.core.recall.scoped import project_paths
 from compound_memory.core.semantic.download import is_on
@@ -108,6 +108,8 @@ class Hook:
         self._is_judged = threading.Event()
         self._told = told_in(str(paths.private), payload, is_subagent=moment.opens_subagent)
         self._gathered: Gatherer | None = None
+        # What every session starts with, to answer with if the index is not built in time.
+        self._standing: Gatherer | None = None
         self._excerpts: list[Offer] = []
         # What is settled once this hook has answered, besides the items of its pack.
         self._settles: list[str] = []
@@ -203,18 +205,21 @@ class Hook:
 
     def _context(self) -> str:
         self._is_behind |= self._is_pending
-        if not (gathered := self._gathered):
+        gathered, settles = self._gathered, self._settles
+        if gathered is None:
             if self._is_pending:
                 self._skip("pack", "No pack was added, because the index was not ready. It is built in the background.")
             elif self._verdict and not self._has_failed:
                 clear_skips(self.paths, "pack", self.moment.name)
-            return ""
+            if not (gathered := self._standing):
+                return ""
+            settles = [STANDING_GIVEN]
         gathered.add_excerpts(self._excerpts)
         addition = gathered.addition
-        addition.drop(self._told.claim([*addition.keys(), *gathered.known_anyway, *self._settles]))
+        addition.drop(self._told.claim([*addition.keys(), *gathered.known_anyway, *settles]))
         pack_id, text = addition.rendered()
         self._served = (pack_id, addition.items())
-        if not self._has_failed:
+        if not self._has_failed and gathered is not self._standing:
             clear_skips(self.paths, "pack", self.moment.name)
         return text
 
@@ -278,9 +283,17 @@ class Hook:
         call = (self._call.cwd, self._call.files, self._call.command) if self._call else None
         rules = self._loaded_rules()
 
+        def gatherer_for(ask: AskClaims) -> Gatherer:
+            return self._gatherer(ask, Addition(budget, told, lambda text: self.provider.overflow(text) <= 1), rules)
+
+        def find_standing(index: Tables) -> None:
+            gatherer = gatherer_for(lambda ask: ask(index))
+            gatherer.add_claims(standing=True)
+            self._standing = gatherer
+
         def find(*, by_meaning: bool) -> Gatherer:
-            addition = Addition(budget, told, lambda text: self.provider.overflow(text) <= 1)
-            gatherer = self._gatherer(self._claims.ask, addition, rules)
+            meanwhile = find_standing if starts and STANDING_GIVEN not in told else None
+            gatherer = gatherer_for(partial(self._claims.ask, meanwhile=meanwhile))
             if starts or task or call or owed:
                 parent = told_in(str(self.paths.private), {"session_id": session_of(self.payload)})
                 inherited = list(parent.keys()) if self.moment.opens_subagent else []

@@ -6,7 +6,7 @@ import os
 import time
 
 from compound_memory.core.hooks.catch_up_requests import Requests, is_held
-from compound_memory.core.index.claims import ask_claims, index_of_timed, index_with_pulled
+from compound_memory.core.index.claims import ask_claims, index_of_some, index_with_pulled
 from compound_memory.core.index.database import FORMAT
 from compound_memory.core.index.states import State
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from compound_memory.core.index.tables import Tables
     from compound_memory.core.store.paths import Paths
+    from compound_memory.core.text.scope import Scope
 
     T = TypeVar("T")
 
@@ -39,13 +40,17 @@ class ClaimsAtHand:
     def is_behind(self) -> bool:
         return bool(self._with_pulled or self._timed)
 
-    def ask(self, ask: Callable[[Tables], T]) -> T:
+    def ask(self, ask: Callable[[Tables], T], meanwhile: Callable[[Tables], None] | None = None) -> T:
+        """If the answer may come too late, `meanwhile` first gets an index of what every session starts with."""
         state = self._state()
         if self._with_pulled:
             return ask(self._with_pulled)
         if state and self._lacks_index(state):
             building = Requests(self._paths).building
-            if not is_held(building) and state.count_changed() > MANY_FILES:
+            if state.count_changed() > MANY_FILES:
+                if meanwhile:
+                    meanwhile(index_of_some(self._paths, self._home, self._now, state, lambda scope: scope.always))
+                    state = None  # It now watches only those claims' files.
                 self._catch_up()  # What this hook builds ends with it.
             while is_held(building):
                 time.sleep(POLL_SECONDS)
@@ -56,7 +61,7 @@ class ClaimsAtHand:
         """For a pause, which cannot come later. The index may hold only the facts that have timing or a check."""
         state = None if self._timed else self._state()
         if state and not self._with_pulled and self._lacks_index(state) and state.count_files() > MANY_FILES:
-            self._timed = index_of_timed(self._paths, self._home, self._now, state)
+            self._timed = index_of_some(self._paths, self._home, self._now, state, _is_timed)
         stand_in = self._with_pulled or self._timed
         return ask(stand_in) if stand_in else ask_claims(self._paths, self._home, self._now, ask, state)
 
@@ -71,3 +76,7 @@ class ClaimsAtHand:
 
     def _lacks_index(self, state: State) -> bool:
         return not os.path.isfile(self._paths.private / state.file_name)
+
+
+def _is_timed(scope: Scope) -> bool:
+    return scope.finishing or bool(scope.patterns())

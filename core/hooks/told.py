@@ -21,6 +21,8 @@ KEEP_SECONDS = 30 * 24 * 3600
 KEEP_SESSIONS = 200
 # Keys that are no item's: the session has what it starts with; what this hook claimed never arrived.
 START_GIVEN, LOST = "start-given", "lost"
+# It has what is always on, though the rest of its start pack was late.
+STANDING_GIVEN = "standing-given"
 # These go before a fact's locator: it was in a reply that never arrived; a later hook has seen to that.
 OWED, SETTLED = "owed ", "settled "
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from compound_memory.core.store.paths import Paths
+    from compound_memory.core.text.scope import Scope
 
     T = TypeVar("T")
 
@@ -83,14 +84,14 @@ def index_with_pulled(paths: Paths, state: State) -> Tables | None:
     return None
 
 
-def index_of_timed(paths: Paths, home: Path, now: datetime, state: State) -> Tables:
-    """A stand-in with only the facts that have timing or a check, which is quick to build however many others exist."""
+def index_of_some(paths: Paths, home: Path, now: datetime, state: State, only: Callable[[Scope], bool]) -> Tables:
+    """A stand-in whose facts are those with such a scope, and which is quick to build however many others exist."""
     from compound_memory.core.index.claims_update import update_claims
     from compound_memory.core.index.refreshing import snapshot_at
 
     index = Tables(_empty())
     with closing(snapshot_at(paths, home, now)) as snapshot:
-        update_claims(index, snapshot, state, timed_only=True)
+        update_claims(index, snapshot, state, only)
     return index
 
 

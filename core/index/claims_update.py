@@ -2,14 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 
 from compound_memory.core.candidates.disputes import Pair, rivalries_among, sides_of
-from compound_memory.core.candidates.known import KINDS, known_claim
+from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.claims import related_pairs
 from compound_memory.core.entries.entries import load_entry
-from compound_memory.core.evidence.preserved_rules import rule_origins
 from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.index.comparing import COMPARED, NEIGHBOURS, Compared, pairs_of
@@ -32,8 +31,8 @@ from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
 
 
-def update_claims(index: Tables, snapshot: Snapshot, state: State, *, timed_only: bool = False) -> None:
-    """With `timed_only`, the claims are only the facts that have timing or a check."""
+def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callable[[Scope], bool] | None = None) -> None:
+    """With `only`, the facts are just those that have such a scope."""
     standings, digests = snapshot.ledger.standings, state.digests
 
     def stamp_of(standing: Standing | None) -> str:
@@ -42,9 +41,9 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, *, timed_only
 
     stamps = {ref: stamp_of(standing) for ref, standing in standings.items() if standing.kind in KINDS}
     scoped = _scope_givers(snapshot)
-    if timed_only:
-        scopes = {ref: scope_of(snapshot, ref) for ref in scoped if ref in stamps}
-        stamps = {ref: stamps[ref] for ref, scope in scopes.items() if scope.finishing or scope.patterns()}
+    if only:
+        wanted = {ref for ref in scoped if only(scope_of(snapshot, ref))}
+        stamps = {ref: stamp for ref, stamp in stamps.items() if ref in wanted or standings[ref].kind == "entry"}
     claims, pairs = _compare(index, snapshot, stamps)
     rivalries = rivalries_among(snapshot, claims, pairs)
     rivals, twins = (
@@ -82,7 +81,7 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, *, timed_only
         else:
             return []
         if known := source in claims and known_claim(snapshot, source):
-            document.extra["origins"] = rule_origins(snapshot, known.value, known.evidence)
+            document.extra["origins"] = _origins(snapshot, known)
             document.extra["sameAs"] = twins.get(source, [])
         return [doubted(document, doubts.get(source))]
 
@@ -124,6 +123,14 @@ def _compare(index: Tables, snapshot: Snapshot, stamps: Mapping[str, str]) -> tu
     for known in changed:
         pairs += pairs_of(known.ref, claims)
     return claims, sorted(set(pairs))
+
+
+def _origins(snapshot: Snapshot, claim: Known) -> list[tuple[str, str]]:
+    if not any(quote.role == "document" for quote in claim.evidence):
+        return []
+    from compound_memory.core.evidence.preserved_rules import rule_origins  # It loads every transcript's reader.
+
+    return rule_origins(snapshot, claim.value, claim.evidence)
 
 
 def _scope_givers(snapshot: Snapshot) -> dict[str, list[str]]:

@@ -36,8 +36,8 @@ def test_the_first_call_is_paused_without_the_whole_index(project, large, send, 
 
 
 def test_a_pause_is_waited_for_past_the_deadline_of_a_pack(project, large, send, monkeypatch):
-    real, is_late = claims.index_of_timed, threading.Event()
-    monkeypatch.setattr(claims_at_hand, "index_of_timed", lambda *given: is_late.wait() and real(*given))
+    real, is_late = claims.index_of_some, threading.Event()
+    monkeypatch.setattr(claims_at_hand, "index_of_some", lambda *given: is_late.wait() and real(*given))
     wait = Hook.wait_until_judged
     monkeypatch.setattr(Hook, "wait_until_judged", lambda *given: is_late.set() or wait(*given))
     monkeypatch.setattr(hooks, "PACK_BY", 0)
@@ -45,12 +45,12 @@ def test_a_pause_is_waited_for_past_the_deadline_of_a_pack(project, large, send,
     assert PUSHING in paused(send("before", **PUSH))
 
 
-def test_a_late_start_pack_comes_from_the_index_that_the_background_is_building(
+def test_a_late_start_gives_what_is_always_on_and_the_next_hook_waits_for_the_rest(
     project, large, send, started, monkeypatch
 ):
     with monkeypatch.context() as patch:
         patch.setattr(claims, "_built", lambda *_: 1 / 0)
-        assert quoted(send("start")) == [] and started
+        assert quoted(send("start")) == [ALWAYS] and started
     building = FileLock(Requests(project.workspace.paths).building, thread_local=False)
 
     def finish_building(_):
@@ -60,7 +60,7 @@ def test_a_late_start_pack_comes_from_the_index_that_the_background_is_building(
 
     with building:
         monkeypatch.setattr(claims_at_hand.time, "sleep", finish_building)
-        assert ALWAYS in quoted(send("prompt", prompt="hello"))
+        assert quoted(send("prompt", prompt="hello")) == [PUSHING]
     assert claims._built is None
 
 

@@ -158,6 +158,7 @@ def changes(scratch, arguments):
                 project.git("pull", "-q", "--ff-only", teammate.root)
                 race.hook(f"after pulling {name}", "prompt", project.root, {"prompt": prompt})
                 subprocess.run([*COMMAND, "context", "index"], cwd=project.root, capture_output=True, check=True)
+                race.hook("a warm one", "prompt", project.root, {"prompt": prompt})
     print(f"The first prompt, at {len(facts)} facts:")
     for name in list(race.seconds)[1:]:
         race.report(name, "a warm one")
