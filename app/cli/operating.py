@@ -59,9 +59,9 @@ def operate(args: argparse.Namespace, pending: Operation) -> int:
 
 def print_counts(result: IntakeCounts) -> None:
     counts = [
-        counted(number or 0, noun) + rest
+        counted(number, noun) + rest
         for name, (noun, rest) in _COUNTS.items()
-        if (number := result.get(name)) or (name == "candidates" and name in result)
+        if isinstance(number := result.get(name), int) and (number or name == "candidates")
     ]
     if counts:
         say(", ".join(counts) + ".")

@@ -28,7 +28,7 @@ _MODES = {
 }
 _TITLES = {
     "replay-output-index": "Index pending outputs",
-    "line-memory-integrity": "Rebuild the derived files",
+    "line-memory-integrity": "Rebuild the generated files",
     "wiki-index": "Rebuild the wiki's index",
     "wiki-front-matter": "Mend front matter",
     "reclaim": "Reclaim disk space",

@@ -65,5 +65,6 @@ def _summary(receipt: Receipt) -> str:
     parts = [f"{number:,} {state}" for state, number in decided.items()]
     for (kind, state), number in changed.items():
         parts.append(f"{counted(number, kind, 'entries' if kind == 'entry' else '')} {state}")
-    parts += [counted(result[f"{noun}s"], noun) for noun in ("message", "candidate") if result.get(f"{noun}s")]
+    taken = {"message": result.get("messages"), "candidate": result.get("candidates")}
+    parts += [counted(number, noun) for noun, number in taken.items() if number]
     return ", ".join(parts)

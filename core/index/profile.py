@@ -11,6 +11,7 @@ from compound_memory.core.index.scan import MANIFESTS
 from compound_memory.core.store.digests import digest
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.visible import counted
 
 PROFILE_REF = "profile:workspace"
 MAX_NAMES = 40
@@ -27,7 +28,7 @@ def profile_document(snapshot: Snapshot) -> Document | None:
     facts = sum(standing.state == "active" for standing in snapshot.ledger.of_kind("fact"))
     entries = sum(entry.state == "active" for entry in load_entries(snapshot))
     lines += [
-        f"- Memory: {facts} line facts, {entries} canonical entries",
+        f"- Memory: {counted(facts, 'fact')}, {counted(entries, 'entry', 'entries')}",
         *_listed("Add-ons", snapshot.settings.addons),
     ]
     text = "\n".join([f"# Workspace profile: {snapshot.root.name}", "", *lines, ""])

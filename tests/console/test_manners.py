@@ -130,7 +130,12 @@ async def test_the_theme_is_kept_beside_the_users_other_settings(project, home):
 
 
 async def test_every_action_has_a_method_and_no_key_two_meanings(sample):
-    assert {place for action in ACTIONS for place in action.places.split()} == {*PLACES, "working", "suggestions"}
+    assert {place for action in ACTIONS for place in action.places.split()} == {
+        *PLACES,
+        "working",
+        "suggestions",
+        "checklist",
+    }
     async with running(sample) as console:
         for place, keys in PLACES.items():
             await console.press("1", *keys)

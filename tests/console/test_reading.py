@@ -20,7 +20,12 @@ async def test_claims_are_read_in_full_beside_the_rival_and_marked_with_the_same
         assert all(claim in console.screen for claim, *_ in said.OFFERS if claim != said.PNPM_AGAIN)
         assert f"- {said.OLD_TIMEOUT}" in console.screen
         await console.press("s", "a", "r", "a", "d", "c")
-        for wanted in ("Accept to line memory", f"replaces {said.OLD_TIMEOUT}", f"✗ {said.PNPM}", f"» {said.INVOICES}"):
+        for wanted in (
+            "Accept to the team's facts",
+            f"replaces {said.OLD_TIMEOUT}",
+            f"✗ {said.PNPM}",
+            f"» {said.INVOICES}",
+        ):
             assert wanted in console.screen
         assert "┃ human, " in console.screen
         await console.confirm()
