@@ -103,7 +103,7 @@ def test_the_preview_is_a_diff_that_explains_the_intake_and_hides_secrets(projec
     step = next(step for step in preview["steps"] if step["ref"] == ".mcp.json")
     assert "compound-memory" in step["after"] and "compound-memory" not in step["before"] and "hub" in step["before"]
     assert FAKE_TOKEN not in json.dumps(preview) and outside_memory(project) == before
-    assert "pending candidates only" in str(preview["notes"]) and "not on PATH" in str(preview["notes"])
+    assert "They give candidates only" in str(preview["notes"]) and "not on PATH" in str(preview["notes"])
     for name in ("compound-memory", "compound-memory.exe"):
         (tmp_path / name).touch(0o755)
     assert "not on PATH" not in str(project.json("use", "--provider", "claude")["notes"])
