@@ -88,7 +88,7 @@ def cloud_job(scratch):
     run("git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "Add memory", **at_home)
     run("git", "clone", "-q", team, scratch / "clone", **at_home)
     in_cloud = {"cwd": scratch / "clone", "env": environment}
-    step = re.search(r"# The set-up step of a cloud agent\n(.*?)```", (CHECKOUT / "docs/teams.md").read_text(), re.S)
+    step = re.search(r"# The set-up step of a cloud agent\n(.*?)```", (CHECKOUT / "docs/agents.md").read_text(), re.S)
     run("sh", "-ec", step[1], **in_cloud)
     for file, key in CLOUD_HOOKS.items():
         hooks = json.loads((scratch / "clone" / file).read_text())["hooks"]
