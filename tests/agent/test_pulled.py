@@ -93,6 +93,13 @@ def test_the_stand_in_serves_what_the_index_will(project, teammate, pull, change
     assert stand_in == real
 
 
+def test_the_stand_in_takes_a_fact_that_was_reviewed(project, teammate, pull):
+    teammate.apply("candidates", "accept", teammate.propose(INVOICES), "--to", "line")
+    pull()
+    stand_in, real = stand_in_and_real(project)
+    assert stand_in == real and INVOICES in str(real)
+
+
 def test_retiring_one_side_ends_a_dispute(project, teammate, pull):
     teammate.add(RIVAL)
     pull()
