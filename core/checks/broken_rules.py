@@ -19,7 +19,7 @@ from compound_memory.core.text.globs import matches
 from compound_memory.core.text.patterns import added_lines, may_hold
 
 LARGEST_FILE = 16 << 20
-_DETAIL = "This line adds text that a fact forbids. `compound-memory why {}` shows the fact."
+_DETAIL = "Line {} adds text that a fact forbids. `compound-memory why {}` shows the fact."
 
 
 def broken_rules(snapshot: Snapshot, changes: Sequence[tuple[str, str]], base: str) -> Iterator[Finding]:
@@ -61,7 +61,7 @@ def broken_rules(snapshot: Snapshot, changes: Sequence[tuple[str, str]], base: s
             continue
         name = name.encode("utf-8", "replace").decode()
         # The id holds no line number and no commit, so a dismissal lasts as long as the line does.
-        detail, inputs = _DETAIL.format(handle), digest_json(line)
+        detail, inputs = _DETAIL.format(number, handle), digest_json(line)
         yield Finding("broken-rule", "warning", (name, handle), detail, inputs=inputs, line=number, paths=(name,))
 
 

@@ -24,7 +24,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.hooks.applying import Gatherer
 from compound_memory.core.hooks.catch_up_requests import STORE_BUSY, TURN, Request, Requests, is_held
 from compound_memory.core.hooks.claims_at_hand import ClaimsAtHand
-from compound_memory.core.hooks.conduct import FINISHED, Conduct
+from compound_memory.core.hooks.conduct import COMPACTED, FINISHED, PROMPTED, Conduct
 from compound_memory.core.hooks.hook_log import clear_skips, note_run, record_skip
 from compound_memory.core.hooks.loaded_rules import LoadedRules
 from compound_memory.core.hooks.offers import Addition, Offer
@@ -121,6 +121,7 @@ class Hook:
         emptied = EMPTIED if self.provider.resumes_whole or self._leaves_start else (*EMPTIED, "resume")
         if self.moment.empties_context or (self.moment.opens_session and self.payload.get("source") in emptied):
             self._told.forget()
+            self._conduct.note((COMPACTED,))
 
     def gather(self) -> None:
         """Find what applies. A failure is noted for `status`."""
@@ -194,7 +195,7 @@ class Hook:
             if verdict.repeats:
                 self._log_pauses((row, "overridden") for row in verdict.repeats)
         elif self.moment.submits_prompt:
-            self._conduct.note_step()
+            self._conduct.note((PROMPTED,))
         if self.moment.ends_turn and not subagent_id(self.payload):
             self._conduct.note((FINISHED,))
 

@@ -14,7 +14,9 @@ from compound_memory.core.hooks.told import SessionFile, checksum
 
 FOLDER = "conduct"
 # A row is a time, one of these and its values. A step only dates the start of a turn, or the end of a run.
-STEP, EDITED, RAN, FINISHED = "step", "edited", "ran", "finished"
+STEP, RAN, PROMPTED, FINISHED, COMPACTED = "step", "ran", "prompted", "finished", "compacted"
+# These are noted before the call, which may then be declined. An edit has its file's name, full path and `stamp`.
+EDITED, MAY_WRITE = "edited", "may-write"
 # These have the pause's id, the act that was paused, the fact's locator and the kind of rule.
 PAUSED, REPEATED = "paused", "repeated"
 OWN_FILES = ".aiwg/"
@@ -49,6 +51,13 @@ class Conduct:
         """The row at which this turn starts."""
         return next((at + 1 for at in reversed(range(len(self.rows))) if self.rows[at][1] == FINISHED), 0)
 
+    def recent(self) -> int:
+        """The first row that is of this turn or the one before, and of the context that the agent now has."""
+        starts = [0]
+        for mark, back in ((COMPACTED, 1), (PROMPTED, 2), (FINISHED, 2)):  # A turn that is cut short never finishes.
+            starts += [at for at, row in enumerate(self.rows) if row[1] == mark][::-1][back - 1 : back]
+        return max(starts)
+
     def after_run(self, pattern: str) -> int:
         """The first row after the last run of such a command, whose own changes therefore do not count."""
         wanted = checksum(pattern)
@@ -58,15 +67,24 @@ class Conduct:
     def pauses(self, what: str, since: int = 0) -> list[list[str]]:
         return [row[2:] for row in self.rows[since:] if row[1] == what and len(row) == 6]
 
-    def changed_since(self, row: int, root: str) -> list[str]:
-        """The project's files that were edited from that row on, or that git shows as changed since its time."""
+    def changed_since(self, row: int, root: str, *, by_anyone: bool) -> list[str]:
+        """The project's files that changed from that row on: by an edit, or after a command that may have written."""
         rows = self.rows[row:]
-        changed = [file for _, what, *files in rows if what == EDITED for file in files]
-        if rows:
+        changed = [one[2] for one in rows if one[1] == EDITED and len(one) == 5 and stamp(one[3]) != one[4]]
+        if rows := [one for one in rows if by_anyone or one[1] == MAY_WRITE]:
             if self._on_disk is None:
                 self._on_disk = _changed_on_disk(root, int(self.rows[0][0]))
             changed += [file for file, at in self._on_disk.items() if at > int(rows[0][0])]
         return [file for file in changed if not file.startswith(OWN_FILES)]
+
+
+def stamp(path: str) -> str:
+    """What differs once the file is written."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def _row(line: str) -> list[str] | None:

@@ -93,7 +93,7 @@ class _Unchecked(Conduct):
         super().__init__("", "")
         self._files = list(files)
 
-    def changed_since(self, row: int, root: str) -> list[str]:
+    def changed_since(self, row: int, root: str, *, by_anyone: bool) -> list[str]:
         return self._files
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from compound_memory.core.hooks.conduct import EDITED, OWN_FILES, PAUSED, RAN, REPEATED
+from compound_memory.core.hooks.conduct import EDITED, MAY_WRITE, OWN_FILES, PAUSED, RAN, REPEATED, stamp
 from compound_memory.core.hooks.told import checksum
 from compound_memory.core.recall.scoped import project_paths
 
@@ -74,10 +74,16 @@ class Rules:
             if (rule := self._rule(section, BEFORE, pattern)).locator not in told:
                 holding.append(rule)
         act = checksum(agent + call.identity())
-        pauses = [one for one in self._conduct.pauses(PAUSED) if one[1] == act] if holding else []
-        verdict = Verdict(act, self._conduct, holding, [one for one in pauses if not self._was_heeded(one)])
-        if edited := project_paths(self._root, call.cwd, [file for file, _, _ in call.edits]):
-            verdict.rows.append((EDITED, *edited))
+        recent = self._conduct.pauses(PAUSED, self._conduct.recent()) if holding else []
+        pauses = [one for one in recent if one[1] == act and not self._was_heeded(one)]
+        verdict = Verdict(act, self._conduct, holding, pauses)
+        for path in {os.path.join(call.cwd, file) for file, _, _ in call.edits}:  # It may be in another worktree.
+            verdict.rows += [(EDITED, file, path, stamp(path)) for file in project_paths(self._root, call.cwd, [path])]
+        if commands:
+            from compound_memory.core.recall.commands import may_write
+
+            if any(map(may_write, commands)):
+                verdict.rows.append((MAY_WRITE,))
         if required:
             verdict.rows.append((RAN, *{checksum(pattern) for _, pattern in required}))
         return verdict
@@ -112,16 +118,23 @@ class Rules:
         return [(section, pattern) for section, pattern in likely if command_holds(pattern, commands)]
 
     def _forbidden_texts(self, call: Call) -> Iterator[Rule]:
-        for file, old, new in call.edits:
-            likely = self._index.triggers(FORBID_TEXT, new)
-            files = project_paths(self._root, call.cwd, [file]) if likely else []
-            if files and not files[0].startswith(OWN_FILES):
+        """Each edit is judged by the file as it will be, since it may change only a part of a line."""
+        checked = {section for section, _ in self._index.triggers(FORBID_TEXT, None)} if call.edits else ()
+        texts: dict[str, str] = {}
+        for file, old, new in call.edits if checked else ():
+            files = [one for one in project_paths(self._root, call.cwd, [file]) if not one.startswith(OWN_FILES)]
+            if not any(self._covers(section, files) for section in checked):
+                continue
+            before = texts[file] if file in texts else _content(os.path.join(call.cwd, file))
+            if old is None or (old and old in before):
+                after = texts[file] = new if old is None else before.replace(old, new)
+            else:  # Such as a patch of several hunks.
+                before, after = old, new
+            for section, pattern in self._index.triggers(FORBID_TEXT, after):
                 from compound_memory.core.text.patterns import added_text
 
-                before = _content(os.path.join(call.cwd, file)) if old is None else old
-                for section, pattern in likely:
-                    if self._covers(section, files) and added_text(pattern, before, new) is not None:
-                        yield self._rule(section, FORBID_TEXT, pattern)
+                if self._covers(section, files) and added_text(pattern, before, after) is not None:
+                    yield self._rule(section, FORBID_TEXT, pattern)
 
     def _unrun_at(self, section: int, gate: str, commands: list[Command]) -> Iterator[Rule]:
         """The fact's required runs that are overdue at its `before` command. One earlier in the line counts."""
@@ -130,7 +143,7 @@ class Rules:
         at = next(at for at, command in enumerate(commands) if command_holds(gate, [command]))
         for pattern in self._index.triggers_in(section, REQUIRE_RUN):
             has_run = command_holds(pattern, commands[: at + 1])
-            if not has_run and self._has_changes(section, self._conduct.after_run(pattern)):
+            if not has_run and self._has_changes(section, self._conduct.after_run(pattern), by_anyone=True):
                 yield self._rule(section, REQUIRE_RUN, pattern)
 
     def _was_heeded(self, pause: list[str]) -> bool:
@@ -143,8 +156,8 @@ class Rules:
         ]
         return all(self._conduct.after_run(pattern) > at for pattern in asked)
 
-    def _has_changes(self, section: int, since: int) -> bool:
-        return self._covers(section, self._conduct.changed_since(since, self._root))
+    def _has_changes(self, section: int, since: int, *, by_anyone: bool = False) -> bool:
+        return self._covers(section, self._conduct.changed_since(since, self._root, by_anyone=by_anyone))
 
     def _covers(self, section: int, files: list[str]) -> bool:
         """Whether any of the files is in the fact's scope. With no paths of its own, every file is."""
@@ -160,4 +173,4 @@ def _content(file: str) -> str:
     if not os.path.isfile(file):
         return ""
     with open(file, "rb") as stream:
-        return stream.read().decode("utf-8", "replace")
+        return stream.read().decode("utf-8", "replace").replace("\r\n", "\n")

@@ -9,6 +9,7 @@ from pathlib import Path
 from compound_memory.core.candidates.known_index import KnownIndex
 from compound_memory.core.claims import ClaimIndex
 from compound_memory.core.documents.fact_lists import fact_lines
+from compound_memory.core.documents.published import block_emptied
 from compound_memory.core.documents.rules_files import place_of
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.commits import plan_git_sync
@@ -140,7 +141,7 @@ def _is_private(snapshot: Snapshot, file: Path) -> bool:
 def _text_of(path: Path, content: bytes) -> str:
     if is_binary(content):
         raise CompoundMemoryError("NOT_A_DOCUMENT", f"{path} is not text. Save it as Markdown or plain text.")
-    return decode(content)
+    return block_emptied(decode(content))
 
 
 def _refuse_far_too_many(text: str, name: str, bound: int) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from compound_memory.core.text.shell import simple_commands
+from compound_memory.core.text.shell import Command, simple_commands
 
 # After the program, so many words can still say what it is to do, as in `npm run db:migrate`.
 SUBCOMMAND_WORDS = 3
@@ -23,6 +23,13 @@ LOOKING_SUBCOMMANDS = {
 }
 # Without a name to act on, these only list what there is.
 LISTING = ("branch", "remote", "tag")
+# With one of these, a program that otherwise looks or opens may write.
+_WRITING_OPTIONS = {
+    "awk": ("-i",),
+    "find": ("-delete", "-exec"),
+    "sed": ("-i", "-Ei", "-ri", "-ni", "--in-place"),
+    "sort": ("-o", "--output"),
+}
 
 
 def read_command(line: str) -> tuple[list[list[str]], list[str]]:
@@ -37,6 +44,18 @@ def read_command(line: str) -> tuple[list[list[str]], list[str]]:
         if command.name and command.name not in OPENING and not looks and not is_plumbing:
             programs.append([command.name, *_subcommand(command.words[1:])])
     return programs, list(dict.fromkeys(files))
+
+
+def may_write(command: Command) -> bool:
+    """Whether a command could change a file."""
+    name, arguments = command.name, command.words[1:]
+    is_own_script = command.words[0].find("/") > 0  # `bin/test` is not `test`.
+    files = [file for file in command.redirected if not (file.startswith("/dev/") or file.isdigit())]
+    if files or name == "tee" or (is_own_script and not command.is_wrapper):
+        return True
+    if name in _WRITING_OPTIONS:
+        return any(word.startswith(_WRITING_OPTIONS[name]) for word in arguments)
+    return not (command.is_wrapper or name in OPENING or _only_looks(name, arguments))
 
 
 def _only_looks(program: str, arguments: Sequence[str]) -> bool:

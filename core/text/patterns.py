@@ -2,6 +2,7 @@
 
 A COMMAND is words. It holds for a simple command that runs that program and has the other words in that order, each
 whole. `*` stands for any characters of a word, and `!WORD` for a word that the command, with its variables, lacks.
+`--name=value` has the word `--name` for that purpose.
 A TEXT is literal within one line, with `*`, and neither starts nor ends inside a word.
 """
 
@@ -144,7 +145,8 @@ def _has(command: Command, words: list[str]) -> bool:
     arguments = iter(command.words[1:])
     for word in words:
         if word.startswith("!"):
-            if any(_is_word(word[1:], one) for one in (*command.prefix, *command.words)):
+            forms = (word[1:], f"{word[1:]}=*") if word.startswith("!--") else (word[1:],)
+            if any(_is_word(form, one) for form in forms for one in (*command.prefix, *command.words)):
                 return False
         elif not any(_is_word(word, one) for one in arguments):
             return False

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 
 import pytest
 from hooking import added, paused
@@ -29,10 +30,14 @@ def run(send):
 
 
 @pytest.fixture
-def edit(send):
+def edit(project, send):
     def edit(file, old, new):
         arguments = {"file_path": file, "old_string": old, "new_string": new}
-        return paused(send("before", tool_name="Edit", tool_input=arguments))
+        pause = paused(send("before", tool_name="Edit", tool_input=arguments))
+        if not pause and not file.startswith("/"):
+            with suppress(FileNotFoundError), open(project.root / file, "a") as stream:
+                stream.write("\n")
+        return pause
 
     return edit
 
@@ -86,6 +91,42 @@ def test_the_repeat_goes_through_and_two_overrides_rest_the_check(project, send,
     assert b"push" not in stored
 
 
+@pytest.mark.parametrize(
+    ("between", "goes_through"),
+    [("finish prompt", True), ("finish prompt finish prompt", False), ("prompt prompt", False), ("start", False)],
+)
+def test_a_pass_ends_with_the_next_turn_or_a_compaction(project, send, run, between, goes_through):
+    project.add(RULE, "--forbid-command", "git push main")
+    assert run(PUSH) and not run("git push origin fix")
+    for event in between.split():
+        send(event, prompt="go on", source="compact")
+    assert bool(run(PUSH)) != goes_through
+    assert goes_through or not run(PUSH)
+
+
+def test_an_edit_is_judged_by_the_lines_that_it_leaves(project, send, edit):
+    project.add(RULE, "--forbid-text", "print(")
+    project.write("a.py", "log(x)\r\nprint_all(y)\r\npshow(z)\r\nshout(w)\r\n")
+    assert edit("a.py", "log", "print") and edit("a.py", "_all", "") and edit("a.py", ")\nshout", ")\nprint")
+    assert not edit("a.py", "show(", "print(")
+    edits = [{"old_string": "log", "new_string": "say"}, {"old_string": "say", "new_string": "print"}]
+    assert paused(send("before", tool_input={"file_path": "a.py", "edits": edits}))
+
+
+@pytest.mark.parametrize("writing", ["make", "ls > a.py", "sed -i s/a/b/ a.py", "find . -name a.py -delete"])
+def test_a_turn_answers_only_for_what_the_agent_changed(project, send, run, finish, writing):
+    project.add(RULE, "--finishing")
+    project.add("The tests pass.", "--require-run", "pytest")
+    send("prompt", prompt="look around")
+    run("ls 2>/dev/null && git status 2>&1 | head && sed -n 1p a.py && bash -c 'cat a.py'")
+    send("before", tool_name="Write", tool_input={"file_path": "declined.py", "content": "a"})
+    write_by_shell(project, "by_the_person.py")
+    assert not finish()
+    run(writing)
+    write_by_shell(project, "a.py")
+    assert RULE in finish()
+
+
 def test_calls_of_one_batch_are_no_repeats_of_each_other(project, run):
     project.add(RULE, "--forbid-command", "git push main")
     assert run("git push a main") and run("git push b main") and run("git push a main", agent_id="helper")
@@ -122,6 +163,7 @@ def test_each_agent_is_paused_in_its_own_form_and_never_allowed(project, send, p
     reply = send("before", provider, **sent)
     assert RULE in paused(reply) and reply.keys() >= set(keys.split())
     assert send("before", provider, **sent) is None
+    project.write("a.py", "print(a)")
     note = paused(send("finish", provider))
     assert RULE in note and clean(f"{note}\nand my own words") == "and my own words"
 
@@ -167,6 +209,7 @@ def test_a_file_that_a_fact_only_names_does_not_narrow_its_checks(project, run, 
 
 def test_a_required_run_is_asked_for_at_the_end_never_twice_in_a_row(project, send, run, edit, finish):
     project.add(rule := "The tests pass.", "--require-run", "pytest", "--path", "src/**")
+    project.write("src/a.py", "a")
     edit("README.md", "a", "b")
     assert not finish()
     edit("src/a.py", "a", "b")
@@ -175,6 +218,7 @@ def test_a_required_run_is_asked_for_at_the_end_never_twice_in_a_row(project, se
     assert not finish()
     for _ in range(2):
         send("prompt", prompt="go on")
+        run("make")
         write_by_shell(project, "src/b.py")
         project.commit()
         assert rule in finish() and not finish()

@@ -50,6 +50,7 @@ def test_only_added_lines_of_the_projects_own_text_are_found(project):
     assert sorted(broken(project, base)) == [("AGENTS.md", 5), ("committed.js", 2), ("edited.js", 1), ("é: b,c.js", 1)]
     code, out, _ = project.run("check", "--since", base, "--format", "github", "--strict")
     assert code and "::warning file=committed.js,line=2," in out and "quayside" not in out and "console" not in out
+    assert "Line 2 adds text" in project.run("check", "--since", base)[1]
     assert project.findings("broken-rule") == []
 
 

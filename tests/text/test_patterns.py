@@ -89,6 +89,7 @@ def test_an_act_holds_and_a_mention_does_not(form):
         ("git push *:main", "git push origin HEAD:main", PUSH),
         ("git push --force", "git push --force", "git push --force=a --force-with-lease"),
         ("gh pr create !--draft", "gh pr create -t '--draft x'", "gh pr create --draft"),
+        ("gh pr create !--draft", "gh pr create --drafts=1", "gh pr create --draft=true"),
         ("tools/seed !DRY=1", "./tools/seed", "DRY=1 tools/seed"),
         ("tools/seed !DRY=1", "(export DRY=1); tools/seed", "export DRY=1; tools/seed"),
         ("tools/seed !DRY=1", "DRY=1 ls; bash tools/seed", "env DRY=1 bash -c tools/seed"),
