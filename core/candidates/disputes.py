@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.claims import Relation, related_pairs
-from compound_memory.core.entries.entries import active_by_field
+from compound_memory.core.candidates.known import known_claim, known_claims
+from compound_memory.core.candidates.known_index import KnownIndex
+from compound_memory.core.claims import ClaimIndex, Relation, related_pairs
+from compound_memory.core.entries.entries import active_by_field, load_entry
 from compound_memory.core.store.digests import finding_id
 from compound_memory.core.store.snapshot import Snapshot
 
@@ -52,6 +53,23 @@ def rivalries_among(snapshot: Snapshot, active: Collection[str], pairs: Iterable
 def disputes(snapshot: Snapshot) -> dict[str, list[str]]:
     """For each handle or entry id in an open contradiction or conflict, its rivals."""
     return sides_of(snapshot, rivalries(snapshot), opposed=True)
+
+
+def likely_rivals(snapshot: Snapshot, refs: Collection[str]) -> set[str]:
+    """The claims that these, active or not, may be in dispute with. It is quick, since it compares no other pairs."""
+    index, found = ClaimIndex(KnownIndex(snapshot)), set[str]()
+    declared = snapshot.ledger.mentioning('"conflictsWith"').values()
+    for claim in filter(None, (known_claim(snapshot, ref) for ref in refs)):
+        found.update(ref for ref, relation in index.related(claim.comparable) if relation == "contradiction")
+        index.add(claim.ref, claim.comparable)
+    for change in (change for receipt in declared for change in receipt.changes):
+        if (rivals := change.meta.get("conflictsWith")) and not (sides := {change.ref, *rivals}).isdisjoint(refs):
+            found |= sides
+    if changed := [entry for ref in refs if (entry := load_entry(snapshot, ref))]:
+        others = (entry for entries in active_by_field(snapshot).values() for entry in entries)
+        keys = {entry.record.key for entry in changed}
+        found.update(one.entry_id for one in others if one.record.key in keys and one.entry_id not in refs)
+    return found
 
 
 def sides_of(snapshot: Snapshot, found: Iterable[Rivalry], *, opposed: bool) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ import re
 BEGIN = "<!-- compound-memory:begin -->"
 END = "<!-- compound-memory:end -->"
 LINKED_FILE = "AGENTS.reference.md"  # holds what is over the budget, in a block of its own; no agent loads it unasked
+FILES = "Relevant files:"  # opens the line in which a topic names its paths
 
 # A marker in a code fence is an example.
 _FENCED = r"(?ms)^[ \t]*+(```|~~~).*?^[ \t]*+\1"
@@ -24,17 +25,21 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;"}
 class Part:
     """A stretch of a block, as it is written there.
 
-    `kind` is "heading", "rule", "lead" (a label with rules nested below it), "blank" or "other".
+    `kind` is "heading", "rule", "lead" (a label with rules nested below it), "files", "blank" or "other".
+    `place` stands for a rule's scope, where its heading and label do not show all of that.
     """
 
-    __slots__ = ("heading", "is_nested", "kind", "label", "words", "written")
+    __slots__ = ("heading", "is_nested", "kind", "label", "place", "words", "written")
 
-    def __init__(self, kind: str, written: str, heading: str = "", label: str = "", words: str = "") -> None:
+    def __init__(
+        self, kind: str, written: str, heading: str = "", label: str = "", words: str = "", place: str = ""
+    ) -> None:
         self.kind = kind
         self.written = written
         self.heading = heading
         self.label = label
         self.words = words
+        self.place = place
         self.is_nested = False
 
 
@@ -90,6 +95,8 @@ def parts_of(body: str) -> list[Part]:
         words, label, is_nested = " ".join(written.split()), "", False
         if kind == "heading":
             heading, lead, margin = words.strip("# "), "", len(body)
+        elif kind == "prose" and re.fullmatch(rf"{FILES}(?: `[^`]+`[,.]?)+", words):
+            kind = "files"
         elif kind == "prose":
             kind = "rule" if any(part.written.startswith("###") for part in parts) else "other"
         elif kind == "rule":

@@ -12,7 +12,8 @@ from compound_memory.core.facts.facts import MAX_CHARACTERS, handle_for
 from compound_memory.core.facts.scopes import checked_change, scope_of, stage_scope
 from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.publishing.edits import HandEdits, Line
-from compound_memory.core.publishing.layout import entry_name, rule_for, scope_read, words_mark
+from compound_memory.core.publishing.layout import GENERAL, entry_name, is_topic, rule_for, scope_read, words_mark
+from compound_memory.core.publishing.topics import cue_under
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.text.scope import ScopeChange
 
@@ -55,7 +56,14 @@ def _scope_change(draft: Draft, old: str, line: Line) -> ScopeChange:
     """What the line's place says differently from that of the fact `old`. What a place cannot show stays."""
     former = rule_for(draft, old) if old else None
     before = scope_read(former.heading, former.label) if former else {}
-    now = scope_read(line.rule.heading, line.rule.label)
+    heading, label = line.rule.heading, line.rule.label
+    if former and is_topic(heading):
+        heading, label = former.heading, label or former.label
+    now = scope_read(heading, label)
+    if former and heading not in (former.heading, GENERAL):
+        now = {key: value for key, value in now.items() if value or isinstance(value, bool)}
+    elif not former and is_topic(heading) and not label:
+        now["when"] = cue_under(draft, heading, line.block.rules)
     changed = {key: value for key, value in now.items() if (value or None) != (before.get(key) or None)}
     return checked_change(draft.root, changed)
 

@@ -2,15 +2,14 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from compound_memory.core.documents import published
-from compound_memory.core.documents.published import BEGIN, END, LINKED_FILE, Part, escaped
+from compound_memory.core.documents.published import BEGIN, END, FILES, LINKED_FILE, Part, escaped
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.publishing.layout import rank, words_mark
+from compound_memory.core.publishing.layout import code, rank, words_mark
 from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.saved_text import SavedText
 from compound_memory.core.text.sentences import sentences
@@ -19,9 +18,6 @@ _EDITING = "<!-- Edit, add or delete lines freely; `compound-memory publish` tak
 _LINK = "More rules are in [{name}]({path}). Read its sections on your task and on the files you will change.\n"
 # Both sides of a conflict stay. What they came from, in git's diff3 style, does not.
 _CONFLICT = re.compile(r"(?ms)^\|{7}[ \r\n].*?^={7}\r?\n|^(?:<{7}|>{7})(?: [^\n]*)?\r?\n|^={7}\r?\n")
-
-# To nest a line that stands alone rewrites it, which other branches may run into, so a second only joins it.
-NESTED_FROM = 3
 
 _parts_of = lru_cache(maxsize=4)(published.parts_of)  # A plan is made twice.
 
@@ -32,7 +28,7 @@ Preference = Callable[[Sequence[Part]], Sequence[Part]]
 class Block:
     """The block of the file `name`, which is empty if the file has none yet."""
 
-    def __init__(self, name: str, content: bytes | None) -> None:
+    def __init__(self, name: str, content: bytes | None, recognized: Callable[[Part], Part]) -> None:
         self.name = name
         self._content = content
         self._saved = SavedText(content or b"", name)
@@ -45,7 +41,7 @@ class Block:
         title = "## More project rules" if name == LINKED_FILE else "## Project rules"
         body = published.body_of(text[slice(*spans[0])]) if spans else f"\n{title}\n\n{_EDITING}\n"
         self.has_conflict = bool(re.search(r"(?m)^(?:<{7}|>{7})(?: |\r?$)", body))
-        self.parts = _both_sides(body) if self.has_conflict else list(_parts_of(body))
+        self.parts = list(map(recognized, _both_sides(body) if self.has_conflict else _parts_of(body)))
         self.rules_as_read = self.rules
 
     @property
@@ -85,16 +81,26 @@ class Block:
 
     def add(self, rules: Iterable[Part], prefer: Preference, leaving: Collection[Part] = ()) -> None:
         """Put each rule in its section. One that replaces a `leaving` rule takes its place."""
-        ordered = sorted(rules, key=lambda rule: (rule.label.casefold(), rule.label))
-        # What most is known about is most often needed, so the labels with most rules go first.
-        sizes = Counter((rule.heading, rule.label) for rule in ordered)
-        ordered.sort(key=lambda rule: (rank(rule.heading), bool(rule.label), -sizes[rule.heading, rule.label]))
-        for heading, section in groupby(ordered, lambda rule: rule.heading):
-            loose: list[Part] = []
-            for label, group in groupby(section, lambda rule: rule.label):
-                loose += self._join_label(heading, label, list(group), prefer, leaving)
-            if loose:
-                self._add_to_section(heading, loose, prefer, leaving)
+        sections: dict[str, list[Part]] = {}
+        for rule in sorted(rules, key=lambda rule: (rank(rule.heading), rule.label.casefold())):
+            sections.setdefault(rule.heading, []).append(_written(rule))
+        for heading, new in sections.items():
+            self._add_to_section(heading, new, prefer, leaving)
+
+    def name_files(self, heading: str, before: Collection[str], now: Collection[str]) -> None:
+        """Change a topic's line of paths as its rules' paths have changed. What a person changed there stays."""
+        lines = [part for part in self.parts if part.heading == heading and part.kind == "files"]
+        listed = [path for line in lines for path in re.findall(r"`([^`]+)`", line.written)]
+        paths = [path for path in listed if path in now or path not in before]
+        paths = list(dict.fromkeys([*paths, *(path for path in now if path not in before)]))
+        if paths == listed:
+            return
+        for at in reversed([self.parts.index(line) for line in lines]):
+            del self.parts[at - (1 if self.parts[at - 1].kind == "blank" else 0) : at + 1]
+        at = next((at + 1 for at, part in enumerate(self.parts) if part.heading == heading), 0)
+        if paths and at:
+            line = Part("files", f"{FILES} {', '.join(map(code, paths))}.\n", heading)
+            self.parts[at:at] = [Part("blank", "\n", heading), line]
 
     def remove(self, rules: Iterable[Part]) -> None:
         """Remove these rules, and each label and heading that they leave with nothing below it."""
@@ -107,7 +113,7 @@ class Block:
             if heading in touched:
                 labels = {part.label for part in section if part.is_nested}
                 section = [part for part in section if part.kind != "lead" or part.label in labels]
-                if all(part.kind == "blank" or part.written.startswith("###") for part in section):
+                if all(part.kind in ("blank", "files") or part.written.startswith("###") for part in section):
                     continue
             kept += section
         self.parts = kept
@@ -150,27 +156,6 @@ class Block:
         items = [f"{part.label} {part.words}" for part in parts if part.kind == "rule"]
         return {_bare(said) for item in items for said in (item, *sentences(item))}
 
-    def _join_label(
-        self, heading: str, label: str, rules: list[Part], prefer: Preference, leaving: Collection[Part]
-    ) -> list[Part]:
-        """Nest rules with those that share their label. What is returned still needs a place in the section."""
-        peers = [part for part in self.rules if (part.heading, part.label) == (heading, label)] if label else []
-        lead = Part("lead", f"- **{label}:**\n", heading, label)
-        staying = [peer for peer in peers if peer not in leaving]
-        if nested := [peer for peer in peers if peer.is_nested]:
-            indent = re.split(r"\S", nested[0].written, maxsplit=1)[0]
-            self._insert([_written(rule, indent) for rule in rules], nested, prefer, leaving)
-        elif staying and len(staying) + len(rules) >= NESTED_FROM:
-            self._insert([lead, *(_written(rule, "  ") for rule in (*staying, *rules))], staying[:1], prefer, leaving)
-            self.parts = [part for part in self.parts if part not in staying]
-        elif peers:
-            self._insert([_written(rule, "") for rule in rules], peers, prefer, leaving)
-        elif label and len(rules) > 1:
-            return [lead, *(_written(rule, "  ") for rule in rules)]
-        else:
-            return [_written(rule, "") for rule in rules]
-        return []
-
     def _insert(self, new: list[Part], items: Sequence[Part], prefer: Preference, leaving: Collection[Part]) -> None:
         """Put parts beside these items of one list. Their words pick the gap evenly, so branches seldom share one."""
         preferred = [item for item in items if item in leaving] or prefer(items)
@@ -209,14 +194,12 @@ def _both_sides(body: str) -> list[Part]:
     return [part for section in sections.values() for part in section]
 
 
-def _written(rule: Part, indent: str) -> Part:
+def _written(rule: Part) -> Part:
     """A rule as a list item. One that is only moved keeps its bytes."""
-    if rule.written and not indent and not rule.is_nested:
+    if rule.written and not rule.is_nested:
         return rule
-    label = f"**{rule.label}:** " if rule.label and not indent else ""
-    item = Part("rule", f"{indent}- {label}{escaped(rule.words)}\n", rule.heading, rule.label, rule.words)
-    item.is_nested = bool(indent)
-    return item
+    label = f"**{rule.label}:** " if rule.label else ""
+    return Part("rule", f"- {label}{escaped(rule.words)}\n", rule.heading, rule.label, rule.words, rule.place)
 
 
 def _bare(words: str) -> str:

@@ -1,6 +1,7 @@
 """What git knows about a published file: which lines this branch added, and which a merge got wrong."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from compound_memory.core.documents.published import LINKED_FILE, Part, block_spans, body_of, parts_of
@@ -10,12 +11,13 @@ from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.snapshot import Snapshot
 
 RECENT_MERGES = 10
+RECENT_ELSEWHERE = 50  # commits to the file on other branches
 # While git waits for a conflict to be resolved, one of these names the commit that is coming in.
 _INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 
 
 def added_on_branch(snapshot: Snapshot, name: str) -> Preference:
-    """Prefer the lines that no other branch has. A branch's new rules then stand together, out of others' way."""
+    """Prefer the lines that no other branch has, and else those that no other branch has added a line below."""
 
     @cache
     def shared_lines() -> set[str]:
@@ -25,16 +27,25 @@ def added_on_branch(snapshot: Snapshot, name: str) -> Preference:
         fork = next((commit[1:] for commit in commits if commit.startswith("-")), "HEAD")
         return set(_text_at(snapshot, fork, name).splitlines())
 
+    @cache
+    def followed_elsewhere() -> set[str]:
+        log = ("log", f"-{RECENT_ELSEWHERE}", "--format=", "-U1", "--no-color", "--no-textconv", "--branches")
+        patches = ask_git(snapshot.root, *log, "--remotes", "--not", "HEAD", "--", f":(literal){name}") or ""
+        return set(re.findall(r"(?m)^ (.*?)\r?\n\+", patches))
+
     def prefer(items: Sequence[Part]) -> Sequence[Part]:
         if not snapshot.paths.in_git:
             return ()
-        shared = shared_lines()
-        return [item for item in items if item.written.partition("\n")[0].rstrip("\r") not in shared]
+        lines = {item: item.written.partition("\n")[0].rstrip("\r") for item in items}
+        if own := [item for item in items if lines[item] not in shared_lines()]:
+            return own
+        free = [item for item in items if lines[item] not in followed_elsewhere()]
+        return free if len(free) < len(items) else ()
 
     return prefer
 
 
-def undone_by_merges(snapshot: Snapshot, name: str, present: set[str]) -> set[str]:
+def undone_by_merges(snapshot: Snapshot, name: str, present: set[str], recognized: Callable[[Part], Part]) -> set[str]:
     """The marks of the lines that one side of a merge added or removed, where the result has the other side's text.
 
     That is how taking one side of a conflict looks, and nobody meant to edit those lines.
@@ -46,7 +57,7 @@ def undone_by_merges(snapshot: Snapshot, name: str, present: set[str]) -> set[st
     def marks_at(commit: str) -> set[str]:
         texts = [_text_at(snapshot, commit, file) for file in (name, LINKED_FILE)]
         bodies = [body_of(text[start:end]) for text in texts for start, end in block_spans(text)]
-        return {mark(part) for body in bodies for part in parts_of(body) if part.kind == "rule"}
+        return {mark(recognized(part)) for body in bodies for part in parts_of(body) if part.kind == "rule"}
 
     def changed_between(base: str, *sides: str) -> set[str]:
         """The lines that a side changed, and that are now as they were at the base."""

@@ -52,7 +52,9 @@ def _compare(
 ) -> None:
     claims = {words_mark(rule.words): (ref, rule) for ref, rule in active_rules(snapshot).items()}
     written, is_upset = publication.written(block), publication.upset()
-    excused = set(publication.turns[block.name]) if is_upset else undone_by_merges(snapshot, block.name, set(lines))
+    excused = set(publication.turns[block.name])
+    if not is_upset:
+        excused = undone_by_merges(snapshot, block.name, set(lines), publication.recognized)
     written_words = {one[:WORDS_DIGITS] for one in written}
     for one, line in lines.items():
         if one in written or one in excused:

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from compound_memory.core.aiwg.line_adoption import rewordings
+from compound_memory.core.candidates.disputes import likely_rivals
 from compound_memory.core.documents.published import Part
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.publishing.edits import hand_edits
@@ -44,18 +45,22 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
     if (upset := publication.upset()) and not draft.intent.erases:
         draft.report.note(f"{' '.join(upset)}, and is left alone. `compound-memory publish` rewrites it.")
         return
-    rules = {ref: rule for ref in refs if (rule := rule_for(draft, ref))}
-    active = {ref: rule for ref, rule in rules.items() if draft.ledger.state_of(ref) == "active"}
-    concerned = {words_mark(rule.words) for rule in rules.values()}
     with closing(snapshot_of(draft.workspace)) as before:
         edited = hand_edits(before, publication).by_file()
-        if draft.intent.erases:
-            erased = [rule for ref in refs if ref not in rules and (rule := rule_for(before, ref))]
-            concerned |= _words_to_erase(draft, publication, erased)
-    wanted = fit_to_publish(draft, active, stale_among)
+        rivals = likely_rivals(before if draft.intent.erases else draft, refs)
+        gone = [ref for ref in refs if draft.intent.erases and not rule_for(draft, ref)]
+        erased = [rule for ref in gone if (rule := rule_for(before, ref))]
+    rules = {ref: rule for ref in (*refs, *sorted(rivals)) if (rule := rule_for(draft, ref))}
+    active = {ref: rule for ref, rule in rules.items() if draft.ledger.state_of(ref) == "active"}
+    concerned = {words_mark(rule.words) for rule in rules.values()}
+    if draft.intent.erases:
+        concerned |= _words_to_erase(draft, publication, erased)
+    wanted = fit_to_publish(draft, active, stale_among, may_clash=bool(rivals))
     update(draft, publication, concerned, wanted, wholly=False)
     if held := len(active) - len(wanted):
-        draft.report.note(f"{counted(held, 'fact is', 'facts are')} not published, being stale or flagged by a guard.")
+        draft.report.note(
+            f"{counted(held, 'fact is', 'facts are')} not published, being stale, contradicted or flagged."
+        )
     for name in edited:
         draft.report.note(
             f"{name} has edits made by hand, which are left alone. `compound-memory publish` adopts them."

@@ -1,9 +1,10 @@
 """How a claim reads in the file: its words, under a heading and a label that say when it applies.
 
-A line's place depends on its own scope alone, so one more fact moves no other, and the scope can be read back.
+This place depends on its scope alone, which can be read back from it. `topics.py` may then find it a better one.
 """
 
 import hashlib
+import os
 import re
 from functools import lru_cache
 
@@ -22,8 +23,9 @@ ENTRIES = "About the project"
 GENERAL = "In general"
 BY_TASK = "Depending on the task"
 TOP_FILES = "In files at the top of the project"
-WORKING_RULES = (ALWAYS, BEFORE_COMMAND, FINISHING, ENTRIES, GENERAL, BY_TASK)
+WORKING_RULES = (ALWAYS, BEFORE_COMMAND, FINISHING, ENTRIES, GENERAL)
 WORDS_DIGITS = 12
+PLACE_DIGITS = 5  # for the heading, and as many for the label
 
 _IN_PATH = re.compile(r"In `([^`]+)`")
 _LABEL = re.compile(
@@ -37,7 +39,10 @@ def rule_for(snapshot: Snapshot, ref: str) -> Part | None:
     if is_personal(ref):
         return None
     if fact := load_fact(snapshot, ref):
-        return Part("rule", "", *place_for(scope_of(snapshot, ref), fact.value), " ".join(fact.value.split()))
+        scope = scope_of(snapshot, ref)
+        if paths := [f"{path.rstrip('/')}/" if os.path.isdir(snapshot.root / path) else path for path in scope.paths]:
+            scope = scope.changed({"paths": paths})
+        return Part("rule", "", *place_for(scope, fact.value), " ".join(fact.value.split()))
     if entry := load_entry(snapshot, ref):
         return Part("rule", "", ENTRIES, "", " ".join(f"{entry_name(entry)} {entry.value}".split()))
     return None
@@ -66,6 +71,7 @@ def place_for(scope: Scope, words: str) -> tuple[str, str]:
         heading = FINISHING
     elif paths:
         heading, paths = _under_heading(paths)
+        heading = BY_TASK if heading == TOP_FILES and scope.when else heading
     else:
         heading = BY_TASK if scope.when else GENERAL
     moments = []
@@ -73,11 +79,11 @@ def place_for(scope: Scope, words: str) -> tuple[str, str]:
     if cue and not words.lower().startswith((f"when {cue.lower()}", f"{cue.lower()},")):
         moments.append(escaped(cue if cue.lower().startswith("before ") else f"when {cue}"))
     if scope.before:
-        commands = (re.sub(r" !(\S+)", r"` without `\1", _code(command)) for command in scope.before)
+        commands = (re.sub(r" !(\S+)", r"` without `\1", code(command)) for command in scope.before)
         moments.append(f"before {' or '.join(commands)}")
     if finishing and heading != FINISHING:
         moments.append("before you finish")
-    label, listed = ", ".join(moments), ", ".join(map(_code, paths))
+    label, listed = ", ".join(moments), ", ".join(map(code, paths))
     if not all(re.search(rf"(?<![\w/.]){re.escape(path.removesuffix('**'))}(?!\w)", words) for path in paths):
         label = f"{label} ({listed})" if label else f"in {listed}"
     return heading, " ".join((label[:1].upper() + label[1:]).split()).replace(":**", r":\*\*")
@@ -104,19 +110,44 @@ def scope_read(heading: str, label: str) -> ScopeChange:
     }
 
 
+@lru_cache(maxsize=1 << 12)
+def is_topic(heading: str) -> bool:
+    """Whether it only groups its lines, and sets no scope. So does any that a person made."""
+    return heading not in (*WORKING_RULES, BY_TASK, TOP_FILES) and not _IN_PATH.fullmatch(heading)
+
+
 def rank(heading: str) -> tuple[int, str]:
-    """The order of sections, which is also their claim on the budget. One that a person made comes early."""
-    if heading in WORKING_RULES:
-        return WORKING_RULES.index(heading), ""
+    """The order of sections, which is also their claim on the budget. Topics keep the order that they have."""
+    order = (*WORKING_RULES, "", BY_TASK, "*", TOP_FILES, "/")
     if under := _IN_PATH.fullmatch(heading):
-        return len(WORKING_RULES) + (2 if under[1].endswith("/") else 0), under[1]
-    return (len(WORKING_RULES) + 1, "") if heading == TOP_FILES else (0, heading)
+        return order.index("/" if under[1].endswith("/") else "*"), under[1]
+    return order.index("" if is_topic(heading) else heading), ""
+
+
+def claim_on_budget(rule: Part) -> tuple[int, str]:
+    """A working rule keeps its rank under any heading."""
+    own = (one for one in WORKING_RULES[:-1] if rule.place[:PLACE_DIGITS] == _place_mark(one, "")[:PLACE_DIGITS])
+    return rank(next(own, rule.heading))
 
 
 @lru_cache(maxsize=1 << 14)
 def mark(rule: Part) -> str:
-    """What stands for a line in a receipt: a digest of its words, then one of the scope that its place shows."""
-    return words_mark(rule.words) + _place_mark(rule.heading, rule.label)
+    """What stands for a line in a receipt: a digest of its words, then one of its place."""
+    return words_mark(rule.words) + place_mark(rule)
+
+
+def place_mark(rule: Part) -> str:
+    return rule.place or _place_mark(rule.heading, rule.label)
+
+
+def standing_for(line: Part, known: str) -> Part:
+    """A line under a topic, as the rule whose mark is `known`. Only a label of its own can make it differ."""
+    place = known[WORDS_DIGITS:]
+    if line.label:
+        place = place[:PLACE_DIGITS] + _place_mark("", line.label)[PLACE_DIGITS:]
+    same = Part(line.kind, line.written, line.heading, line.label, line.words, place)
+    same.is_nested = line.is_nested
+    return same
 
 
 @lru_cache(maxsize=1 << 14)  # A plan asks several times, and is made twice.
@@ -126,7 +157,7 @@ def words_mark(words: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _place_mark(heading: str, label: str) -> str:
-    return _digits(line_key(ascii(scope_read(heading, label))), 6)
+    return "".join(_digits(line_key(text), PLACE_DIGITS) for text in (heading, ascii(scope_read("", label))))
 
 
 def _digits(text: str, count: int) -> str:
@@ -142,11 +173,11 @@ def _under_heading(paths: list[str]) -> tuple[str, list[str]]:
             paths = []
         elif all(path.startswith(folder) and path not in (folder, f"{folder}**") for path in paths):
             paths = [path.removeprefix(folder) for path in paths]
-        return f"In {_code(folder)}", [path.removeprefix("./") for path in paths]
+        return f"In {code(folder)}", [path.removeprefix("./") for path in paths]
     if folders or "*" in name:
-        return f"In {_code(paths[0])}", paths if len(paths) > 1 else []
+        return f"In {code(paths[0])}", paths if len(paths) > 1 else []
     return TOP_FILES, paths
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`"

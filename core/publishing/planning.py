@@ -79,7 +79,7 @@ def publish_in(
     update(draft, publication, ({words_mark(rule.words) for rule in lines} | written) - waiting, wanted, wholly=True)
     if held := len(rules) - len(wanted):
         draft.report.note(
-            f"{counted(held, 'fact is', 'facts are')} left out, being stale or flagged by a guard. See `check`."
+            f"{counted(held, 'fact is', 'facts are')} left out, being stale, contradicted or flagged. See `check`."
         )
     if any(change.state == "archived" for change in draft.changes):
         draft.report.note("If those lines were not deleted on purpose, `publish --rewrite` puts them back.")

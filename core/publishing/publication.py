@@ -4,12 +4,14 @@ That tells an edit from a block that is only behind. Receipts travel with the fi
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from compound_memory.core.candidates.known import known_claim
 from compound_memory.core.documents.published import LINKED_FILE, Part
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.evidence.preserved_rules import rule_origins
 from compound_memory.core.publishing.blocks import Block
+from compound_memory.core.publishing.layout import WORDS_DIGITS, is_topic, standing_for, words_mark
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.intake_paths import locator_of
 from compound_memory.core.store.snapshot import Snapshot
@@ -23,8 +25,6 @@ class Publication:
     def __init__(self, snapshot: Snapshot, files: Iterable[str]) -> None:
         self._snapshot = snapshot
         names = dict.fromkeys(real_name(snapshot, name) for name in files)
-        self.named = [Block(name, snapshot.read(name)) for name in names]
-        self.linked = Block(LINKED_FILE, snapshot.read(LINKED_FILE))
         # How often each line went in or out, so an odd number means that it is in. Of merged branches the higher wins.
         self.turns: dict[str, dict[str, int]] = {name: {} for name in names}
         receipts = snapshot.ledger.mentioning('"published"').values()
@@ -32,6 +32,18 @@ class Publication:
             counts = (pair for one in receipts for pair in one.details.get("published", {}).get(name, {}).items())
             for number, marks in sorted(counts, key=lambda pair: int(pair[0])):
                 turns.update(dict.fromkeys(marks.split(), int(number)))
+        self.named = [Block(name, snapshot.read(name), self.recognized) for name in names]
+        self.linked = Block(LINKED_FILE, snapshot.read(LINKED_FILE), self.recognized)
+
+    def recognized(self, part: Part) -> Part:
+        """A line under a topic is the one that we wrote with its words, wherever a person has put it since."""
+        known = part.kind == "rule" and is_topic(part.heading) and self._marks.get(words_mark(part.words))
+        return standing_for(part, known) if known else part
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        counts = sorted((count % 2, mark) for turns in self.turns.values() for mark, count in turns.items())
+        return {mark[:WORDS_DIGITS]: mark for _, mark in counts}
 
     @property
     def blocks(self) -> Sequence[Block]:

@@ -1,16 +1,23 @@
 """Bringing the lines of some claims, or of all, up to date, within the budget."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import closing
 from itertools import accumulate
 
+from compound_memory.core.candidates.disputes import disputes
 from compound_memory.core.documents.published import Part
+from compound_memory.core.facts.facts import handle_for
+from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.guards.screening import guards_against
+from compound_memory.core.publishing import layout
 from compound_memory.core.publishing.blocks import Block
 from compound_memory.core.publishing.branches import added_on_branch
-from compound_memory.core.publishing.layout import WORDS_DIGITS, WORKING_RULES, mark, rank, words_mark
+from compound_memory.core.publishing.layout import WORDS_DIGITS, WORKING_RULES, is_topic, mark, rank, words_mark
 from compound_memory.core.publishing.publication import Publication
+from compound_memory.core.publishing.topics import filed, paths_of
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.snapshot import Snapshot
+from compound_memory.core.store.paths import is_personal
+from compound_memory.core.store.snapshot import Snapshot, snapshot_of
 from compound_memory.core.text.visible import counted
 
 # Rules move between the files only when a block outgrows its budget or falls to half, and then leave it this full.
@@ -21,9 +28,13 @@ SHOWN_LINES = 300
 StaleAmong = Callable[[Snapshot, Collection[str]], set[str]]
 
 
-def fit_to_publish(snapshot: Snapshot, rules: Mapping[str, Part], stale_among: StaleAmong) -> dict[str, Part]:
+def fit_to_publish(
+    snapshot: Snapshot, rules: Mapping[str, Part], stale_among: StaleAmong, *, may_clash: bool = True
+) -> dict[str, Part]:
     """The rules that may be instructions. A reviewer who overruled a guard allowed quoted data, and no more."""
     stale = stale_among(snapshot, rules)
+    if may_clash:  # One person's own fact does not take the team's out of a shared file.
+        stale |= {ref for ref, rivals in disputes(snapshot).items() if not all(map(is_personal, rivals))}
     return {
         ref: rule
         for ref, rule in rules.items()
@@ -46,31 +57,39 @@ def update(
         block: {one for one in publication.written(block) if one[:WORDS_DIGITS] in concerned}
         for block in publication.named
     }
-    ours = None if wholly else set[str]().union(*written.values())
-    leaving = {block: _leaving(block, concerned, wanted_in[block], ours) for block in publication.blocks}
+    ours = set[str]().union(*written.values())
+    for block in publication.blocks:
+        _keep_typed(block, wanted_in[block], ours)
+    leaving = {one: _leaving(one, concerned, wanted_in[one], None if wholly else ours) for one in publication.blocks}
     if wholly:  # A merge can leave a rule in both files.
         upper = {words_mark(rule.words) for block in publication.named for rule in _staying(block, leaving)}
         leaving[linked] |= {rule for rule in linked.rules if words_mark(rule.words) in upper & concerned}
     staying = {block: {words_mark(rule.words) for rule in _staying(block, leaving)} for block in publication.blocks}
     first_linked = min(map(rank, {rule.heading for rule in _staying(linked, leaving)}), default=None)
-    for_linked: dict[str, Part] = {}
+    missing: dict[Block, set[str]] = {}
     for block in publication.named:
         deleted = set() if wholly else {one[:WORDS_DIGITS] for one in written[block]}
         deleted -= {words_mark(rule.words) for rule in leaving[block] | leaving[linked]}
-        replaced, new = {rule.heading for rule in leaving[block]}, []
-        for words, rule in wanted_in[block].items():
-            if words in staying[block] or words in staying[linked] or words in deleted:
-                continue
-            is_upper = rule.heading in replaced or any(words in staying[other] for other in publication.named)
-            if is_upper or first_linked is None or rank(rule.heading) < first_linked:
-                new.append(rule)
-            else:
-                for_linked[words] = rule
+        missing[block] = wanted_in[block].keys() - staying[block] - staying[linked] - deleted
+    new = [rule for words, rule in wanted_in[linked].items() if any(words in one for one in missing.values())]
+    lines = _filed(draft, publication, new, leaving)
+    for_linked = {words: line for words, (rule, line) in lines.items() if rule.written and words in staying[linked]}
+    for block in publication.named:
+        upper, new = {rule.heading for rule in block.rules if rule in leaving[block] or is_topic(rule.heading)}, []
+        for words, (rule, line) in lines.items():
+            if words in missing[block] or (rule.written and words in staying[block]):
+                is_upper = line.heading in upper or any(words in staying[other] for other in publication.named)
+                if is_upper or first_linked is None or rank(line.heading) < first_linked:
+                    new.append(line)
+                else:
+                    for_linked[words] = line
         _change(draft, block, new, leaving[block])
     _change(draft, linked, for_linked.values(), leaving[linked])
     _keep_budget(draft, publication)
     for block in publication.named:
         block.set_link(bool(linked.rules))
+    for block in publication.blocks:
+        _name_files(draft, block)
     contents = {block: block.content() for block in publication.named}
     for block, content in {**contents, linked: linked.content() if linked.rules else linked.without()}.items():
         _stage(draft, block, content)
@@ -91,7 +110,44 @@ def wanted_for(publication: Publication, block: Block, wanted: Mapping[str, Part
 
 
 def _place_text(rule: Part) -> str:
-    return rule.label if rule.heading in WORKING_RULES else f"{rule.heading}. {rule.label}"
+    return rule.label if rule.heading in (*WORKING_RULES, layout.BY_TASK) else f"{rule.heading}. {rule.label}"
+
+
+def _keep_typed(block: Block, wanted: Mapping[str, Part], ours: set[str]) -> None:
+    """Leave a line that a person typed or labelled under a topic where it is, now that it is a wanted rule."""
+    our_words = {one[:WORDS_DIGITS] for one in ours}
+    for at, line in enumerate(block.parts):
+        rule = wanted.get(words_mark(line.words)) if line.kind == "rule" and is_topic(line.heading) else None
+        if rule and mark(line) not in ours and (line.label or words_mark(line.words) not in our_words):
+            block.parts[at] = layout.standing_for(line, mark(rule))
+
+
+def _filed(
+    draft: Draft, publication: Publication, new: Sequence[Part], leaving: Mapping[Block, set[Part]]
+) -> dict[str, tuple[Part, Part]]:
+    """By their words, the new rules and the lines that join them in a topic, each with the line that it becomes."""
+    if not new:
+        return {}
+    lines = [rule for block in publication.blocks for rule in block.rules]
+    ours, gone = set[str]().union(*map(publication.written, publication.named)), set[Part]().union(*leaving.values())
+    labelled = (one for one in lines if one.label.startswith("When") and one.heading not in WORKING_RULES)
+    loose = {mark(one): one for one in labelled if not is_topic(one.heading) and mark(one) in ours and one not in gone}
+    found = filed(draft, new, lines, list(loose.values()))
+    moving = {mark(rule) for rule in found if rule.written}
+    for block in publication.blocks if moving else ():
+        leaving[block].update(rule for rule in block.rules if mark(rule) in moving)
+    return {words_mark(rule.words): (rule, line) for rule, line in found.items()}
+
+
+def _name_files(draft: Draft, block: Block) -> None:
+    changed = set(block.rules) if block.has_conflict else set(block.rules) ^ set(block.rules_as_read)
+    if topics := {rule.heading for rule in changed if is_topic(rule.heading)}:
+        with closing(snapshot_of(draft.workspace)) as before:
+            for topic in topics:
+                old, now = (
+                    [one for one in rules if one.heading == topic] for rules in (block.rules_as_read, block.rules)
+                )
+                block.name_files(topic, paths_of(before, old), paths_of(draft, now))
 
 
 def _leaving(block: Block, concerned: set[str], wanted: Mapping[str, Part], ours: set[str] | None) -> set[Part]:
@@ -125,7 +181,7 @@ def _keep_budget(draft: Draft, publication: Publication) -> None:
         return
     distinct = {words_mark(rule.words): rule for block in publication.blocks for rule in block.rules}
     frame = max(sum(len(part.written) for part in block.parts if part.kind == "other") for block in publication.named)
-    upper = _first_rules(sorted(distinct.values(), key=lambda rule: rank(rule.heading)), budget * FILL - frame)
+    upper = _first_rules(sorted(distinct.values(), key=layout.claim_on_budget), budget * FILL - frame)
     rising = [rule for rule in linked.rules if words_mark(rule.words) in upper]
     sinking = {words: rule for words, rule in distinct.items() if words not in upper}
     for rule in linked.rules:
@@ -138,7 +194,7 @@ def _keep_budget(draft: Draft, publication: Publication) -> None:
 
 
 def _first_rules(rules: Sequence[Part], room: float) -> set[str]:
-    """The marks of the words that fit. A section about paths is kept whole if that leaves the block well filled."""
+    """The marks of the words that fit. A later section is kept whole if that leaves the block well filled."""
     firsts = {rule.heading: at for at, rule in reversed(list(enumerate(rules)))}
     sizes = (
         len(rule.written) + (len(f"### {rule.heading}\n\n\n") if firsts[rule.heading] == at else 0)
@@ -163,10 +219,11 @@ def _stage(draft: Draft, block: Block, content: bytes | None) -> None:
     note = f"{counted(len(added), 'rule')} in, {len(removed):,} out" + (
         ", conflict resolved" if block.has_conflict else ""
     )
-    draft.report.show("publish", block.name, before=_shown(removed), after=_shown(added), note=note)
+    draft.report.show("publish", block.name, before=_shown(None, removed), after=_shown(draft, added), note=note)
 
 
-def _shown(rules: Sequence[Part]) -> str | None:
-    lines = [f"{rule.label}: {rule.words}" if rule.label else rule.words for rule in rules[:SHOWN_LINES]]
+def _shown(draft: Draft | None, rules: Sequence[Part]) -> str | None:
+    scopes = {rule.words: draft and scope_of(draft, handle_for(rule.words)) for rule in rules[:SHOWN_LINES]}
+    lines = [f"{words} ({scope})" if scope else words for words, scope in scopes.items()]
     more = [f"… and {len(rules) - SHOWN_LINES:,} more"] if len(rules) > SHOWN_LINES else []
     return "\n".join(lines + more) or None

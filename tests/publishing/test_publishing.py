@@ -32,13 +32,14 @@ def test_facts_are_grouped_by_when_they_apply(published):
     published.set("database", "PostgreSQL 16")
     sections = dict(part.split("\n\n", 1) for part in text_of(published).split("### ")[1:])
     assert list(sections) == [
-        "Always", "Before you run a command", "Before you finish", "About the project", "In general", "In `src/`",
+        "Always", "Before you run a command", "Before you finish", "About the project", "In general",
+        "Handling errors",
     ]  # fmt: skip
     assert "- **Before `gh pr create` without `--draft`:** Open drafts first.\n" in sections["Before you run a command"]
     assert sections["About the project"] == "- `database` (decision): PostgreSQL 16\n\n"
-    lead, *nested = sections["In `src/`"].splitlines()[:4]
-    assert lead == "- **When handling errors:**"
-    assert sorted(nested) == ["  - Log each error once.", "  - Never swallow one.", "  - Wrap errors with their cause."]
+    files, _, *rules = sections["Handling errors"].splitlines()[:5]
+    assert files == "Relevant files: `src/`."
+    assert sorted(rules) == ["- Log each error once.", "- Never swallow one.", "- Wrap errors with their cause."]
     assert text_of(published).startswith(INTRO)
     assert is_settled(published)
 
