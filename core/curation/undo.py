@@ -4,6 +4,7 @@ from compound_memory.core.candidates import user_files
 from compound_memory.core.candidates.candidate import Candidate, promotions, versions_of
 from compound_memory.core.candidates.decisions import move
 from compound_memory.core.candidates.known import known_claims
+from compound_memory.core.curation.rewording import erase_unshared, share_again
 from compound_memory.core.entries.entries import active_by_field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import check_bound
@@ -44,9 +45,11 @@ def plan_undo(draft: Draft, wanted: str) -> None:
     draft.intent.undoes = receipt.operation_id
     draft.intent.basis.append([receipt_id, sum(other.undoes == receipt.operation_id for other in receipts.values())])
     known_claims(draft)  # The words are read before any state is staged.
+    shared_again = share_again(draft, receipt)
     for change in {change.ref: change for change in receipt.changes}.values():
-        if not change.meta.get("topic"):  # A topic page follows its statements.
+        if not (change.meta.get("topic") or change.ref in shared_again):  # A topic page follows its statements.
             _restore(draft, change)
+    erase_unshared(draft)
     _restore_decisions(draft, receipt)
     _restore_personal_files(draft, receipt, {other.operation_id: other for other in receipts.values()})
     check_bound(draft)

@@ -160,6 +160,33 @@ def test_moving_previews_what_is_shared_and_keeps_the_scope(project):
     assert owners(project) == {MINE: False}
 
 
+@pytest.mark.parametrize("how", ["undo", "move"])
+def test_taking_a_share_back_leaves_no_words_in_the_project(project, how):
+    project.add(OURS)
+    project.apply("publish")
+    project.commit()
+    shared = project.apply("line", "move", project.add(MINE, "--personal", "--when", "quokka time"), "--to", "team")
+    request = (
+        ("undo", shared["operationId"]) if how == "undo" else ("line", "move", *shared["handles"], "--to=personal")
+    )
+    for _ in range(2):
+        back = project.apply(*request)
+        assert owners(project) == {MINE: True, OURS: False} and traces(project) == [] and project.findings() == []
+        assert "quokka" not in project.run("diff", "HEAD")[1] + (project.root / "AGENTS.md").read_text()
+        request = ("undo", project.apply("undo", back["operationId"])["operationId"])
+        (fact,) = (item for item in project.json("line", "list")["items"] if item["value"] == MINE)
+        assert (fact["personal"], fact["when"], project.findings()) == (False, "quokka time", [])
+
+
+def test_a_share_that_git_has_is_named_by_its_undo_and_by_a_purge(project):
+    own = project.add(MINE, "--personal")
+    shared = project.apply("line", "move", own, "--to", "team")
+    project.commit()
+    assert "Git already has these words" in str(project.json("undo", shared["operationId"])["notes"])
+    project.apply("undo", shared["operationId"])
+    assert project.json("purge", own)["stillHeldBy"] == shared["handles"]
+
+
 def test_a_private_files_lines_are_personal_unless_shared_on_purpose(project):
     project.write("CLAUDE.local.md", f"- {MINE}\n")
     project.apply("line", "add", "--from", "CLAUDE.local.md")
