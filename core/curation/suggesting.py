@@ -49,6 +49,11 @@ holds {total:,} facts; make at most {room} of these always on, and fewer if fewe
 what it has already: that stays, and you add to it. "saidAgain" counts how often people had to repeat a fact that \
 memory held, which calls for better timing or a check.
 
+A session is told every fact whose paths hold a file that it opens. So a path costs little where few sessions go, \
+such as one service of many: give a fact about such a part its folder. It costs much on the central code that most \
+sessions open: name that only for a rule that most changes there could break, and leave the rest to "when". A fact \
+that has paths needs more only if it is a convention that plainly holds beyond them.
+
 Answer with one JSON object and nothing else, {{"facts": [...]}}. Leave out the facts for which you have nothing, and \
 empty keys where the format allows. Each has:
 - "fact": its number
