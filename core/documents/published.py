@@ -8,7 +8,7 @@ import re
 BEGIN = "<!-- compound-memory:begin -->"
 END = "<!-- compound-memory:end -->"
 LINKED_FILE = "AGENTS.reference.md"  # holds what is over the budget, in a block of its own; no agent loads it unasked
-FILES = "Relevant files:"  # opens the line in which a topic names its paths
+FILES = "See"  # opens the line in which a topic names its paths
 
 # A marker in a code fence is an example.
 _FENCED = r"(?ms)^[ \t]*+(```|~~~).*?^[ \t]*+\1"

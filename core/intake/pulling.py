@@ -9,6 +9,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from compound_memory.core.candidates.disputes import disputes
+from compound_memory.core.candidates.known import known_claim
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import NewFact, add_facts, check_bound, handle_here, retire_fact
 from compound_memory.core.facts.facts import PULLED
@@ -63,6 +65,14 @@ def plan_line_pull(draft: Draft, folder: Path, allow_older: bool = False) -> Non
         draft.report.note(f"{following.own:,} of them were here already, and keep their own scopes and state.")
     if following.kept:
         draft.report.note(f"{following.kept:,} of them were retired or reworded here, and stay so.")
+    _note_contradictions(draft, [taken.handle for taken in following.changed.values() if taken])
+
+
+def _note_contradictions(draft: Draft, pulled: list[str]) -> None:
+    rivals = disputes(draft) if pulled else {}
+    for pair in sorted({tuple(sorted((handle, rival))) for handle in pulled for rival in rivals.get(handle, ())}):
+        words = " and ".join(f'"{claim.value}"' for ref in pair if (claim := known_claim(draft, ref)))
+        draft.report.note(f"{words} seem to contradict each other. `check` will ask which to keep.")
 
 
 class _Following:

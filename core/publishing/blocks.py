@@ -97,7 +97,7 @@ class Block:
             return
         for at in reversed([self.parts.index(line) for line in lines]):
             del self.parts[at - (1 if self.parts[at - 1].kind == "blank" else 0) : at + 1]
-        at = next((at + 1 for at, part in enumerate(self.parts) if part.heading == heading), 0)
+        at = max((at + 1 for at, part in enumerate(self.parts) if part.heading == heading and part.words), default=0)
         if paths and at:
             line = Part("files", f"{FILES} {', '.join(map(code, paths))}.\n", heading)
             self.parts[at:at] = [Part("blank", "\n", heading), line]

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
+from statistics import mode
 
 from compound_memory.core.documents.published import Part, escaped
 from compound_memory.core.facts.facts import handle_for
@@ -34,10 +35,18 @@ def filed(snapshot: Snapshot, new: Sequence[Part], lines: Sequence[Part], loose:
 
 def paths_of(snapshot: Snapshot, rules: Iterable[Part]) -> list[str]:
     """The paths that these lines leave unsaid, less those that another of them covers."""
-    scopes = ((one.words, scope_of(snapshot, handle_for(one.words))) for one in rules if not one.label)
-    globs = {glob for words, scope in scopes for glob in scope.paths if glob.removesuffix("**") not in words}
+    scopes = ((one, scope_of(snapshot, handle_for(one.words))) for one in rules if not one.label)
+    said = {(glob, _is_said(glob, rule)) for rule, scope in scopes for glob in scope.paths}
+    globs = {glob for glob, _ in said}
     widest = (glob for glob in globs if not any(matches(one, glob) and not matches(glob, one) for one in globs))
-    return sorted(re.sub(r"(?<=/)\*\*$", "", glob) for glob in widest)
+    return sorted(re.sub(r"(?<=/)\*\*$", "", glob) for glob in widest if (glob, False) in said)
+
+
+def _is_said(glob: str, rule: Part) -> bool:
+    """Whether the line or its heading names the path, or the kind of file, as "Go" does `**/*.go`."""
+    kind = re.match(r"\*[*/._]*([a-z]+)", glob)
+    name = rf"(?i)\b{kind[1]}s?\b" if kind else rf"(?<![\w/.]){re.escape(glob.removesuffix('**'))}(?!\w)"
+    return bool(re.search(name, f"{rule.heading} {rule.words}"))
 
 
 def cue_under(snapshot: Snapshot, heading: str, lines: Iterable[Part]) -> str | None:
@@ -66,7 +75,8 @@ def _topics(
         # To move a line is a change that other branches may run into, so that waits for a third.
         if any(not rule.written for rule in rules) and len(rules) > 1 + any(rule.written for rule in rules):
             said = Counter(cues[rule] for rule in rules)
-            titles.setdefault(term, _title(list(said), [terms[cues[rule]].get(term, "") for rule in rules]))
+            name = max(said) if len(said) == 1 else mode(terms[cues[rule]][term] for rule in rules)
+            titles.setdefault(term, escaped(name[0].upper() + name[1:]))
             rules.sort(key=lambda rule: (bool(scopes[rule].paths), -said[cues[rule]], cues[rule]))
         else:
             rules = [rule for rule in rules if not rule.written]
@@ -80,21 +90,22 @@ def _topics(
             if title := next(filter(is_topic, reversed(named)), by_paths.get(paths)):
                 topics[title].append(rule)
     narrow = {rule for rule, scope in scopes.items() if not all(path.startswith("*") for path in scope.paths)}
+    pairs = [title for title, rules in topics.items() if len(rules) == 2 and narrow.isdisjoint(rules)]
+    _join_pairs(topics, [title for title in pairs if title not in headings])
     breadth = {title: sum(-1 if rule in narrow else 1 for rule in rules) for title, rules in topics.items()}
     return {title: topics[title] for title in sorted(topics, key=lambda title: (-breadth[title], title))}
 
 
-def _title(cues: Sequence[str], shared_words: Sequence[str]) -> str:
-    """One cue, or two with what they have in common said once, or else the word that they all share."""
-    one, other, *more = (cue.split() for cue in (*sorted(cues), *cues[:1]))
-    start, end = (max(n for n in range(len(one) + 1) if one[::way][:n] == other[::way][:n]) for way in (1, -1))
-    if len(more) > 1:
-        title = Counter(shared_words).most_common(1)[0][0]
-    elif start == len(one):
-        title = " ".join(one)
-    else:
-        title = " ".join([*(one if start else one[: len(one) - end] or one), "or", *other[start:]])
-    return escaped(title[0].upper() + title[1:])
+def _join_pairs(topics: dict[str, list[Part]], pairs: Sequence[str]) -> None:
+    """Make one section of a topic of two rules and those of its like that its rules speak of."""
+    spoken = {title: " ".join(rule.words for rule in topics[title]) for title in pairs}
+    terms = _terms({*pairs, *spoken.values()})
+    named = {one: [two for two in pairs if two != one and terms[two].keys() & terms[spoken[one]]] for one in pairs}
+    for title in sorted(pairs, key=lambda title: -len(named[title])):
+        if title in topics and (others := [other for other in named[title] if other in topics]):
+            *first, last = (one.lower() if one.istitle() else one for one in sorted([title, *others]))
+            name = f"{', '.join(first)} and {last}"
+            topics[name[0].upper() + name[1:]] = [rule for one in sorted([title, *others]) for rule in topics.pop(one)]
 
 
 def _terms(texts: Collection[str]) -> dict[str, dict[str, str]]:

@@ -37,8 +37,8 @@ def test_facts_are_grouped_by_when_they_apply(published):
     ]  # fmt: skip
     assert "- **Before `gh pr create` without `--draft`:** Open drafts first.\n" in sections["Before you run a command"]
     assert sections["About the project"] == "- `database` (decision): PostgreSQL 16\n\n"
-    files, _, *rules = sections["Handling errors"].splitlines()[:5]
-    assert files == "Relevant files: `src/`."
+    *rules, _, files = sections["Handling errors"].splitlines()[:5]
+    assert files == "See `src/`."
     assert sorted(rules) == ["- Log each error once.", "- Never swallow one.", "- Wrap errors with their cause."]
     assert text_of(published).startswith(INTRO)
     assert is_settled(published)

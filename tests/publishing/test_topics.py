@@ -11,7 +11,7 @@ FACTS = {
     "Tags are signed.": ("--when", "releasing"),
     "Never push straight to the trunk.": ("--before", "git push"),
 }
-TESTS = "Running tests or writing a test"
+TESTS = "Tests"
 
 
 @pytest.fixture
@@ -36,13 +36,13 @@ def scopes(project):
 
 def test_cues_that_share_a_word_make_a_topic_that_names_its_files(topical):
     assert list(sections(topical)) == ["Before you run a command", TESTS, "Depending on the task"]
-    assert sections(topical)[TESTS].startswith("\nRelevant files: `spec/`.\n\n- Pass the race flag.\n- Start")
+    assert sections(topical)[TESTS] == "\n- " + "\n- ".join(list(FACTS)[:3]) + "\n\nSee `spec/`.\n\n"
     edit(topical, "`spec/`.", "`spec/`, `tox.ini`.")
     handle = topical.add("Browsers run headless.", "--when", "testing the shop", "--path", "e2e/**")
     assert "- Browsers run headless.\n" in sections(topical)[TESTS]
-    assert "Relevant files: `spec/`, `tox.ini`, `e2e/`.\n" in sections(topical)[TESTS]
+    assert "See `spec/`, `tox.ini`, `e2e/`.\n" in sections(topical)[TESTS]
     topical.apply("purge", handle)
-    assert "Relevant files: `spec/`, `tox.ini`.\n" in sections(topical)[TESTS]
+    assert "See `spec/`, `tox.ini`.\n" in sections(topical)[TESTS]
     topical.apply("line", "scope", listed(topical)["Pass the race flag."]["handle"], "--always")
     assert "race" in sections(topical)["Always"]
     assert is_settled(topical)
@@ -118,3 +118,20 @@ def test_a_folder_is_known_without_its_slash_and_the_preview_shows_the_scope(pub
     published.add("Modules stay small.", "--path", "src")
     assert "- Modules stay small." in sections(published)["In `src/`"]
     assert is_settled(published)
+
+
+def test_small_topics_that_speak_of_each_other_share_a_section_and_later_ones_form_too(project):
+    for text, cue in (
+        ("Sign each one.", "committing"),
+        ("Keep subjects short.", "committing"),
+        ("Read every commit.", "reviewing"),
+        ("Be kind.", "reviewing"),
+    ):
+        project.add(text, "--when", cue)
+    project.apply("publish")
+    for text in ("Tags are signed.", "Notes come first.", "Announce it last."):
+        project.add(text, "--when", "releasing")
+    assert {heading: body.count("- ") for heading, body in sections(project).items()} == {
+        "Committing and reviewing": 4, "Releasing": 3,
+    }  # fmt: skip
+    assert is_settled(project)
