@@ -15,8 +15,8 @@ _SOURCE = "a file, a link, or note:anything"
 _REASON = Field("Reason", note="kept in the receipt")
 
 
-async def add(app: StoreApp, kind: str, *, title: str | None = None) -> None:
-    title = title or f"Add {'an' if kind == 'entry' else 'a'} {kind}"
+async def add(app: StoreApp, kind: str) -> None:
+    title = f"Add {'an' if kind == 'entry' else 'a'} {kind}"
     if kind == "fact":
         fact = Field("Fact", note="one sentence that every agent here should know", lines=4)
         await _fill(

@@ -30,9 +30,6 @@ NOT_ON_PATH = (
 )
 _CLAUDE = PROVIDERS["claude"]
 
-skill_text = SKILL.text
-is_our_skill = SKILL.is_unedited
-
 
 def named_providers(names: Sequence[str]) -> list[Provider]:
     if unknown := [name for name in names if name not in PROVIDERS]:

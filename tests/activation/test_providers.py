@@ -11,7 +11,7 @@ from stand_ins import StandIn
 from support import FAKE_TOKEN, Project
 
 from compound_memory.app.cli.parsing import load_commands
-from compound_memory.core.agents import settings_files, wiring
+from compound_memory.core.agents import settings_files
 from compound_memory.core.agents.providers import PROVIDERS
 
 ALL = [word for name in PROVIDERS for word in ("--provider", name)]
@@ -233,8 +233,8 @@ def test_an_older_skill_is_updated_and_an_edited_one_is_kept(project, monkeypatc
     file = project.root / SHARED_SKILL
     file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     project.apply("use", "--provider", "codex")
-    assert file.read_text() == wiring.skill_text()
-    file.write_text(wiring.skill_text().replace("## Write", "## Write in French"))
+    assert file.read_text() == settings_files.SKILL.text()
+    file.write_text(settings_files.SKILL.text().replace("## Write", "## Write in French"))
     project.apply("use", "--remove")
     assert "French" in file.read_text()
 
@@ -260,7 +260,7 @@ def test_an_edit_after_the_preview_voids_it(project):
 
 
 def test_the_skill_teaches_each_workflow_with_real_commands_that_confirm_nothing():
-    text = wiring.skill_text()
+    text = settings_files.SKILL.text()
     front = yaml.safe_load(text.split("---")[1])
     assert front["name"] == "compound-memory" and len(front["description"]) <= 1024
     workflows = {"Ingest", "Retrieve", "Write", "Manage", "Review", "Update", "Maintain"}
