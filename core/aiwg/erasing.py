@@ -9,12 +9,12 @@ from compound_memory.core.aiwg.line_files import JOURNALS, Pair, clean, find_pai
 from compound_memory.core.aiwg.log_view import is_our_log
 from compound_memory.core.aiwg.outputs import REGISTRATIONS, ref_of
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import load_fact, load_facts
+from compound_memory.core.facts.facts import load_fact, team_facts
 from compound_memory.core.outputs.registrations import load_outputs
 from compound_memory.core.store.digests import digest_file, short
 from compound_memory.core.store.draft import Draft, Write
 from compound_memory.core.store.models import json_bytes
-from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, LOG_VIEW, RAW, WIKI, inside, is_personal
+from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, LOG_VIEW, RAW, WIKI, inside
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
 
@@ -23,8 +23,7 @@ _UNCLEANABLE = (CATALOG, ".aiwg/.index", LOG_VIEW, f"{WIKI}/log.md")
 
 def erase_leftovers(draft: Draft, before: Snapshot) -> None:
     """Erase the purged words from AIWG's own files. `before` is the store as it was, with no fate staged."""
-    shared = (fact for fact in load_facts(before) if not is_personal(fact.handle))
-    erased = {fact.handle: clean(fact.value) for fact in shared if load_fact(draft, fact.handle) is None}
+    erased = {fact.handle: clean(fact.value) for fact in team_facts(before) if load_fact(draft, fact.handle) is None}
     kept = [locator for locator in _UNCLEANABLE if os.path.lexists(draft.root / locator)] + draft.walk(JOURNALS)
     with suppress(CompoundMemoryError):  # A log that cannot be read is not ours.
         kept = [locator for locator in kept if locator != LOG_VIEW or not is_our_log(before)]

@@ -10,13 +10,13 @@ from rapidfuzz import fuzz
 from compound_memory.core.aiwg.line_edits import FactEdit
 from compound_memory.core.aiwg.line_files import SidecarEntry, collapse, is_handle
 from compound_memory.core.facts.anchors import Code
-from compound_memory.core.facts.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, load_facts
+from compound_memory.core.facts.facts import MAX_CHARACTERS, CodeAnchor, Fact, FactRecord, load_fact, team_facts
 from compound_memory.core.facts.scopes import carry_scope
 from compound_memory.core.guards.content import instruction_like
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import Model, State
-from compound_memory.core.store.paths import FACTS, SETTINGS, is_personal
+from compound_memory.core.store.paths import FACTS, SETTINGS
 from compound_memory.core.store.receipt_keys import Meta
 from compound_memory.core.store.results import DispositionFields
 from compound_memory.core.text.decoding import JsonObject
@@ -35,8 +35,7 @@ def adopt_facts(
     """Stage the edits. `reworded` gives a deleted fact's new handle, if the caller has paired the lines itself."""
     if not edits:
         return
-    shared = (fact for fact in load_facts(draft) if not is_personal(fact.handle))
-    earlier = {collapse(fact.value): fact for fact in shared if fact.state == "active"}
+    earlier = {collapse(fact.value): fact for fact in team_facts(draft) if fact.state == "active"}
     objections = {edit.handle: reason for edit in edits if edit.state == "active" and (reason := _objection(edit))}
     served = [edit for edit in edits if edit.state == "active" and edit.handle not in objections]
     new = [edit.value for edit in served if edit.handle not in draft.ledger.standings]
@@ -172,7 +171,7 @@ def _note_bounds(draft: Draft, pruned: int) -> None:
         draft.report.note(
             f"AIWG pruned {counted(pruned, 'active fact')} to stay within its maxLines. Raise that setting."
         )
-    active = sum(standing.state == "active" for standing in draft.ledger.of_kind("fact"))
+    active = len(draft.ledger.active("fact"))
     if active > (bound := draft.settings.line.max_active):
         draft.report.note(
             f"All {active:,} active facts are kept, but the bound is {bound:,}. "

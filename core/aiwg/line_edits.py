@@ -13,9 +13,8 @@ from compound_memory.core.aiwg.line_files import (
     signature,
 )
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import Fact, handle_for, load_facts
+from compound_memory.core.facts.facts import Fact, handle_for, team_facts
 from compound_memory.core.store.models import State
-from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import Snapshot
 
 # AIWG keeps a line in the text in both.
@@ -82,7 +81,7 @@ class _Comparison:
     def __init__(self, snapshot: Snapshot, memory: LineMemory) -> None:
         self.standings = snapshot.ledger.standings
         self.memory = memory
-        self.facts = {fact.handle: fact for fact in load_facts(snapshot) if not is_personal(fact.handle)}
+        self.facts = {fact.handle: fact for fact in team_facts(snapshot)}
         self.values = {handle: clean(fact.value) for handle, fact in self.facts.items()}
         active_last = sorted(self.facts.values(), key=lambda fact: fact.state == "active")
         self.by_value = {self.values[fact.handle]: fact for fact in active_last}

@@ -135,7 +135,7 @@ def _vouch_for_file(draft: Draft, locator: str) -> None:
 
 def _approval_of(draft: Draft, locator: str) -> Change | None:
     """What made this file an active fact, unless a purge has reached that fact."""
-    active = (one for one in draft.ledger.of_kind("fact") if one.state == "active" and not escaped_purge(draft, one))
+    active = (one for one in draft.ledger.active("fact") if not escaped_purge(draft, one))
     changes = (event.change for standing in active for event in standing.history)
     return next((one for one in changes if one.path == locator and not quotes_purged(draft, one)), None)
 

@@ -13,7 +13,7 @@ from compound_memory.core.entries.changes import plan_upsert
 from compound_memory.core.entries.entries import load_entry, resolve_entry
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import NewFact, add_facts, check_bound, retire_fact
-from compound_memory.core.facts.facts import Fact, FactRecord, handle_for, load_fact, resolve_handle
+from compound_memory.core.facts.facts import Fact, FactRecord, handle_for, load_fact, named_active_facts, resolve_handle
 from compound_memory.core.facts.scopes import checked_change, scope_of, stage_scope, unmatched_globs
 from compound_memory.core.guards.personal_data import mask
 from compound_memory.core.purge.erasing import erase_claim
@@ -45,10 +45,8 @@ def plan_line_move(draft: Draft, wanted: Sequence[str], personal: bool) -> None:
     """Make the team's facts the user's own, or the user's the team's. Each keeps its scope."""
     draft.intent.operation = "line-move"
     handles = []
-    for handle in dict.fromkeys(resolve_handle(draft, name) for name in wanted):
-        old = load_fact(draft, handle)
-        if old is None or old.state != "active":
-            raise CompoundMemoryError("NOT_ACTIVE", f"{handle} is not an active fact. Add it again with `line add`.")
+    for old in named_active_facts(draft, wanted):
+        handle = old.handle
         if is_personal(handle) == personal:
             draft.report.note(f"{handle} is already {'yours' if personal else 'shared'}.")
             continue
@@ -143,11 +141,9 @@ def plan_line_scope(
     draft.intent.operation = "line-scope"
     if not (change or clear or drop_unmatched):
         raise CompoundMemoryError("USAGE", "Say what to change, such as --path, --when, --before or --clear.")
-    handles = list(dict.fromkeys(resolve_handle(draft, name) for name in wanted))
-    for handle in handles:
-        fact = load_fact(draft, handle)
-        if fact is None or fact.state != "active":
-            raise CompoundMemoryError("NOT_ACTIVE", f"{handle} is not an active fact. Add it again with `line add`.")
+    facts = list(named_active_facts(draft, wanted))
+    for fact in facts:
+        handle = fact.handle
         before = Scope() if clear else scope_of(draft, handle)
         scope = before.changed(checked_change(draft.root, change))
         if drop_unmatched:
@@ -157,4 +153,4 @@ def plan_line_scope(
             draft.report.note(f"{handle} already has that scope.")
         elif scope.always and "always" not in change and any(change.values()):
             draft.report.note(f"{handle} is still always on. --no-always ends that.")
-    draft.report.result["handles"] = handles
+    draft.report.result["handles"] = [fact.handle for fact in facts]

@@ -133,7 +133,7 @@ def check_bound(draft: Draft) -> None:
     bound = draft.settings.line.max_active
     if growth <= 0 or draft.ledger.at_most("fact") <= bound:
         return
-    active = [standing.ref for standing in draft.ledger.of_kind("fact") if standing.state == "active"]
+    active = [standing.ref for standing in draft.ledger.active("fact")]
     if len(active) <= bound:
         return
     served = {locator.rpartition(":")[2]: last for locator, (_, last) in ServedLog(draft.paths).served.items()}

@@ -1,14 +1,16 @@
 """Line facts as they are stored and read."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
+from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import Standing, resolve
 from compound_memory.core.store.models import Model, Quote, State
-from compound_memory.core.store.paths import PERSONAL_HANDLE
+from compound_memory.core.store.paths import PERSONAL_HANDLE, is_personal
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import JsonObject
 
@@ -116,6 +118,18 @@ def is_pulled(snapshot: Snapshot, handle: str) -> bool:
 def load_facts(snapshot: Snapshot) -> list[Fact]:
     """Every fact that a receipt vouches for and that can be read, in any state, oldest first."""
     return [fact for standing in snapshot.ledger.of_kind("fact") if (fact := load_fact(snapshot, standing.ref))]
+
+
+def team_facts(snapshot: Snapshot) -> list[Fact]:
+    return [fact for fact in load_facts(snapshot) if not is_personal(fact.handle)]
+
+
+def named_active_facts(snapshot: Snapshot, wanted: Iterable[str]) -> Iterator[Fact]:
+    """Each fact that the user named, once. One that is not active is refused."""
+    for handle in dict.fromkeys(resolve_handle(snapshot, name) for name in wanted):
+        if (fact := load_fact(snapshot, handle)) is None or fact.state != "active":
+            raise CompoundMemoryError("NOT_ACTIVE", f"{handle} is not an active fact. Add it again with `line add`.")
+        yield fact
 
 
 def resolve_handle(snapshot: Snapshot, wanted: str) -> str:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from compound_memory.core.checks.scan import scan
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import load_facts
+from compound_memory.core.facts.facts import team_facts
 from compound_memory.core.facts.scopes import scopes
 from compound_memory.core.guards.secrets import holds_secret
 from compound_memory.core.store.digests import digest, short
@@ -86,12 +86,10 @@ def _described(there: Snapshot, folder: Path) -> OtherProject:
     key, ledger, scoped = short(digest(there.settings.workspace_id)), there.ledger, scopes(there)
     facts = {
         fact.handle: (fact.value, scoped.get(fact.handle, Scope()))
-        for fact in load_facts(there)
-        if fact.state == "active" and not is_personal(fact.handle)
+        for fact in team_facts(there)
+        if fact.state == "active"
     }
-    if any(
-        one.state == "active" and one.ref not in facts and not is_personal(one.ref) for one in ledger.of_kind("fact")
-    ):
+    if any(one.ref not in facts and not is_personal(one.ref) for one in ledger.active("fact")):
         # It would pass for a retirement.
         advice = "Run `compound-memory check` there, and restore or retire it."
         raise CompoundMemoryError("SOURCE_HAS_ERRORS", f"The record of one of its facts is missing. {advice}")

@@ -65,9 +65,8 @@ def plan_maintain(draft: Draft, limit: int) -> None:
             {"id": "candidate-review", "mode": "review-required", "command": "compound-memory console", "diff": waiting}
         )
         actions[-1] |= {"count": len(candidates), "candidateIds": candidates[:limit]}
-    facts = sum(standing.state == "active" for standing in draft.ledger.of_kind("fact"))
     snapshot = {
-        "lineMemory": {"facts": facts, "integrity": views.integrity},
+        "lineMemory": {"facts": len(draft.ledger.active("fact")), "integrity": views.integrity},
         "wiki": {"initialized": draft.paths.wiki.is_dir(), "indexPresent": index.present, "stale": index.stale},
         "pendingOutputOperations": outputs,
         "pendingCandidates": candidates[:limit],

@@ -17,7 +17,6 @@ from compound_memory.core.maintenance.results import Status
 from compound_memory.core.outputs.lineage import pending_outputs
 from compound_memory.core.semantic.download import is_on, problem
 from compound_memory.core.store.layout import git_warnings
-from compound_memory.core.store.models import Kind
 from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, SETTINGS, WIKI, WIKI_INDEX
 from compound_memory.core.store.sharing import sparse_warning
 from compound_memory.core.store.snapshot import Snapshot
@@ -71,7 +70,7 @@ def status(snapshot: Snapshot, limit: int) -> Status:
         "lineMemory": {
             "path": LINE_VIEW,
             "metadataPath": LINE_SIDECAR,
-            "facts": _active(snapshot, "fact"),
+            "facts": len(snapshot.ledger.active("fact")),
             "maxFacts": snapshot.settings.line.max_active,
             "initialized": snapshot.is_set_up,
             "integrity": views.integrity,
@@ -87,8 +86,8 @@ def status(snapshot: Snapshot, limit: int) -> Status:
             "inPlace": sum(standing.state == "active" for standing in standings_in_place(snapshot)),
             "scan": {"filesVisited": min(index.pages, SCAN_LIMIT), "bounded": index.pages > SCAN_LIMIT},
         },
-        "canonical": {"entries": _active(snapshot, "entry")},
-        "outputs": {"registered": _active(snapshot, "output"), "pending": waiting_outputs},
+        "canonical": {"entries": len(snapshot.ledger.active("entry"))},
+        "outputs": {"registered": len(snapshot.ledger.active("output")), "pending": waiting_outputs},
         "sessions": sessions,
         "review": {
             "pending": counts["pending"],
@@ -120,7 +119,3 @@ def _failed_jobs(snapshot: Snapshot) -> list[str]:
         f"{job} failed at {failure.at}, and is tried again once more is imported. {failure.message}"
         for job, failure in load_call_log(snapshot.paths, snapshot.workspace.clock()).failed_jobs.items()
     ]
-
-
-def _active(snapshot: Snapshot, kind: Kind) -> int:
-    return sum(standing.state == "active" for standing in snapshot.ledger.of_kind(kind))

@@ -93,6 +93,9 @@ class Ledger:
     def of_kind(self, kind: Kind) -> Iterator[Standing]:
         return (standing for standing in list(self.standings.values()) if standing.kind == kind)
 
+    def active(self, kind: Kind) -> list[Standing]:
+        return [standing for standing in self.of_kind(kind) if standing.state == "active"]
+
     def state_of(self, ref: str) -> State | None:
         standing = self.standings.get(ref)
         return standing.state if standing else None
