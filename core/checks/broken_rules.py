@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from compound_memory.core.checks.finding import Finding
-from compound_memory.core.documents.published import block_spans
+from compound_memory.core.documents.published import block_emptied
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.facts.scopes import scopes
@@ -15,7 +15,7 @@ from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.revisions import read_blobs
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode, is_binary
-from compound_memory.core.text.globs import matches
+from compound_memory.core.text.globs import is_within
 from compound_memory.core.text.patterns import added_lines, may_hold
 
 LARGEST_FILE = 16 << 20
@@ -37,11 +37,7 @@ def broken_rules(snapshot: Snapshot, changes: Sequence[tuple[str, str]], base: s
     come: list[tuple[str, str, str, int]] = []
     gone: Counter[tuple[str, str]] = Counter()
     for old_name, name in changes:
-        covering = [
-            (fact, scope)
-            for fact, scope in rules
-            if not scope.paths or any(matches(glob, name or old_name) for glob in scope.paths)
-        ]
+        covering = [(fact, scope) for fact, scope in rules if is_within(scope.paths, name or old_name)]
         if not covering:
             continue
         was, text = _own_text(earlier.get(old_name, b"")), _own_text(_read(snapshot.root / name))
@@ -95,7 +91,4 @@ def _read(file: Path) -> bytes:
 
 def _own_text(content: bytes) -> str:
     """A file's text, with the lines of a published block left empty."""
-    text = "" if is_binary(content) else decode(content)
-    for start, end in reversed(block_spans(text)):
-        text = text[:start] + "\n" * text.count("\n", start, end) + text[end:]
-    return text
+    return "" if is_binary(content) else block_emptied(decode(content))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.snapshot import Snapshot
-from compound_memory.core.text.globs import matches
+from compound_memory.core.text.globs import is_within
 from compound_memory.core.text.patterns import added_text, command_holds, program_of
 from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.visible import counted
@@ -69,7 +69,7 @@ def _additions(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
     for call in calls:
         added = []
         for path, old, new in call.edits:
-            if (line := added_text(pattern, old or written.get(path, ""), new)) and _covers(scope, path):
+            if (line := added_text(pattern, old or written.get(path, ""), new)) and is_within(scope.paths, path):
                 added.append(f"{path}: {line}")
             if old is None:
                 written[path] = new
@@ -79,7 +79,7 @@ def _additions(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
 def _missed_runs(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:
     changed = ""
     for call in calls:
-        changed = next((path for path, _, _ in call.edits if _covers(scope, path)), changed)
+        changed = next((path for path, _, _ in call.edits if is_within(scope.paths, path)), changed)
         if not changed:
             continue
         if not (call.line or call.edits or scope.before):
@@ -108,10 +108,6 @@ def _may_run(pattern: str, call: Call) -> bool:
 def _needed(pattern: str) -> list[str]:
     words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
     return [piece for word in words for piece in word.split("*")]
-
-
-def _covers(scope: Scope, path: str) -> bool:
-    return not scope.paths or any(matches(glob, path) for glob in scope.paths)
 
 
 def _cut(text: str) -> str:

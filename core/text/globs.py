@@ -24,6 +24,11 @@ def matches(glob: str, path: str) -> bool:
     return any(_covers(parts, names) for parts in _compiled(glob))
 
 
+def is_within(globs: tuple[str, ...], path: str) -> bool:
+    """Whether a check with these paths holds for a file. With none, it holds for all."""
+    return not globs or any(matches(glob, path) for glob in globs)
+
+
 def fixed_folder(glob: str) -> str:
     """The names that every match starts with; empty if matches can be anywhere."""
     columns = zip(*_compiled(glob), strict=False)
