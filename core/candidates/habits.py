@@ -21,7 +21,6 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.llm.asking import Asker
 from compound_memory.core.llm.call_log import load_call_log
 from compound_memory.core.llm.failures import OF_THE_INPUT
-from compound_memory.core.llm.process import Stopped
 from compound_memory.core.llm.questions import Question
 from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.purged import purge_mark
@@ -58,8 +57,7 @@ def find_habits(asker: Asker, session_ids: Collection[str], fewest: int) -> dict
                 return None
             reading, question = _question(snapshot, asker, batch)
             mark, imported = purge_mark(snapshot), sessions.last_position(snapshot)
-        if asker.stop.is_set() or asker.calls_left == 0:
-            raise Stopped
+        asker.stop_if_spent()
         try:
             claims = asker.ask(question, reading.claims)
         except CompoundMemoryError as error:

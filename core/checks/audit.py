@@ -79,8 +79,7 @@ def _ask_lists(asker: Asker, progress: Progress) -> bool:
                     return False
                 if verdicts.audited(snapshot).issuperset(one.shown[: one.new]):
                     continue  # Another run got there first.
-            if asker.calls_left == 0 or asker.stop.is_set():
-                raise Stopped
+            asker.stop_if_spent()
             found = asker.ask(one.question, one.read)
             with writing_catalog(asker.workspace) as (snapshot, connection):
                 if purge_mark(snapshot) != mark:

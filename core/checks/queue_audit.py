@@ -13,7 +13,6 @@ from compound_memory.core.checks.audit import WAITING, ClaimList, claim_lists
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.llm.asking import Asker
 from compound_memory.core.llm.failures import OF_THE_INPUT
-from compound_memory.core.llm.process import Stopped
 from compound_memory.core.store.locking import writing_catalog
 from compound_memory.core.store.purged import purge_mark
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
@@ -39,8 +38,7 @@ def audit_queue(asker: Asker, fewest: int) -> bool:
             (lists, refs), mark, attempt = _lists(snapshot, asker, fewest), purge_mark(snapshot), _attempt(snapshot)
         if not lists:
             return False
-        if asker.stop.is_set() or asker.calls_left == 0:
-            raise Stopped
+        asker.stop_if_spent()
         try:
             found = asker.ask(lists[0].question, lists[0].read)
         except CompoundMemoryError as error:

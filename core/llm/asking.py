@@ -111,6 +111,11 @@ class Asker:
         except Stopped:
             raise CompoundMemoryError("STOPPED", "You stopped the model. Nothing changed.") from None
 
+    def stop_if_spent(self) -> None:
+        """End a run of many calls, if the person has stopped it or no call is left."""
+        if self.stop.is_set() or self.calls_left == 0:
+            raise Stopped
+
     def ask(self, question: Question, read: Callable[[list[JsonObject]], T], *, subject: str | None = None) -> T:
         """What `read` makes of the answer. A failure, `read`'s too, is noted for `status`, and nothing is retried."""
         with self.turn():
