@@ -27,8 +27,8 @@ def stale_among(snapshot: Snapshot, refs: Collection[str]) -> set[str]:
     """Those of these claims that have an open finding about their code, their paths, their source or their date."""
     if not refs:
         return set()
-    only = load_fact(snapshot, next(iter(refs))) if len(refs) == 1 else None
-    findings = [*stale_code(snapshot, only), *due_entries(snapshot)]
+    facts = [fact for ref in refs if (fact := load_fact(snapshot, ref))]
+    findings = [*stale_code(snapshot, facts), *due_entries(snapshot)]
     if unmatched_globs(snapshot, {glob for ref in refs for glob in scope_of(snapshot, ref).paths}):
         findings += unmatched_scopes(snapshot)
     stale = {finding.refs[0] for finding in findings if snapshot.ledger.state_of(finding.finding_id) != "active"}

@@ -1,7 +1,7 @@
 """Findings about facts whose code, or whose scope's files, are gone or have changed."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from compound_memory.core.checks.finding import Finding, confirm_again, retire
@@ -20,12 +20,11 @@ from compound_memory.core.text.globs import fixed_folder
 _NEVER = 1 << 62
 
 
-def stale_code(snapshot: Snapshot, only: Fact | None = None) -> Iterator[Finding]:
+def stale_code(snapshot: Snapshot, among: Sequence[Fact] | None = None) -> Iterator[Finding]:
     checkout = checkout_of(snapshot)
     code = checkout.code
-    facts = [
-        fact for fact in ([only] if only else load_facts(snapshot)) if fact.state == "active" and not fact.is_pulled
-    ]
+    among = load_facts(snapshot) if among is None else among
+    facts = [fact for fact in among if fact.state == "active" and not fact.is_pulled]
     unanchored = {
         fact.handle: (fact.value, int(datetime.fromisoformat(fact.standing.latest.receipt.completed_at).timestamp()))
         for fact in facts

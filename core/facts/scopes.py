@@ -14,6 +14,7 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.facts import is_pulled
 from compound_memory.core.facts.project_files import ProjectFiles
 from compound_memory.core.guards.screening import one_line, screen
+from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.ledger import Event
 from compound_memory.core.store.models import SCOPE_PREFIX, Model
@@ -141,6 +142,20 @@ def carry_scope(draft: Draft, old: str, new: str) -> None:
         stage_scope(draft, new, joined([own, scope]), note=f"from {old}")
     elif scope and scope != own:
         draft.report.note(f"{new} keeps its own scope ({own}), and not that of {old} ({scope}).")
+
+
+def note_ended_checks(draft: Draft) -> None:
+    """Name the checks that end with each fact that the draft retires."""
+    refs = (change.ref.removeprefix(SCOPE_PREFIX) for change in draft.changes if change.kind in ("fact", "scope"))
+    states = {ref: draft.ledger.state_of(ref) for ref in refs}
+    if not (retired := [ref for ref, state in states.items() if state != "active"]):
+        return
+    heirs = [ref for ref in (*states, *map(partial(_successor, draft), retired)) if ref and ref not in retired]
+    staying = {pattern for ref in heirs for pattern in scope_of(draft, ref).patterns()}
+    for handle in retired:
+        ended = [pattern for pattern in scope_of(draft, handle).patterns() if pattern not in staying]
+        if checks := joined(Scope.from_json({key: [text]}) for key, text in ended if key != "before"):
+            draft.report.note(f"The checks of {handle} end with it: {checks.through(redact)}.")
 
 
 def erase_scope(draft: Draft, handle: str) -> None:

@@ -149,7 +149,7 @@ def _add_origins(snapshot: Snapshot, answer: Why) -> None:
             "sources": list(map(redact, claim.sources)),
             "evidence": evidence,
         }
-        if (fact := load_fact(snapshot, ref)) and (finding := next(stale_code(snapshot, fact), None)):
+        if (fact := load_fact(snapshot, ref)) and (finding := next(stale_code(snapshot, [fact]), None)):
             answer["stale"] = finding.in_words or finding.detail
         if entry := load_entry(snapshot, ref):
             terms = entry.terms

@@ -1,6 +1,7 @@
 """Staging hand edits as changes to memory. Facts go the way of the edits made to AIWG's views."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from compound_memory.core.aiwg.line_adoption import adopt_facts, rewordings
 from compound_memory.core.aiwg.line_edits import FactEdit
@@ -8,13 +9,23 @@ from compound_memory.core.documents.published import Part
 from compound_memory.core.entries.changes import check_statement, retire_entry, set_entry
 from compound_memory.core.entries.entries import MAX_VALUE, Entry, Statement, load_entry
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import MAX_CHARACTERS, handle_for
+from compound_memory.core.facts.facts import MAX_CHARACTERS, handle_for, load_facts
 from compound_memory.core.facts.scopes import checked_change, scope_of, stage_scope
 from compound_memory.core.guards.screening import one_line, screen
+from compound_memory.core.publishing.branches import last_committed
 from compound_memory.core.publishing.edits import HandEdits, Line
-from compound_memory.core.publishing.layout import GENERAL, entry_name, is_topic, rule_for, scope_read, words_mark
+from compound_memory.core.publishing.layout import (
+    BY_TASK,
+    GENERAL,
+    entry_name,
+    is_topic,
+    rule_for,
+    scope_read,
+    words_mark,
+)
 from compound_memory.core.publishing.topics import cue_under
 from compound_memory.core.store.draft import Draft
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.text.scope import ScopeChange
 
 
@@ -22,9 +33,12 @@ def adopt_edits(draft: Draft, edits: HandEdits) -> set[str]:
     """Stage the edits. Returns the marks of the words that wait, because a line was refused and stays as it is."""
     deleted = {ref: line.rule for ref, line in edits.deleted.items()}
     pairs = rewordings({ref: rule.words for ref, rule in deleted.items()}, {words: words for words in edits.typed})
+    typed = _unless_retired(draft, edits.typed, set(pairs.values()))
+    unpaired = {ref: rule for ref, rule in deleted.items() if ref not in pairs and not load_entry(draft, ref)}
+    pairs |= _in_place(draft, unpaired, [line for words, line in typed.items() if words not in pairs.values()])
     former = {words: ref for ref, words in pairs.items()}
     waiting, facts, scopes = set[str](), list[FactEdit](), dict[str, ScopeChange]()
-    for words, line in edits.typed.items():
+    for words, line in typed.items():
         old = former.get(words, "")
         entry = load_entry(draft, old) if old else None
         try:
@@ -50,6 +64,45 @@ def adopt_edits(draft: Draft, edits: HandEdits) -> set[str]:
     for handle, change in scopes.items():
         stage_scope(draft, handle, scope_of(draft, handle).changed(change))
     return waiting
+
+
+def _unless_retired(draft: Draft, typed: Mapping[str, Line], paired: set[str]) -> dict[str, Line]:
+    """The lines to adopt. One that rewords a retired fact is pointed out, and in a conflict the records win."""
+    kept, new = dict(typed), {words: words for words in typed if words not in paired}
+    facts = [fact for fact in load_facts(draft) if not is_personal(fact.handle)] if new else []
+    for handle, words in rewordings({one.handle: one.value for one in facts if one.state != "active"}, new).items():
+        said = f"{typed[words].where} is much like {handle}, which was retired."
+        if typed[words].block.has_conflict:
+            del kept[words]
+            draft.report.note(f"{said} After a conflict the records win, so it goes. `line add` brings it back.")
+        else:
+            draft.report.note(f"{said} To keep it retired, delete the line instead.")
+    return kept
+
+
+def _in_place(draft: Draft, deleted: Mapping[str, Part], typed: Sequence[Line]) -> dict[str, str]:
+    """For each deleted line with one new line where it stood, the words of that. Only git knows the exact place."""
+    refs, pairs = {words_mark(rule.words): ref for ref, rule in deleted.items()}, {}
+    new_words = {words_mark(line.rule.words): line.rule.words for line in typed}
+    for block in dict.fromkeys(line.block for line in typed if refs):
+        earlier = last_committed(draft, block.name, set(refs))
+        kept = {words_mark(rule.words) for rule in earlier} & {words_mark(rule.words) for rule in block.rules}
+        new = _by_place(block.rules, new_words, kept)
+        for place, gone in _by_place(earlier or deleted.values(), refs, kept).items():
+            if len(gone) == len(new[place]) == 1:
+                pairs[refs.pop(gone[0])] = new_words[new[place][0]]
+    return pairs
+
+
+def _by_place(rules: Iterable[Part], wanted: Container[str], kept: set[str]) -> dict[tuple[str, str], list[str]]:
+    """The marks of the wanted words, by their heading and the last of the kept lines above them."""
+    places, above = defaultdict[tuple[str, str], list[str]](list), ""
+    for rule in rules:
+        if (words := words_mark(rule.words)) in kept:
+            above = words
+        elif words in wanted:  # A record does not say under which topic its line was.
+            places[BY_TASK if is_topic(rule.heading) and not kept else rule.heading, above].append(words)
+    return places
 
 
 def _scope_change(draft: Draft, old: str, line: Line) -> ScopeChange:

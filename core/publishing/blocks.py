@@ -14,6 +14,7 @@ from compound_memory.core.text.claim_key import claim_key
 from compound_memory.core.text.saved_text import SavedText
 from compound_memory.core.text.sentences import sentences
 
+_TITLES = ("## Project rules", "## More project rules")
 _EDITING = "<!-- Edit, add or delete lines freely; `compound-memory publish` takes them into the team's memory. -->\n"
 _LINK = "More rules are in [{name}]({path}). Read its sections on your task and on the files you will change.\n"
 # Both sides of a conflict stay. What they came from, in git's diff3 style, does not.
@@ -38,7 +39,7 @@ class Block:
             advice = f"Leave one `{BEGIN}` above its rules, and one `{END}` below."
             raise CompoundMemoryError("INVALID_FORMAT", f"{name} has a marker too many or too few. {advice}")
         self._span = spans[0] if spans else None
-        title = "## More project rules" if name == LINKED_FILE else "## Project rules"
+        title = _TITLES[1] if name == LINKED_FILE else _TITLES[0]
         body = published.body_of(text[slice(*spans[0])]) if spans else f"\n{title}\n\n{_EDITING}\n"
         self.has_conflict = bool(re.search(r"(?m)^(?:<{7}|>{7})(?: |\r?$)", body))
         self.parts = list(map(recognized, _both_sides(body) if self.has_conflict else _parts_of(body)))
@@ -141,9 +142,16 @@ class Block:
         return self._saved.encode(f"{text}\n{block}\n" if text.endswith("\n") or not text else f"{text}\n\n{block}")
 
     def without(self) -> bytes | None:
-        """The file with no block. None if the block is all that it ever held."""
+        """The file with no block, but with what people wrote between its rules. None if nothing else was in it."""
         if not self._span:
             return self._content
+        ours = (_EDITING.split(), *(title.split() for title in _TITLES), self.link and self.link.written.split())
+        others = [part for part in self.parts if part.written.split() not in ours]
+        sections = {part.heading for part in others if part.kind == "other"}
+        kept = [part for part in others if part.kind in ("heading", "other", "blank") and part.heading in sections]
+        if kept:
+            text, own = self._saved.text, "".join(part.written for part in kept).strip("\r\n")
+            return self._saved.encode(text[: self._span[0]] + own + text[self._span[1] :])
         return None if self._span[0] == 0 and not self.outside else self._saved.encode(self.outside)
 
     @cached_property

@@ -6,11 +6,11 @@ from functools import cache
 
 from compound_memory.core.documents.published import LINKED_FILE, Part, block_spans, body_of, parts_of
 from compound_memory.core.publishing.blocks import Preference
-from compound_memory.core.publishing.layout import mark
+from compound_memory.core.publishing.layout import mark, words_mark
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.snapshot import Snapshot
 
-RECENT_MERGES = 10
+RECENT_MERGES = RECENT_COMMITS = 10
 RECENT_ELSEWHERE = 50  # commits to the file on other branches
 # While git waits for a conflict to be resolved, one of these names the commit that is coming in.
 _INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
@@ -55,9 +55,7 @@ def undone_by_merges(snapshot: Snapshot, name: str, present: set[str], recognize
         return undone
 
     def marks_at(commit: str) -> set[str]:
-        texts = [_text_at(snapshot, commit, file) for file in (name, LINKED_FILE)]
-        bodies = [body_of(text[start:end]) for text in texts for start, end in block_spans(text)]
-        return {mark(recognized(part)) for body in bodies for part in parts_of(body) if part.kind == "rule"}
+        return {mark(recognized(part)) for file in (name, LINKED_FILE) for part in _rules_at(snapshot, commit, file)}
 
     def changed_between(base: str, *sides: str) -> set[str]:
         """The lines that a side changed, and that are now as they were at the base."""
@@ -78,6 +76,19 @@ def undone_by_merges(snapshot: Snapshot, name: str, present: set[str], recognize
         if not ask_git(root, *since):  # A later `publish` has mended it.
             undone |= changed_between(base_of(*sides), *sides) - (marks_at(merge) ^ present)
     return undone
+
+
+def last_committed(snapshot: Snapshot, name: str, words: set[str]) -> list[Part]:
+    """The rules of the file's last commit that had a line with one of these marks, if a recent one had."""
+    log = ask_git(snapshot.root, "log", f"-{RECENT_COMMITS}", "--format=%H", "--", f":(literal){name}")
+    versions = (_rules_at(snapshot, commit, name) for commit in (log or "").split())
+    return next((rules for rules in versions if any(words_mark(rule.words) in words for rule in rules)), [])
+
+
+def _rules_at(snapshot: Snapshot, commit: str, name: str) -> list[Part]:
+    text = _text_at(snapshot, commit, name)
+    parts = (part for start, end in block_spans(text) for part in parts_of(body_of(text[start:end])))
+    return [part for part in parts if part.kind == "rule"]
 
 
 def _text_at(snapshot: Snapshot, commit: str, name: str) -> str:

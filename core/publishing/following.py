@@ -1,11 +1,16 @@
 """What every operation does to the published files, as the last step of its plan."""
 
+import os
+import re
 from contextlib import closing
+from functools import cache
 
 from compound_memory.core.aiwg.line_adoption import rewordings
 from compound_memory.core.candidates.disputes import likely_rivals
 from compound_memory.core.documents.published import Part
 from compound_memory.core.errors import CompoundMemoryError
+from compound_memory.core.facts.anchors import Code
+from compound_memory.core.facts.facts import handle_for, load_fact
 from compound_memory.core.publishing.edits import hand_edits
 from compound_memory.core.publishing.layout import active_rules, mark, rule_for, words_mark
 from compound_memory.core.publishing.planning import OPERATION, publish_in
@@ -16,6 +21,10 @@ from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import snapshot_of
 from compound_memory.core.text.visible import counted
+
+# With more published lines than this, an operation reads only the records of those that name an absent path.
+ALL_JUDGED = 300
+_PATH = re.compile(r"(?<![\w./-])[\w.-]*[./][\w./-]*\w")
 
 
 def follow_changes(draft: Draft, stale_among: StaleAmong) -> None:
@@ -50,7 +59,8 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
         rivals = likely_rivals(before if draft.intent.erases else draft, refs)
         gone = [ref for ref in refs if draft.intent.erases and not rule_for(draft, ref)]
         erased = [rule for ref in gone if (rule := rule_for(before, ref))]
-    rules = {ref: rule for ref in (*refs, *sorted(rivals)) if (rule := rule_for(draft, ref))}
+    refs = [*refs, *sorted(rivals), *_displaced(draft, publication)]
+    rules = {ref: rule for ref in refs if (rule := rule_for(draft, ref))}
     active = {ref: rule for ref, rule in rules.items() if draft.ledger.state_of(ref) == "active"}
     concerned = {words_mark(rule.words) for rule in rules.values()}
     if draft.intent.erases:
@@ -65,6 +75,17 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
         draft.report.note(
             f"{name} has edits made by hand, which are left alone. `compound-memory publish` adopts them."
         )
+
+
+def _displaced(draft: Draft, publication: Publication) -> list[str]:
+    """The published facts whose code is not where it was, and which may thus be stale. It makes no search."""
+    lines = [rule.words for block in publication.blocks for rule in block.rules]
+    if len(lines) > ALL_JUDGED:
+        is_here = cache(lambda name: os.path.lexists(os.path.join(draft.root, name)))
+        lines = [words for words in lines if not all(map(is_here, _PATH.findall(words)))]
+    code = Code(draft.root)
+    facts = filter(None, (load_fact(draft, handle_for(words)) for words in lines))
+    return [fact.handle for fact in facts if not all(map(code.stands, fact.anchors))]
 
 
 def _words_to_erase(draft: Draft, publication: Publication, erased: list[Part]) -> set[str]:

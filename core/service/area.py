@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec
 
 from pydantic import BaseModel
 
+from compound_memory.core.facts.scopes import note_ended_checks
 from compound_memory.core.maintenance.derived import refresh_derived
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import plain_errors
@@ -65,12 +66,13 @@ class Area:
         given = inspect.signature(planner).bind(None, *arguments, **options).arguments
         request = [name, _without_defaults(planner, dict(list(given.items())[1:]))]  # The first is the draft.
         return Operation(
-            self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived, annotate=_show_past
+            self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived, annotate=_annotate
         )
 
 
-def _show_past(draft: Draft) -> None:
-    """Add to each step that sets patterns how often they would have paused the user's past sessions."""
+def _annotate(draft: Draft) -> None:
+    """Say which checks end, and how often those that a step sets would have paused the user's past sessions."""
+    note_ended_checks(draft)
     for step, scope in draft.report.patterned:
         from compound_memory.core.history.past_pauses import past_pauses
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from branching import branches, join, ways
-from publishing.rules_file import RULES, edit, is_settled, kinds, listed, text_of
+from publishing.rules_file import INTRO, RULES, edit, is_settled, kinds, listed, text_of
 from support import FAKE_TOKEN, Project
 
 TUESDAYS = "- Releases are cut on Tuesdays.\n"
@@ -44,6 +44,79 @@ def test_a_new_line_is_a_fact_with_its_place_and_a_deleted_one_retires(published
     published.apply("undo", done["operationId"])
     assert set(listed(published)) == set(RULES)
     assert is_settled(published)
+
+
+@pytest.mark.parametrize("committed", ["before", "before and after", "never"])
+def test_new_words_in_a_lines_place_reword_it(published, committed):
+    published.add(old := "Use the logger, never print.", "--forbid-text", "print(", "--path", "*.py")
+    if committed != "never":
+        published.commit()
+    edit(published, old, new := "Log with structlog instead of printing.")
+    if committed.endswith("after"):
+        published.commit()
+    assert "checks of" not in str(published.json("publish")["notes"])
+    published.apply("publish")
+    assert listed(published)[new]["forbidText"] == ["print("] and published.facts("--all")[old] == "superseded"
+    assert is_settled(published)
+
+
+def test_a_new_line_elsewhere_rewords_nothing_and_the_checks_that_end_are_named(published):
+    handle = listed(published)["Releases are cut on Tuesdays."]["handle"]
+    published.apply("line", "scope", handle, "--forbid-command", "make release")
+    published.commit()
+    assert "forbids running `make release`" in str(published.json("line", "retire", handle)["notes"])
+    lint, new = "- Run the lintter before every commit.\n", "- Tabs are banned.\n"
+    is_first = text_of(published).index(TUESDAYS) < text_of(published).index(lint)
+    edit(published, TUESDAYS, "")
+    edit(published, lint, lint + new if is_first else new + lint)
+    assert "forbids running `make release`" in str(published.json("publish")["notes"])
+    published.apply("publish")
+    assert not listed(published)["Tabs are banned."]["forbidCommand"]
+
+
+@pytest.mark.parametrize("conflict", [False, True])
+def test_an_edit_does_not_quietly_revive_a_retired_fact(published, conflict):
+    handle = listed(published)["Releases are cut on Tuesdays."]["handle"]
+    steps = (lambda: edit(published, "on Tuesdays", "on most Tuesdays"), lambda: published.apply("retire", handle))
+    if conflict:
+        branches(published, *steps)
+        published.git("checkout", "-q", "left")
+        assert subprocess.run(["git", "merge", "right"], cwd=published.root, capture_output=True).returncode == 1
+    else:
+        for step in steps:
+            step()
+    assert f"{handle}, which was retired" in str(published.json("publish")["notes"])
+    published.apply("publish")
+    assert ("Tuesdays" in text_of(published)) == ("Tuesdays" in str(listed(published))) == (not conflict)
+    assert is_settled(published)
+
+
+def test_removing_the_block_keeps_what_people_wrote_in_it(published):
+    paragraph, fence = "Ask Ada before\nyou change these.\n", "```\n- make all\n\n\n```\n"
+    edit(published, "## Project rules\n", f"## Project rules\n\n{paragraph}")
+    edit(published, "### In general\n", f"### In general\n\n{fence}")
+    removed = published.apply("publish", "--remove")
+    assert text_of(published).split() == f"{INTRO} {paragraph} ### In general {fence}".split()
+    published.apply("undo", removed["operationId"])
+    assert [text_of(published).count(text) for text in (paragraph, fence, TUESDAYS)] == [1, 1, 1]
+    assert is_settled(published)
+
+
+def test_a_list_of_facts_leaves_out_the_block(published):
+    edit(published, "A small shop.", "- Prices are whole cents.")
+    published.apply("line", "add", "--from", "AGENTS.md")
+    assert listed(published).keys() - RULES.keys() == {"Shop: Prices are whole cents."}
+
+
+@pytest.mark.parametrize(("judged", "code"), [(300, "`plant_seeds`"), (0, "src/seed.py"), (0, "`seed.py`")])
+def test_a_later_operation_takes_out_a_stale_fact(published, monkeypatch, judged, code):
+    monkeypatch.setattr("compound_memory.core.publishing.following.ALL_JUDGED", judged)
+    file = published.write("src/seed.py", "def plant_seeds(): pass\n")
+    published.add(fact := f"Fill the database with {code}.")
+    assert fact in text_of(published)
+    file.unlink()
+    published.add("Tabs are banned.")
+    assert fact not in text_of(published) and is_settled(published)
 
 
 def test_a_changed_label_changes_only_that_part_of_the_scope(published):
