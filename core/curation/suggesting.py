@@ -18,11 +18,12 @@ from compound_memory.core.candidates.harvest import parts_of, suggested_scope, w
 from compound_memory.core.candidates.privacy import may_send
 from compound_memory.core.candidates.results import Suggestion
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import Fact, load_fact, load_facts, resolve_handle
+from compound_memory.core.facts.facts import Fact, load_facts, named_active_facts, resolve_handle
 from compound_memory.core.facts.scopes import checked_scope, project_files, scope_of, stage_scope
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.history.fact_lives import lives_of
 from compound_memory.core.history.said_again import remarks_by_fact
-from compound_memory.core.llm.asking import Asker
+from compound_memory.core.llm.asking import Asker, refuse_if_purged
 from compound_memory.core.llm.failures import OF_THE_INPUT
 from compound_memory.core.llm.process import Stopped
 from compound_memory.core.llm.questions import Question, malformed
@@ -95,7 +96,7 @@ class Batch:
 def batches(snapshot: Snapshot, wanted: Sequence[str], window: int) -> list[Batch]:
     """The questions that are still to be put: about the facts named, or else all that the model has not seen."""
     facts = sorted(_facts(snapshot, wanted), key=lambda fact: fact.value)
-    repeats = {handle: len(remarks) for handle, remarks in remarks_by_fact(snapshot, facts).items()}
+    repeats = {handle: len(said) for handle, said in remarks_by_fact(snapshot, lives_of(snapshot, facts)).items()}
 
     def is_due(handle: str) -> bool:
         answer = _kept(snapshot, handle)
@@ -105,8 +106,8 @@ def batches(snapshot: Snapshot, wanted: Sequence[str], window: int) -> list[Batc
 
     if not (due := [fact for fact in facts if is_due(fact.handle)]):
         return []
-    active = [standing.ref for standing in snapshot.ledger.of_kind("fact") if standing.state == "active"]
-    room = ALWAYS_ON - sum(scope_of(snapshot, handle).always for handle in active)
+    active = snapshot.ledger.active("fact")
+    room = ALWAYS_ON - sum(scope_of(snapshot, standing.ref).always for standing in active)
     outline = _outline(project_files(snapshot).names)[: window // 6]
     records = {fact.handle: _record(snapshot, fact, repeats[fact.handle]) for fact in due}
     made = []
@@ -197,12 +198,7 @@ def _stage(draft: Draft, fact: Fact, declined: set[str]) -> bool:
 def _facts(snapshot: Snapshot, wanted: Sequence[str]) -> list[Fact]:
     if not wanted:
         return [fact for fact in load_facts(snapshot) if fact.state == "active" and may_send(snapshot, fact.handle)]
-    facts = []
-    for handle in dict.fromkeys(resolve_handle(snapshot, name) for name in wanted):
-        if (fact := load_fact(snapshot, handle)) is None or fact.state != "active":
-            raise CompoundMemoryError("NOT_ACTIVE", f"{handle} is not an active fact. Add it again with `line add`.")
-        facts.append(fact)
-    return facts
+    return list(named_active_facts(snapshot, wanted))
 
 
 def _record(snapshot: Snapshot, fact: Fact, said_again: int) -> JsonObject:
@@ -242,9 +238,7 @@ def _outline(names: Sequence[str]) -> str:
 
 def _keep(asker: Asker, batch: Batch, proposed: dict[str, Scope], mark: object) -> None:
     with writing_catalog(asker.workspace) as (snapshot, connection):
-        if purge_mark(snapshot) != mark:
-            message = "Something was purged while the model answered, so its reply is dropped. Run this again."
-            raise CompoundMemoryError("STALE_VERSION", message)
+        refuse_if_purged(snapshot, mark)
         for handle, said_again in batch.said_again.items():
             faults: list[str] = []
             sound = suggested_scope(snapshot.root, proposed.get(handle, Scope()), faults.append)

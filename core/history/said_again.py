@@ -8,7 +8,7 @@ from typing import NamedTuple
 from compound_memory.core.candidates.extraction.pasted import outside_blocks
 from compound_memory.core.claims import compare
 from compound_memory.core.facts.facts import MAX_CHARACTERS, Fact
-from compound_memory.core.history.fact_lives import Life, lives_of
+from compound_memory.core.history.fact_lives import Life
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.store.tables import repetitions, sessions
 from compound_memory.core.text.claim_key import claim_key
@@ -25,11 +25,7 @@ class Remark(NamedTuple):
     is_repeat: bool  # False for a habit's occurrence from before the approval
 
 
-def remarks_by_fact(snapshot: Snapshot, facts: Sequence[Fact]) -> dict[str, list[Remark]]:
-    return remarks_in_lives(snapshot, lives_of(snapshot, facts))
-
-
-def remarks_in_lives(snapshot: Snapshot, lives: Sequence[Life]) -> dict[str, list[Remark]]:
+def remarks_by_fact(snapshot: Snapshot, lives: Sequence[Life]) -> dict[str, list[Remark]]:
     """When a person said each fact again, in any of its wordings, in a session that is not its own evidence.
 
     Extraction notes the repeats among the claims that it draws, in any words. It passes over many plain sentences,

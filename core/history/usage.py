@@ -14,7 +14,7 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.fact_lives import Life, lives_of
 from compound_memory.core.history.past import moment_meant
 from compound_memory.core.history.results import FactUsage, Usage, UsageSection, UsageWeek
-from compound_memory.core.history.said_again import remarks_in_lives
+from compound_memory.core.history.said_again import remarks_by_fact
 from compound_memory.core.history.usage_remedies import WITHOUT_AGENT, Remedies, Remedy
 from compound_memory.core.store.digests import timestamp
 from compound_memory.core.store.overrules import shown
@@ -65,7 +65,7 @@ class _Period:
         self.lives = lives_of(snapshot, [fact for fact in load_facts(snapshot) if fact.state == "active"])
         self._log = ServedLog(snapshot.paths)
         self._remedies = Remedies(snapshot, self._log)
-        self._remarks = remarks_in_lives(snapshot, self.lives)
+        self._remarks = remarks_by_fact(snapshot, self.lives)
         self._sessions = [
             row["started_at"] or "" for row in sessions.newest_first(snapshot) if row["format"] not in WITHOUT_AGENT
         ]

@@ -167,9 +167,7 @@ class Asker:
                     return read(kept)
             items, answer = self.ask(question, lambda given: (_redacted(given), read(_redacted(given))))
             with writing_catalog(self.workspace) as (snapshot, connection):
-                if purge_mark(snapshot) != mark:
-                    message = "Something was purged while the model answered, so its reply is dropped. Run this again."
-                    raise CompoundMemoryError("STALE_VERSION", message)
+                refuse_if_purged(snapshot, mark)
                 asked.add_reply(connection, question.digest, json.dumps(items, ensure_ascii=False))
             return answer
 
@@ -266,6 +264,13 @@ def kept_answer(snapshot: Snapshot, question: Question) -> list[JsonObject] | No
     """What `ask_once` was told. A planner reads this, since it must stage the same thing each time."""
     kept = asked.reply(snapshot, question.digest)
     return None if kept is None else list(json.loads(kept))
+
+
+def refuse_if_purged(snapshot: Snapshot, mark: object) -> None:
+    """Before a reply is kept, since it may echo what was purged after `mark` was taken."""
+    if purge_mark(snapshot) != mark:
+        message = "Something was purged while the model answered, so its reply is dropped. Run this again."
+        raise CompoundMemoryError("STALE_VERSION", message)
 
 
 def _redacted(items: list[JsonObject]) -> list[JsonObject]:
