@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -31,19 +29,21 @@ from compound_memory.core.hooks.offers import Addition, Offer
 from compound_memory.core.hooks.payloads import (
     Call,
     ends_only_a_turn,
+    last_words,
     must_end,
     prompt_of,
     session_of,
     subagent_id,
     subagent_of,
 )
+from compound_memory.core.hooks.projects import find_project, first_project
 from compound_memory.core.hooks.settings import PAUSE, HookSettings
 from compound_memory.core.hooks.told import SETTLED, STANDING_GIVEN, START_GIVEN, owed_facts, told_in
 from compound_memory.core.index.task import Task, typed_part
 from compound_memory.core.recall.scoped import project_paths
 from compound_memory.core.semantic.download import is_on
 from compound_memory.core.store.digests import timestamp
-from compound_memory.core.store.paths import SETTINGS, Paths, find_root, locate, user_home
+from compound_memory.core.store.paths import Paths, find_root, locate, user_home
 from compound_memory.core.store.serving import keep_pack
 
 TYPE_CHECKING = False
@@ -61,18 +61,12 @@ if TYPE_CHECKING:
 # A start for one of these reasons finds the agent's context emptied. After "resume" most agents still have it.
 EMPTIED = ("clear", "compact")
 
-TAIL_BYTES = 256 << 10
-# A reply ends in the offer or the question that the next prompt answers.
-CHARACTERS = 400
-_SPEAKERS = ("assistant", "gemini", "assistant.message")
-_ENVELOPES = ("payload", "message", "data")
-
 
 def open_hook(event: str, provider: str, payload: JsonObject, root: str | None) -> Hook | None:
     """The hook that answers this input; None where the agent works in no project that has memory."""
     if event not in MOMENTS or provider not in PROVIDERS:
         raise CompoundMemoryError("USAGE", "There is no such event or provider. See `compound-memory hook --help`.")
-    paths = _find_project(PROVIDERS[provider], payload, Path(root).resolve() if root else find_root(Path.cwd()))
+    paths = find_project(PROVIDERS[provider], payload, Path(root).resolve() if root else find_root(Path.cwd()))
     agent = _running_agent(PROVIDERS[provider], payload)
     if paths is None or (agent.name != provider and agent.has_hooks_in(paths.root)):
         return None
@@ -350,15 +344,6 @@ class Hook:
         record_skip(self.paths, job, self.moment.name, self.provider.name, reason, self.now)
 
 
-def _find_project(provider: Provider, payload: JsonObject, root: Path) -> Paths | None:
-    roots = payload.get("workspace_roots")
-    told = [payload.get("cwd"), *(roots if isinstance(roots, list) else [])]
-    told.append(os.environ.get(provider.project_variable or ""))
-    folders = [folder for folder in told if isinstance(folder, str) and folder]
-    project = first_project(folders if folders and not was_named(root) else [root])
-    return locate(project) if project else None
-
-
 def _running_agent(provider: Provider, payload: JsonObject) -> Provider:
     """The agent that really runs the hook: Cursor and Copilot CLI run Claude Code's, beside their own."""
     if "cursor_version" in payload:
@@ -367,74 +352,3 @@ def _running_agent(provider: Provider, payload: JsonObject) -> Provider:
         return OpenCode2()
     copilot = PROVIDERS["copilot"]
     return copilot if provider.name == "claude" and os.environ.get(copilot.project_variable or "") else provider
-
-
-def last_words(transcript: str) -> str:
-    """Empty if the file cannot be read, or its end holds nothing that the assistant said."""
-    try:
-        if not os.path.isfile(transcript):
-            return ""
-        with open(transcript, "rb") as stream:
-            stream.seek(max(0, os.fstat(stream.fileno()).st_size - TAIL_BYTES))
-            lines = stream.read(TAIL_BYTES).split(b"\n")
-    except (OSError, ValueError):
-        return ""
-    for line in reversed(lines):
-        if b'"assistant' in line or b'"gemini"' in line:
-            try:
-                said = _said(json.loads(line)).strip()
-            except (ValueError, RecursionError):
-                continue  # Cut by the start of the tail, or still being written.
-            if said:
-                return said[-CHARACTERS:]
-    return ""
-
-
-def _said(record: object) -> str:
-    """The agents agree on a role or a type, and on content that is text or a list of parts, one level apart at most."""
-    if not isinstance(record, dict) or record.get("isSidechain"):
-        return ""
-    levels = [record, *(inner for key in _ENVELOPES if isinstance(inner := record.get(key), dict))]
-    if not any(level.get(key) in _SPEAKERS for level in levels for key in ("role", "type")):
-        return ""
-    content = next((level["content"] for level in levels if "content" in level), None)
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) and not part.get("thought") else part for part in parts)
-    return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def first_project(folders: Iterable[object]) -> Path | None:
-    """The project around the first of `folders` that has memory. They come from an agent, so they may be anything."""
-    for folder in folders:
-        if isinstance(folder, str | Path) and os.path.isdir(place := _native(os.fspath(folder))):
-            root = find_root(Path(place))
-            while not os.path.isfile(root / SETTINGS) and _is_submodule(root):
-                root = find_root(root.parent)
-            if os.path.isfile(root / SETTINGS):
-                return root
-    return None
-
-
-def project_of_server(root: Path) -> Path:
-    """The project for an MCP server. An agent may start it elsewhere, and name the project in a variable."""
-    told = [os.environ.get(provider.project_variable or "") for provider in PROVIDERS.values()]
-    return root if was_named(root) else first_project([root, *told]) or root
-
-
-def was_named(root: Path) -> bool:
-    """Whether `--root` chose this project, rather than the current folder."""
-    return root != find_root(Path.cwd())
-
-
-def _is_submodule(folder: Path) -> bool:
-    """Whether the repository around `folder` lists it. One that merely lies in another's folder stands alone."""
-    top = next((parent for parent in folder.parents if os.path.lexists(parent / ".git")), None)
-    if top is None or not os.path.isfile(top / ".gitmodules"):
-        return False
-    listed = re.findall(rb'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', (top / ".gitmodules").read_bytes())
-    return os.fsencode(folder.relative_to(top).as_posix()) in listed
-
-
-def _native(folder: str) -> str:
-    """The folder as this system spells it. On Windows, Cursor writes a drive as `/c:/`."""
-    return folder[1:] if os.name == "nt" and folder[:1] == "/" and folder[2:3] == ":" else folder

@@ -59,7 +59,7 @@ class Service:
 
     def project_of_server(self) -> Path:
         """The project that an agent means its MCP server to serve."""
-        from compound_memory.core.hooks.answering import project_of_server
+        from compound_memory.core.hooks.projects import project_of_server
 
         return project_of_server(self.root)
 

@@ -7,7 +7,7 @@ import pytest
 from hooking import added, quoted, skips
 from support import claude_lines
 
-from compound_memory.core.hooks import answering, told
+from compound_memory.core.hooks import payloads, told
 from compound_memory.core.hooks.settings import PROJECT_FILE
 from compound_memory.core.service import Service, catch_up
 
@@ -92,7 +92,7 @@ def test_yes_is_about_what_the_assistant_said_last(project, ask):
     project.add(UPLOADS)
     project.add(INVOICES)
     turns = [("assistant", "Invoices are rounded twice."), "go on", ("assistant", "Shall I make failed uploads retry?")]
-    transcript = project.write("s.jsonl", "x" * 2 * answering.TAIL_BYTES + "\n" + claude_lines(turns) + '{"assistant')
+    transcript = project.write("s.jsonl", "x" * 2 * payloads.TAIL_BYTES + "\n" + claude_lines(turns) + '{"assistant')
     assert ask("yes, do it") == ask("yes, do it", transcript_path=project.root) == []
     assert ask("yes, do it", transcript_path=transcript) == [UPLOADS]
 
@@ -111,9 +111,9 @@ def test_yes_is_about_what_the_assistant_said_last(project, ask):
 def test_last_words_are_read_from_each_agent_and_only_from_the_end(tmp_path, record):
     file = tmp_path / "s.jsonl"
     file.write_text(json.dumps(record) + "\n" + claude_lines(['the "assistant" is slow']))
-    assert answering.last_words(str(file)) == "Go?"
-    file.write_text(json.dumps(record) + "\n" * answering.TAIL_BYTES)
-    assert answering.last_words(str(file)) == ""
+    assert payloads.last_words(str(file)) == "Go?"
+    file.write_text(json.dumps(record) + "\n" * payloads.TAIL_BYTES)
+    assert payloads.last_words(str(file)) == ""
 
 
 def test_a_page_must_answer_the_prompt(project, send, ask):
