@@ -6,10 +6,10 @@ from datetime import datetime
 
 from compound_memory.core.checks.finding import Finding, confirm_again, retire
 from compound_memory.core.checks.results import Remedy
-from compound_memory.core.facts.anchors import PROSE, Anchor, Code, declaration_anchors, once_each
+from compound_memory.core.facts.anchors import Anchor, Code, declaration_anchors, once_each
 from compound_memory.core.facts.declarations import named_in, telling_word
 from compound_memory.core.facts.facts import Fact, is_pulled, load_facts
-from compound_memory.core.facts.missing_names import PLAIN_PATCH, checkout_of
+from compound_memory.core.facts.missing_names import CODE_FILES, PLAIN_PATCH, checkout_of
 from compound_memory.core.facts.scopes import scopes, unmatched_globs
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.digests import digest_json
@@ -94,10 +94,9 @@ def past_anchors(code: Code, facts: Mapping[str, tuple[str, int]]) -> dict[str, 
 def _replaced_code(code: Code, words: set[str], since: int) -> Iterator[tuple[int, str, str]]:
     """When each change to a line with one of the words was committed, its file, and the lines that stood there."""
     options = ("-U3", *PLAIN_PATCH, f"-G{'|'.join(sorted(words))}")
-    files = ("--", ".", ":!.aiwg", *(f":!*{suffix}" for suffix in PROSE))
     log = ("log", "-p", "-m", "--first-parent", "--no-show-signature", "--format=%x00%ct", f"--since=@{since - 1}")
-    uncommitted = ask_git(code.root, "diff", *options, "HEAD", *files) or ""
-    for commit in f"{_NEVER}\n{uncommitted}{ask_git(code.root, *log, *options, *files) or ''}".split("\0"):
+    uncommitted = ask_git(code.root, "diff", *options, "HEAD", *CODE_FILES) or ""
+    for commit in f"{_NEVER}\n{uncommitted}{ask_git(code.root, *log, *options, *CODE_FILES) or ''}".split("\0"):
         moment, *patches = commit.split("\ndiff --git ")
         for patch in patches if moment.strip().isdecimal() else ():
             if header := re.search(r"^--- (.+?)\t?\n\+\+\+ .*\n", patch, re.MULTILINE):

@@ -21,6 +21,7 @@ MAX_RENAMES = 5
 NAMES_A_CALL = 200  # A command line has a limit.
 
 PLAIN_PATCH = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix", "--relative")
+CODE_FILES = ("--", ".", ":!.aiwg", *(f":!*{suffix}" for suffix in PROSE))
 _LOG = ("log", "--no-show-signature")
 _TOKEN = re.compile(r"""[^\s`'"“”‘’()\[\],;|=]+""")
 _PLAIN_PATH = re.compile(r"[\w.@-]+(?:/[\w.@-]+)*/?")
@@ -152,11 +153,10 @@ class Checkout:
     def _removed_code(self, names: Collection[str]) -> Iterator[tuple[str, set[str], str]]:
         """For each change that took out a line with one of the names: its file, which names, and those lines."""
         commits = self._git("rev-list", f"--max-count={SEARCHED_COMMITS}", "HEAD", "--", ".") if names else ""
-        files = ("--", ".", ":!.aiwg", *(f":!*{suffix}" for suffix in PROSE))
         for some in _batches(names) if commits else ():
             options = ("-U0", *PLAIN_PATCH, f"-G{'|'.join(some)}")
-            patches = self._git("diff", *options, "HEAD", *files)
-            patches += self._git(*_LOG, "--format=", "-p", "--no-walk", "--stdin", *options, *files, feed=commits)
+            patches = self._git("diff", *options, "HEAD", *CODE_FILES)
+            patches += self._git(*_LOG, "--format=", "-p", "--no-walk", "--stdin", *options, *CODE_FILES, feed=commits)
             for patch in patches.split("\ndiff --git "):
                 header = re.search(r"^--- (.+?)\t?\n\+\+\+ .*\n", patch, re.MULTILINE)
                 if header and is_code(header[1]):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import is_within
-from compound_memory.core.text.patterns import added_text, command_holds, program_of
+from compound_memory.core.text.patterns import added_text, command_holds, fixed_pieces
 from compound_memory.core.text.scope import Scope
 from compound_memory.core.text.visible import counted
 
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 EXAMPLES = 3
 EXAMPLE_CHARACTERS = 100
+
+_fixed_pieces = lru_cache(maxsize=256)(fixed_pieces)
 
 
 def past_pauses(snapshot: Snapshot, scope: Scope) -> list[str]:
@@ -101,13 +103,7 @@ def _run_of(pattern: str, call: Call) -> str:
 
 def _may_run(pattern: str, call: Call) -> bool:
     """A quick test, which spares most lines their parsing."""
-    return all(piece in call.line for piece in _needed(pattern))
-
-
-@lru_cache(maxsize=256)
-def _needed(pattern: str) -> list[str]:
-    words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
-    return [piece for word in words for piece in word.split("*")]
+    return all(piece in call.line for piece in _fixed_pieces(pattern))
 
 
 def _cut(text: str) -> str:

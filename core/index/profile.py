@@ -25,7 +25,7 @@ def profile_document(snapshot: Snapshot) -> Document | None:
             lines += [f"- Built with {ecosystem} ({name})", *_described(manifest)]
     if not sources and not snapshot.is_set_up:
         return None
-    facts = sum(standing.state == "active" for standing in snapshot.ledger.of_kind("fact"))
+    facts = len(snapshot.ledger.active("fact"))
     entries = sum(entry.state == "active" for entry in load_entries(snapshot))
     lines += [
         f"- Memory: {counted(facts, 'fact')}, {counted(entries, 'entry', 'entries')}",

@@ -13,7 +13,7 @@ from compound_memory.core.index.task import weighed
 from compound_memory.core.index.terms import Analyzer, clauses_of
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.text.globs import fixed_letters
-from compound_memory.core.text.patterns import program_of
+from compound_memory.core.text.patterns import fixed_pieces
 from compound_memory.core.text.scope import Scope
 
 # Long pages are cut into sections, so that length neither hides a page nor slows a query.
@@ -156,8 +156,7 @@ def triggers_of(document: Document, analyzer: Analyzer) -> Iterator[Trigger]:
 
 def _fixed_piece(kind: str, pattern: str) -> str:
     """The longest run of letters that every match of a pattern holds."""
-    words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
-    return max((pattern if kind == "forbidText" else "*".join(words)).split("*"), key=len)
+    return max(pattern.split("*") if kind == "forbidText" else fixed_pieces(pattern), key=len)
 
 
 def _cue_terms(clause: str, analyzer: Analyzer) -> list[str]:

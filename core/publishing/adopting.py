@@ -9,7 +9,7 @@ from compound_memory.core.documents.published import Part
 from compound_memory.core.entries.changes import check_statement, retire_entry, set_entry
 from compound_memory.core.entries.entries import MAX_VALUE, Entry, Statement, load_entry
 from compound_memory.core.errors import CompoundMemoryError
-from compound_memory.core.facts.facts import MAX_CHARACTERS, handle_for, load_facts
+from compound_memory.core.facts.facts import MAX_CHARACTERS, handle_for, team_facts
 from compound_memory.core.facts.scopes import checked_change, scope_of, stage_scope
 from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.publishing.branches import last_committed
@@ -25,7 +25,6 @@ from compound_memory.core.publishing.layout import (
 )
 from compound_memory.core.publishing.topics import cue_under
 from compound_memory.core.store.draft import Draft
-from compound_memory.core.store.paths import is_personal
 from compound_memory.core.text.scope import ScopeChange
 
 
@@ -69,7 +68,7 @@ def adopt_edits(draft: Draft, edits: HandEdits) -> set[str]:
 def _unless_retired(draft: Draft, typed: Mapping[str, Line], paired: set[str]) -> dict[str, Line]:
     """The lines to adopt. One that rewords a retired fact is pointed out, and in a conflict the records win."""
     kept, new = dict(typed), {words: words for words in typed if words not in paired}
-    facts = [fact for fact in load_facts(draft) if not is_personal(fact.handle)] if new else []
+    facts = team_facts(draft) if new else []
     for handle, words in rewordings({one.handle: one.value for one in facts if one.state != "active"}, new).items():
         said = f"{typed[words].where} is much like {handle}, which was retired."
         if typed[words].block.has_conflict:

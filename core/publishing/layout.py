@@ -49,7 +49,7 @@ def rule_for(snapshot: Snapshot, ref: str) -> Part | None:
 
 
 def active_rules(snapshot: Snapshot) -> dict[str, Part]:
-    standings = (one for kind in ("fact", "entry") for one in snapshot.ledger.of_kind(kind) if one.state == "active")
+    standings = (one for kind in ("fact", "entry") for one in snapshot.ledger.active(kind))
     return {one.ref: rule for one in standings if (rule := rule_for(snapshot, one.ref))}
 
 

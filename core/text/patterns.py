@@ -35,6 +35,12 @@ def program_of(pattern: str) -> str:
     return (pattern.split() or [""])[0].rpartition("/")[2]
 
 
+def fixed_pieces(pattern: str) -> list[str]:
+    """The runs of letters that every command has for which a COMMAND holds."""
+    words = [program_of(pattern), *(word for word in pattern.split()[1:] if not word.startswith("!"))]
+    return "*".join(words).split("*")
+
+
 def may_hold(pattern: str, text: str) -> bool:
     """A quick test of a whole file. False means that a TEXT holds for none of its lines."""
     return all(piece in text for piece in pattern.split("*"))
