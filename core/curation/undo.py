@@ -4,7 +4,7 @@ from compound_memory.core.candidates import user_files
 from compound_memory.core.candidates.candidate import Candidate, promotions, versions_of
 from compound_memory.core.candidates.decisions import move
 from compound_memory.core.candidates.known import known_claims
-from compound_memory.core.curation.rewording import erase_unshared, share_again
+from compound_memory.core.curation.moving import erase_unshared, share_again
 from compound_memory.core.entries.entries import active_by_field
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.changes import check_bound

@@ -5,8 +5,9 @@ from datetime import timedelta
 from pathlib import Path
 from threading import Event
 
+from compound_memory.core.curation.moving import plan_line_move
 from compound_memory.core.curation.retiring import plan_line_retire
-from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_move, plan_line_scope
+from compound_memory.core.curation.rewording import plan_fact_rewording, plan_line_scope
 from compound_memory.core.history.listings import list_facts
 from compound_memory.core.history.past import PastSnapshot, moment_meant
 from compound_memory.core.intake.material import plan_line_add
