@@ -174,7 +174,7 @@ class CandidateScreen(Page):
 
     async def action_next(self) -> None:
         is_gone = self._queue.index_of(self._row.candidate_id) is None  # Then the cursor is on the next already.
-        await self._turn_to(self._queue.cursor + (not is_gone))
+        await self._turn_to(self._queue.cursor + (0 if is_gone else 1))
 
     async def action_previous(self) -> None:
         await self._turn_to(self._queue.cursor - 1)

@@ -52,7 +52,7 @@ def refresh_log(
     state_file, written = _state_file(snapshot), _written(snapshot)
     shared, private = snapshot.walk(RECEIPTS), receipts.count(snapshot)
     earlier = [name for name in shared if name != f"{RECEIPTS}/{file_name}"]
-    before = digest_json([earlier, private - (len(earlier) == len(shared))])
+    before = digest_json([earlier, private - (1 if len(earlier) == len(shared) else 0)])
     old = snapshot.read(LOG_VIEW)
     if old and written.versions[-1:] == (mark(old),) and written.receipts == before:
         new = old + _render([latest])

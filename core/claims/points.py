@@ -89,7 +89,10 @@ def _rival_amounts(a: Statement, b: Statement) -> Iterator[Point]:
                 continue
             nouns = counted(a, x) | counted(b, y)
             same_noun = bool(nouns & a.topics & b.topics) if nouns else bool(x.bound and y.bound)
-            needed -= 0.5 * (bool(x.bound or y.bound) + same_noun)
+            if x.bound or y.bound:
+                needed -= 0.5
+            if same_noun:
+                needed -= 0.5
         elif (x.bound and y.bound) or (slot == "path" and "only" in a.marks | b.marks):
             needed -= 0.5
         yield Point([x, y], needed)

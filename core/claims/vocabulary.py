@@ -45,7 +45,7 @@ def stem(word: str) -> str:
 
 def _root(word: str) -> str:
     for suffix, ending in _SUFFIXES:
-        if word.endswith(suffix) and len(word) >= len(suffix) + 3 + (not ending):
+        if word.endswith(suffix) and len(word) >= len(suffix) + (3 if ending else 4):
             return stem(word.removesuffix(suffix) + ending)
     return word
 

@@ -110,7 +110,7 @@ def _in_table(document: Document) -> tuple[int, str]:
     """The status in a table: beside the label, or under it if there is one row. Longer tables list other things."""
     tables: list[list[Block]] = []
     for block in document.outline.blocks:
-        if block.kind == "row" and tables and block.line <= tables[-1][-1].line + 1 + (len(tables[-1]) == 1):
+        if block.kind == "row" and tables and block.line <= tables[-1][-1].line + (2 if len(tables[-1]) == 1 else 1):
             tables[-1].append(block)
         elif block.kind == "row" or document.outline.prose[block.start : block.start + 1] == "|":
             tables.append([block])

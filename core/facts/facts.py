@@ -88,11 +88,10 @@ class Fact:
 
     @property
     def anchors(self) -> list[dict[str, str]]:
-        """None for a pulled fact, which need not be about this project's code."""
+        if self.is_pulled:  # It need not be about this project's code.
+            return []
         record = self.records[0]
-        return (
-            [] if self.is_pulled else [anchor.to_json() for anchor in (*record.anchors, *(record.declarations or ()))]
-        )
+        return [anchor.to_json() for anchor in (*record.anchors, *(record.declarations or ()))]
 
 
 def handle_for(value: str, personal: bool = False) -> str:

@@ -34,9 +34,10 @@ def usage(
     """How each active fact has been used: those said again first, then those with a remedy, then the most served."""
     period = _Period(snapshot, since)
     items = [period.of_fact(life) for life in period.lives]
-    for item, life in zip(items, period.lives, strict=True) if reveal else ():
-        item["text"] = shown(snapshot, life.fact.handle, life.fact.value)
-        item["scope"] = scope_of(snapshot, life.fact.handle).through(redact).in_words()
+    if reveal:
+        for item, life in zip(items, period.lives, strict=True):
+            item["text"] = shown(snapshot, life.fact.handle, life.fact.value)
+            item["scope"] = scope_of(snapshot, life.fact.handle).through(redact).in_words()
     items.sort(key=lambda item: (-item["saidAgain"], item["neverUsed"] or not item["offer"], -item["served"]))
     return {
         "schemaVersion": "compound-memory.usage.v1",

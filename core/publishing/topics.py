@@ -73,7 +73,8 @@ def _topics(
     for term in sorted(sharing, key=lambda term: (term not in titles, term not in linking, -leads[term], term)):
         rules = [rule for rule in sharing[term] if rule in left]
         # To move a line is a change that other branches may run into, so that waits for a third.
-        if any(not rule.written for rule in rules) and len(rules) > 1 + any(rule.written for rule in rules):
+        fewest = 3 if any(rule.written for rule in rules) else 2
+        if len(rules) >= fewest and not all(rule.written for rule in rules):
             said = Counter(cues[rule] for rule in rules)
             name = max(said) if len(said) == 1 else mode(terms[cues[rule]][term] for rule in rules)
             titles.setdefault(term, escaped(name[0].upper() + name[1:]))
