@@ -76,7 +76,8 @@ def place_for(scope: Scope, words: str) -> tuple[str, str]:
         heading = BY_TASK if scope.when else GENERAL
     moments = []
     cue = re.sub(r"(?i)^when ", "", scope.when or "").rstrip(".:")
-    if cue and not words.lower().startswith((f"when {cue.lower()}", f"{cue.lower()},")):
+    opening = " ".join(cue.lower().split(" or ")[0].split())  # To say it before the words would stutter.
+    if cue and not words.lower().startswith((f"when {opening}", f"{cue.lower()},")):
         moments.append(escaped(cue if cue.lower().startswith("before ") else f"when {cue}"))
     if scope.before:
         commands = (re.sub(r" !(\S+)", r"` without `\1", code(command)) for command in scope.before)

@@ -61,6 +61,12 @@ def test_facts_come_with_scope_and_origin_and_nothing_else_does(project, rules):
     assert [finding["kind"] for finding in project.findings()] == ["contradiction"]
 
 
+def test_the_preview_names_a_fact_here_that_a_pulled_one_contradicts(project, rules):
+    project.add("The request timeout is 60 seconds.")
+    note = project.json("line", "pull", rules.root)["notes"][-1]
+    assert all(words in note for words in (TIMEOUT, "60 seconds", "contradict"))
+
+
 def test_a_teammate_follows_the_changes_from_another_path(project, rules, tmp_path):
     project.apply("line", "pull", rules.root)
     project.commit()
