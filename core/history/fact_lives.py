@@ -9,6 +9,7 @@ from compound_memory.core.facts.facts import Fact, handle_for, load_fact
 from compound_memory.core.facts.scopes import scope_at
 from compound_memory.core.store.ledger import Event
 from compound_memory.core.store.models import SCOPE_PREFIX
+from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
 
@@ -44,17 +45,22 @@ class Life:
 
 
 def lives_of(snapshot: Snapshot, facts: Sequence[Fact]) -> list[Life]:
-    replaced = defaultdict(list)
+    replaced, erased = defaultdict(list), {}
     for standing in snapshot.ledger.of_kind("fact"):
         if standing.state != "active" and (old := load_fact(snapshot, standing.ref)):
             # A shared receipt never names a personal fact, so a move to one is known by its words.
             heir = standing.latest.change.replaced_by or handle_for(old.value, personal=True)
             replaced[heir].append(old)
+        elif standing.state == "archived":
+            erased[standing.ref] = standing
     lives = []
     for fact in facts:
         wordings = [fact]
         for wording in wordings:
             wordings += replaced.pop(wording.handle, ())
+            # A move erases the team's record if it was never committed. The personal one has its words.
+            if is_personal(wording.handle) and (shared := erased.pop(handle_for(wording.value), None)):
+                wordings.append(Fact(shared, wording.records))
         lives.append(Life(wordings))
     return lives
 
