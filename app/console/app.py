@@ -156,11 +156,15 @@ class Console(StoreApp):
     async def action_confirm_marks(self) -> None:
         from compound_memory.app.console.confirming import operate
         from compound_memory.app.console.first_run import offer_to_share
+        from compound_memory.app.console.suggesting import offer_to_suggest
 
         is_first = not await self.call(lambda service: service.setup.has_had_team_facts())
+        earlier = set(await self.call(lambda service: service.facts.worth_suggesting()))
         if await operate(self, "Apply your marks", lambda service: service.triage.apply_marks()):
             while len(self.screen_stack) > 1:
                 await self.pop_screen()
+            unseen = await self.call(lambda service: service.facts.worth_suggesting())
+            await offer_to_suggest(self, [handle for handle in unseen if handle not in earlier])
             if is_first and await self.call(lambda service: service.setup.has_had_team_facts()):
                 await offer_to_share(self)
 

@@ -27,6 +27,7 @@ _NOTHING_TO_READ = (
     "Nothing to read yet. Come back after some sessions with an agent (`U` connects one), "
     "or write a first fact now: `b`, then `a`."
 )
+_HOW_TO_CHECK = "To pause an agent that is about to break a fact, give the fact a check: `b`, then `w`."
 _WHY_PUBLISH = "Publishing also keeps them in AGENTS.md, for teammates and agents that do not have compound-memory."
 
 
@@ -103,6 +104,8 @@ async def offer_to_share(app: StoreApp) -> None:
             Choice("n", "Not now", None, "P publishes later"),
         ]
         intro = literal(await _what_to_commit(app), "\n\n", (_WHY_PUBLISH, MUTED))
+        if not (await app.call(lambda service: service.candidates.extractor()))["name"]:
+            intro = literal(intro, "\n\n", hint(_HOW_TO_CHECK))
         if not await app.push_screen_wait(Menu("Your first facts are saved", intro, choices)):
             return
         if not await operate(app, "Publish", lambda service: service.records.publish()):

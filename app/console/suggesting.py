@@ -16,7 +16,7 @@ from compound_memory.app.console.state import StoreApp
 from compound_memory.core.service.results import Suggestion
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
-from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, cell, hint, literal
+from compound_memory.widgets.text import ACCENT, CAUTION, MUTED, cell, counted, hint, literal
 
 TITLE = "Suggest timing and checks"
 _WHY = "Your model proposes when a fact is told, and what breaking it looks like. You choose what to keep."
@@ -70,6 +70,18 @@ async def choose_and_suggest(app: StoreApp, handle: str) -> None:
     choices = [Choice("f", "For this fact", handle), Choice("a", "For all that it has not seen", "all")]
     if chosen := await app.push_screen_wait(Menu(TITLE, hint(_WHY), choices)):
         await suggest(app, [handle] if chosen == handle else [])
+
+
+async def offer_to_suggest(app: StoreApp, handles: Sequence[str]) -> None:
+    if not handles:
+        return
+    intro = hint(f"{counted(len(handles), 'new fact')} will be told, but no agent is paused without a check. {_WHY}")
+    choices = [
+        Choice("s", TITLE, "yes", "sends them to your model"),
+        Choice("n", "Not now", None, "b, then M, does it later"),
+    ]
+    if await app.push_screen_wait(Menu("Pause an agent that breaks them?", intro, choices)):
+        await suggest(app, handles)
 
 
 async def suggest(app: StoreApp, handles: Sequence[str]) -> None:

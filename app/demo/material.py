@@ -175,7 +175,9 @@ FACTS = [
 
 # Facts with a check.
 CHECKED: dict[str, dict[str, object]] = {
-    "Nobody pushes to main: every change goes through a pull request.": {"forbidCommand": ["git push main"]},
+    "Nobody pushes to main: every change goes through a pull request.": {
+        "forbidCommand": ["git push main", "git push *:main"]
+    },
     "Every call to a carrier has a timeout, or one slow carrier stalls all shops.": {
         "paths": ["src/**"],
         "forbidText": ["timeout=None"],

@@ -32,13 +32,17 @@ def may_send(snapshot: Snapshot, ref: str) -> bool:
     Of what is personal, only what a model wrote itself may go back to one.
     """
     if is_personal(ref):
-        if (fact := load_fact(snapshot, ref)) is None:
-            return False
-        drawn_from = candidates_behind(event.change for event in fact.standing.history)
-        return any(_model_wrote(snapshot, name, fact.value) for name in drawn_from)
+        return model_wrote_fact(snapshot, ref)
     if private_source(snapshot, ref):
         return False
     return ref not in _marked_personal(snapshot) or _model_wrote(snapshot, ref)
+
+
+def model_wrote_fact(snapshot: Snapshot, handle: str) -> bool:
+    if (fact := load_fact(snapshot, handle)) is None:
+        return False
+    drawn_from = candidates_behind(event.change for event in fact.standing.history)
+    return any(_model_wrote(snapshot, name, fact.value) for name in drawn_from)
 
 
 def is_proposed_as_personal(snapshot: Snapshot, candidate_id: str) -> bool:

@@ -10,12 +10,12 @@ from compound_memory.core.checks.stale_code import stale_code, unmatched_scopes
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.facts import load_fact
 from compound_memory.core.facts.scopes import scope_of, unmatched_globs
-from compound_memory.core.index.doubts import doubt_about
+from compound_memory.core.index.doubts import source_doubt
 from compound_memory.core.publishing.edits import hand_edits
 from compound_memory.core.publishing.layout import active_rules, mark, words_mark
 from compound_memory.core.publishing.planning import plan_publishing
 from compound_memory.core.publishing.publication import Publication
-from compound_memory.core.publishing.updating import fit_to_publish, wanted_for
+from compound_memory.core.publishing.updating import unfit_to_publish, wanted_for
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.snapshot import Snapshot
@@ -23,16 +23,27 @@ from compound_memory.core.store.snapshot import Snapshot
 EDITED, BEHIND = "published-edit", "published-behind"
 
 
-def stale_among(snapshot: Snapshot, refs: Collection[str]) -> set[str]:
-    """Those of these claims that have an open finding about their code, their paths, their source or their date."""
+def stale_among(snapshot: Snapshot, refs: Collection[str]) -> dict[str, str]:
+    """Those of these claims that have an open finding about their code, source, date or every path, each with why."""
     if not refs:
-        return set()
+        return {}
     facts = [fact for ref in refs if (fact := load_fact(snapshot, ref))]
-    findings = [*stale_code(snapshot, facts), *due_entries(snapshot)]
-    if unmatched_globs(snapshot, {glob for ref in refs for glob in scope_of(snapshot, ref).paths}):
-        findings += unmatched_scopes(snapshot)
-    stale = {finding.refs[0] for finding in findings if snapshot.ledger.state_of(finding.finding_id) != "active"}
-    return {ref for ref in refs if ref in stale or doubt_about(snapshot, ref)}
+    paths = {ref: set(scope_of(snapshot, ref).paths) for ref in refs}
+    unmatched = unmatched_globs(snapshot, set[str]().union(*paths.values()))
+    pathless = {ref for ref, globs in paths.items() if globs and globs <= unmatched}
+    findings = {
+        "it names code that is gone or has changed": stale_code(snapshot, facts),
+        "its date has passed": due_entries(snapshot),
+        "no file matches its paths": [one for one in unmatched_scopes(snapshot) if one.refs[0] in pathless]
+        if pathless
+        else [],
+    }
+    return {
+        finding.refs[0]: why
+        for why, found in findings.items()
+        for finding in found
+        if finding.refs[0] in paths and snapshot.ledger.state_of(finding.finding_id) != "active"
+    } | {ref: "it no longer says what its source says" for ref in refs if source_doubt(snapshot, ref)}
 
 
 def plan_publish(draft: Draft, paths: Sequence[Path] = (), remove: bool = False, rewrite: bool = False) -> None:
@@ -59,7 +70,9 @@ def published_files(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding(EDITED, "warning", (name,), detail, fixes, line=line or None, dismissible=False)
     if edited:
         return
-    fit = fit_to_publish(snapshot, active_rules(snapshot), stale_among)
+    rules = active_rules(snapshot)
+    unfit = unfit_to_publish(snapshot, rules, stale_among)
+    fit = {ref: rule for ref, rule in rules.items() if ref not in unfit}
     allowed = {words_mark(rule.words) for rule in fit.values()}
     for block in publication.named:
         wanted = {mark(rule) for rule in wanted_for(publication, block, fit).values()}

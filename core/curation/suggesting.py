@@ -5,7 +5,7 @@ Its answer for each fact is kept privately until a person has decided on it, so 
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -15,7 +15,7 @@ from compound_memory.core.candidates.distilling import FAILURES_IN_A_ROW
 from compound_memory.core.candidates.extraction.prompts import SCOPE_KEYS
 from compound_memory.core.candidates.extraction.reply import SCOPE_FIELDS, scope_in
 from compound_memory.core.candidates.harvest import parts_of, suggested_scope, within_project
-from compound_memory.core.candidates.privacy import may_send
+from compound_memory.core.candidates.privacy import may_send, model_wrote_fact
 from compound_memory.core.candidates.results import Suggestion
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.facts.facts import Fact, load_facts, named_active_facts, resolve_handle
@@ -24,6 +24,7 @@ from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.fact_lives import lives_of
 from compound_memory.core.history.said_again import remarks_by_fact
 from compound_memory.core.llm.asking import Asker, refuse_if_purged
+from compound_memory.core.llm.consent import load_consent
 from compound_memory.core.llm.failures import OF_THE_INPUT
 from compound_memory.core.llm.process import Stopped
 from compound_memory.core.llm.questions import Question, malformed
@@ -118,6 +119,16 @@ def batches(snapshot: Snapshot, wanted: Sequence[str], window: int) -> list[Batc
             text += json.dumps({"fact": number, **records[handle]}, ensure_ascii=False) + "\n"
         made.append(Batch(Question(text, "facts", _FIELDS), {handle: repeats[handle] for handle in group}))
     return made
+
+
+def worth_suggesting(snapshot: Snapshot, handles: Iterable[str] | None = None) -> Iterator[str]:
+    """Of these facts, or of all, those that have no pattern and that the model has not seen. None if no model is on."""
+    if not load_consent(snapshot):
+        return
+    for handle in (one.ref for one in snapshot.ledger.active("fact")) if handles is None else handles:
+        is_new = not (scope_of(snapshot, handle).patterns() or _kept(snapshot, handle))
+        if is_new and may_send(snapshot, handle) and not model_wrote_fact(snapshot, handle):
+            yield handle
 
 
 def ask_for_scopes(asker: Asker, wanted: Sequence[str], progress: Progress) -> list[str]:

@@ -8,10 +8,15 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from compound_memory.core.agents.moments import START
+from compound_memory.core.candidates.known import known_claim
 from compound_memory.core.guards.secrets import redact
+from compound_memory.core.hooks.applying import LEAST_LABEL
+from compound_memory.core.hooks.offers import Addition
+from compound_memory.core.hooks.settings import HookSettings
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import is_within
 from compound_memory.core.text.patterns import added_text, command_holds, fixed_pieces
@@ -43,27 +48,53 @@ def past_pauses(snapshot: Snapshot, scope: Scope) -> list[str]:
         paused = [found for calls in sessions if (found := list(_pauses(calls, scope, key, pattern)))]
         times = sum(map(len, paused))
         rule = Scope.from_json({key: [pattern]})
+        did, never = (
+            ("that ran", "that never ran") if key == "before" else ("would have paused", "would never have paused")
+        )
         if not times:
-            lines.append(f"{rule}: would never have paused in {among}")
+            lines.append(f"{rule}: {never} in {among}")
             continue
         often = "once" if times == 1 else f"{times:,} times"
-        lines.append(f"{rule}: would have paused {often} in {len(paused):,} of {among}")
+        lines.append(f"{rule}: {did} {often} in {len(paused):,} of {among}")
         # What an agent's shell prints goes to its model.
         if not snapshot.workspace.agent:
             examples = list(dict.fromkeys(example for found in paused for example in found))[:EXAMPLES]
             lines += [f"  {_cut(redact(example))}" for example in examples]
-    return lines
+    return [*lines, _whether_timing_pauses(snapshot, scope)] if scope.before else lines
+
+
+def _whether_timing_pauses(snapshot: Snapshot, scope: Scope) -> str:
+    """`before` does not pause an agent that has the fact, as it may from the start."""
+    settings = HookSettings(snapshot.root, snapshot.workspace.home)
+    if settings.enabled[START.name] and scope.always:
+        said = "will not pause: an always-on fact is told at the start"
+    elif settings.enabled[START.name] and _all_fits(snapshot, settings.budgets[START.name]):
+        said = "will not pause while your memory is small enough to be told whole at the start"
+    elif files := snapshot.settings.publish.files:
+        said = (
+            f"will not pause an agent that loads the fact from {' or '.join(files)}, and others once a session at most"
+        )
+    else:
+        said = "pauses once a session at most, and not if the agent has the fact already"
+    return f"“Told before” {said}. A check, such as a forbidden command, pauses regardless."
+
+
+def _all_fits(snapshot: Snapshot, budget: int) -> bool:
+    frame = Addition(budget, ())
+    frame.instruct(list(snapshot.settings.context.guidance), anyway=False)
+    claims = (known_claim(snapshot, one.ref) for kind in ("fact", "entry") for one in snapshot.ledger.active(kind))
+    sizes = (len(claim.value) + LEAST_LABEL for claim in claims if claim)
+    return all(total <= budget for total in accumulate(sizes, initial=frame.size()))
 
 
 def _pauses(calls: list[Call], scope: Scope, key: str, pattern: str) -> Iterator[str]:
-    """What one session was doing at each pause."""
+    """What one session was doing at each pause or, for `before`, at each run."""
     if key == "forbidText":
         return _additions(calls, scope, pattern)
     if key == "requireRun":
         return _missed_runs(calls, scope, pattern)
     # Only the command that matched is shown, and not the rest of its line.
-    runs = (run for call in calls if (run := _run_of(pattern, call)))
-    return islice(runs, 1) if key == "before" else runs
+    return (run for call in calls if (run := _run_of(pattern, call)))
 
 
 def _additions(calls: list[Call], scope: Scope, pattern: str) -> Iterator[str]:

@@ -225,7 +225,7 @@ class Hook:
             return ""
         from compound_memory.core.hooks.notice import take_notice
 
-        return take_notice(self.paths, self.now)
+        return take_notice(self.paths, self.now, self._gathered.edited_files if self._gathered else "")
 
     def note_reply(self, *, was_sent: bool) -> None:
         """Log the pack. One that cannot have arrived is left to a later hook."""

@@ -13,7 +13,7 @@ from compound_memory.core.hooks.offers import Addition, Offer
 from compound_memory.core.hooks.settings import HookSettings
 from compound_memory.core.index.claims import ask_claims
 from compound_memory.core.index.indexes import Pages, ask_curated
-from compound_memory.core.index.tables import GUIDANCE
+from compound_memory.core.index.tables import EDITED_FILES, GUIDANCE
 from compound_memory.core.recall import scoped
 from compound_memory.core.recall.claims import MOST_CLAIMS, best_of, rank_claims
 from compound_memory.core.recall.ranking import Hit
@@ -72,6 +72,8 @@ class Gatherer:
         self.broken: set[str] = set()
         # Whether something was passed over that a catch-up can make ready.
         self.is_behind = False
+        # The published files whose edits wait for `publish`, for the person's notice.
+        self.edited_files = ""
 
     def add_claims(
         self,
@@ -92,6 +94,7 @@ class Gatherer:
 
         def find(index: Tables) -> Found:
             self._pages = Pages(self._paths, self._home, self._now, index)
+            self.edited_files = index.note(EDITED_FILES)
             first, last = (self._standing(index), self._working_rules(index, room)) if standing else ([], [])
             offers = []
             if task:

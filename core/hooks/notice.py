@@ -16,8 +16,8 @@ from compound_memory.core.text.visible import counted
 SCHEMA = "compound-memory.notice.v1"
 
 
-def take_notice(paths: Paths, now: datetime) -> str:
-    """Empty if nothing waits, or today has had its line. A failure of the model is told once, and comes first."""
+def take_notice(paths: Paths, now: datetime, edited_files: str = "") -> str:
+    """Empty if nothing waits, or today has had its line. A failure of the model is told once, before any count."""
     file, today = paths.private / "notices" / "last.json", now.astimezone().date().isoformat()
     last = _read(file)
     if last.get("day") == today:
@@ -29,6 +29,11 @@ def take_notice(paths: Paths, now: datetime) -> str:
     elif pending := _pending(paths):
         line = f"{counted(pending, 'lesson waits', 'lessons wait')} for your review. Run `{PROGRAM}`."
     else:
+        line = ""
+    if edited_files:
+        held = "Rules that were changed or deleted there are neither told nor checked"
+        line = f"{edited_files} has edits made by hand. {held} until you run `{PROGRAM} publish`. {line}".rstrip()
+    if not line:
         return ""
     try:
         put_private(paths, file, {"schemaVersion": SCHEMA, "day": today, "failedAt": failed_at})

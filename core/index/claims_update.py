@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 
+from compound_memory.core.candidates.changed_rules import CHANGED_RULE
 from compound_memory.core.candidates.disputes import Pair, rivalries_among, sides_of
 from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.claims import related_pairs
@@ -14,14 +15,13 @@ from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.index.comparing import COMPARED, NEIGHBOURS, Compared, pairs_of
 from compound_memory.core.index.curated import assume_rivals, entry_document, fact_document, user_document
 from compound_memory.core.index.document import Document
-from compound_memory.core.index.doubts import DOUBTS, doubted, judge_claims
+from compound_memory.core.index.doubts import DOUBTS, doubted, judge_claims, published_edits
 from compound_memory.core.index.indexing import Refresh
 from compound_memory.core.index.scan import USER_FILES, user_file
 from compound_memory.core.index.screening import objection
 from compound_memory.core.index.sections import with_scope
 from compound_memory.core.index.states import State
-from compound_memory.core.index.tables import FOR_PAGES, GUIDANCE, PURGES, RIVALS, SCOPE_RECEIPTS, Tables
-from compound_memory.core.index.terms import Analyzer
+from compound_memory.core.index.tables import EDITED_FILES, FOR_PAGES, GUIDANCE, PURGES, RIVALS, SCOPE_RECEIPTS, Tables
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.store.ledger import Standing
 from compound_memory.core.store.models import SCOPE_PREFIX
@@ -29,6 +29,7 @@ from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.store.purged import purges
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.terms import Analyzer
 
 
 def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callable[[Scope], bool] | None = None) -> None:
@@ -52,7 +53,8 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callabl
     )
     assume_rivals(snapshot, rivals)
     judged = judge_claims(index, snapshot, state, {ref: stamps[ref] for ref in claims})
-    doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt}
+    edits = published_edits(snapshot)
+    doubts = {ref: one.doubt for ref, one in judged.items() if one.doubt} | dict.fromkeys(edits.deleted, CHANGED_RULE)
     dismissed = sorted(
         one.ref
         for one in snapshot.ledger.of_kind("dismissal")
@@ -90,6 +92,7 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callabl
     notes = {
         COMPARED: json.dumps([claims, pairs]),
         DOUBTS: json.dumps(judged),
+        EDITED_FILES: ", ".join(edits.by_file()),
         GUIDANCE: _guidance(snapshot),
         PURGES: purges_in(snapshot),
         RIVALS: json.dumps(rivals),

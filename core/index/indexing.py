@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from compound_memory.core.index.document import Document
 from compound_memory.core.index.sections import Entry, rows_of, triggers_of
 from compound_memory.core.index.tables import PURGES, Tables
-from compound_memory.core.index.terms import Analyzer
 from compound_memory.core.store.digests import digest
+from compound_memory.core.text.terms import Analyzer
 
 BATCH_CHARACTERS = 1_000_000
 

@@ -17,10 +17,10 @@ from compound_memory.core.index.screening import screened, screened_sources
 from compound_memory.core.index.sections import with_scope
 from compound_memory.core.index.states import State
 from compound_memory.core.index.tables import FOR_PAGES, PURGES, SCOPE_RECEIPTS, Tables
-from compound_memory.core.index.terms import Analyzer
 from compound_memory.core.store.digests import digest, digest_json, short
 from compound_memory.core.store.paths import FACTS, RECEIPTS, SCOPES, is_personal
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.terms import Analyzer
 
 _FACT = "line-memory:"
 _RETIRED = ("archived", "superseded")

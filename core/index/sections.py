@@ -10,11 +10,11 @@ from compound_memory.core.index.document import About, Document
 from compound_memory.core.index.passages import Passage, is_listed
 from compound_memory.core.index.screening import objection, screen
 from compound_memory.core.index.task import weighed
-from compound_memory.core.index.terms import Analyzer, clauses_of
 from compound_memory.core.store.digests import digest, short
 from compound_memory.core.text.globs import fixed_letters
 from compound_memory.core.text.patterns import fixed_pieces
 from compound_memory.core.text.scope import Scope
+from compound_memory.core.text.terms import Analyzer, clauses_of
 
 # Long pages are cut into sections, so that length neither hides a page nor slows a query.
 SECTION_CHARACTERS = 8000

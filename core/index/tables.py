@@ -19,6 +19,7 @@ TIERS = ("line", "wiki", "evidence", "withheld")
 # The names of notes that more than one module knows.
 PURGES, GUIDANCE, RIVALS, FOR_PAGES = "purges", "guidance", "rivals", "for pages"
 SCOPE_RECEIPTS = "scope receipts"
+EDITED_FILES = "edited files"
 
 _SCHEMA = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
+from compound_memory.core.text.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
 
 # A request stands at the start or the end of whatever was pasted with it.
 SCANNED_CHARACTERS, READ_CHARACTERS = 100_000, 2000

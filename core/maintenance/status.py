@@ -7,14 +7,17 @@ from compound_memory.core.aiwg.views import view_health
 from compound_memory.core.candidates.lost_context import without_headings
 from compound_memory.core.candidates.queue import state_counts
 from compound_memory.core.checks.merged_back import purged_elsewhere
+from compound_memory.core.curation.suggesting import worth_suggesting
 from compound_memory.core.evidence.sources import unclaimed_copies
 from compound_memory.core.hooks.diagnosis import diagnose, overflow_warnings, worktree_warnings
 from compound_memory.core.hooks.hook_log import skipped_hooks
 from compound_memory.core.hooks.settings import hook_warnings
+from compound_memory.core.index.doubts import published_edits
 from compound_memory.core.intake.extractor import extractor_status
 from compound_memory.core.llm.call_log import load_call_log
 from compound_memory.core.maintenance.results import Status
 from compound_memory.core.outputs.lineage import pending_outputs
+from compound_memory.core.publishing.edits import HandEdits
 from compound_memory.core.semantic.download import is_on, problem
 from compound_memory.core.store.layout import git_warnings
 from compound_memory.core.store.paths import LINE_SIDECAR, LINE_VIEW, SETTINGS, WIKI, WIKI_INDEX
@@ -27,6 +30,7 @@ from compound_memory.core.wiki.index import SCAN_LIMIT, index_state
 
 UNFINISHED = "A purge was interrupted. Its words are not served, but may be on disk until the next change finishes it."
 NAMED_PURGES = 3
+NAMED_EDITS = 5
 
 
 def status(snapshot: Snapshot, limit: int) -> Status:
@@ -47,14 +51,17 @@ def status(snapshot: Snapshot, limit: int) -> Status:
     extractor = extractor_status(snapshot)
     home, elsewhere = snapshot.workspace.home, [sparse] if sparse else worktree_warnings(snapshot)
     has_calls_left = extractor["callsToday"] < extractor["dailyCalls"]
+    edits = published_edits(snapshot)
     steps = {
         "repair": views.integrity != "ok" or failures["catalog"] or failures["purge"] or unclaimed_copies(snapshot),
         **{f"purge {name}": True for name in kept_here},
+        "publish": edits.by_file(),
         "line mend": bare,
         "check": snapshot.ledger.unreadable or bare,
         "candidates extract": extractor["name"] and extractor["waitingSessions"] and has_calls_left,
         "review": counts["pending"],
         "candidates list --state accepted": counts["accepted"],
+        "line scope --suggest": any(worth_suggesting(snapshot)),
         "wiki index": index.stale,
         "maintain": waiting_outputs,
         "sessions sync": not sessions,
@@ -105,6 +112,7 @@ def status(snapshot: Snapshot, limit: int) -> Status:
         "integrityFailures": [{"component": name, "detail": detail} for name, detail in failures.items() if detail],
         "warnings": [
             *(git_warnings(snapshot) if snapshot.is_set_up else elsewhere),
+            *_edit_warnings(edits),
             *hook_warnings(snapshot.root, home),
             *overflow_warnings(snapshot),
             *(_failed_jobs(snapshot) if extractor["name"] else ()),
@@ -112,6 +120,21 @@ def status(snapshot: Snapshot, limit: int) -> Status:
         ],
         "nextActions": [f"compound-memory {command}" for command in next_actions],
     }
+
+
+def _edit_warnings(edits: HandEdits) -> list[str]:
+    if not (files := edits.by_file()):
+        return []
+    named = {
+        "Not in memory yet": [line.where for line in (*edits.typed.values(), *edits.moved.values())],
+        "Changed or deleted there, and so neither told nor checked": list(edits.deleted),
+    }
+    sentences = [f"{', '.join(files)} has edits made by hand, which `publish` adopts."]
+    for label, names in named.items():
+        more = f" and {len(names) - NAMED_EDITS:,} more" if len(names) > NAMED_EDITS else ""
+        if names:
+            sentences.append(f"{label}: {', '.join(names[:NAMED_EDITS])}{more}.")
+    return [" ".join(sentences)]
 
 
 def _failed_jobs(snapshot: Snapshot) -> list[str]:

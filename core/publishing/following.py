@@ -15,12 +15,11 @@ from compound_memory.core.publishing.edits import hand_edits
 from compound_memory.core.publishing.layout import active_rules, mark, rule_for, words_mark
 from compound_memory.core.publishing.planning import OPERATION, publish_in
 from compound_memory.core.publishing.publication import Publication
-from compound_memory.core.publishing.updating import StaleAmong, fit_to_publish, update
+from compound_memory.core.publishing.updating import StaleAmong, note_unfit, unfit_to_publish, update
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import snapshot_of
-from compound_memory.core.text.visible import counted
 
 # With more published lines than this, an operation reads only the records of those that name an absent path.
 ALL_JUDGED = 300
@@ -65,12 +64,10 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
     concerned = {words_mark(rule.words) for rule in rules.values()}
     if draft.intent.erases:
         concerned |= _words_to_erase(draft, publication, erased)
-    wanted = fit_to_publish(draft, active, stale_among, may_clash=bool(rivals))
+    unfit = unfit_to_publish(draft, active, stale_among, may_clash=bool(rivals))
+    wanted = {ref: rule for ref, rule in active.items() if ref not in unfit}
     update(draft, publication, concerned, wanted, wholly=False)
-    if held := len(active) - len(wanted):
-        draft.report.note(
-            f"{counted(held, 'fact is', 'facts are')} not published, being stale, contradicted or flagged."
-        )
+    note_unfit(draft, active, unfit)
     for name in edited:
         draft.report.note(
             f"{name} has edits made by hand, which are left alone. `compound-memory publish` adopts them."

@@ -15,14 +15,13 @@ from compound_memory.core.publishing.adopting import adopt_edits
 from compound_memory.core.publishing.edits import hand_edits
 from compound_memory.core.publishing.layout import WORDS_DIGITS, active_rules, words_mark
 from compound_memory.core.publishing.publication import Publication, real_name
-from compound_memory.core.publishing.updating import StaleAmong, fit_to_publish, update
+from compound_memory.core.publishing.updating import StaleAmong, note_unfit, unfit_to_publish, update
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.git import ask_git
 from compound_memory.core.store.intake_paths import has_private_name, locator_of
 from compound_memory.core.store.paths import SETTINGS
 from compound_memory.core.text.decoding import decode
 from compound_memory.core.text.saved_text import SavedText
-from compound_memory.core.text.visible import counted
 
 OPERATION = "publish"
 DEFAULT_FILE = "AGENTS.md"
@@ -73,14 +72,12 @@ def publish_in(
     publication = Publication(draft, files)
     waiting = adopt_edits(draft, hand_edits(draft, publication)) if adopt else set()
     rules = active_rules(draft)
-    wanted = fit_to_publish(draft, rules, stale_among)
+    unfit = unfit_to_publish(draft, rules, stale_among)
+    wanted = {ref: rule for ref, rule in rules.items() if ref not in unfit}
     lines = [*rules.values(), *(rule for block in publication.blocks for rule in block.rules)]
     written = {one[:WORDS_DIGITS] for block in publication.named for one in publication.written(block)}
     update(draft, publication, ({words_mark(rule.words) for rule in lines} | written) - waiting, wanted, wholly=True)
-    if held := len(rules) - len(wanted):
-        draft.report.note(
-            f"{counted(held, 'fact is', 'facts are')} left out, being stale, contradicted or flagged. See `check`."
-        )
+    note_unfit(draft, rules, unfit)
     if any(change.state == "archived" for change in draft.changes):
         draft.report.note("If those lines were not deleted on purpose, `publish --rewrite` puts them back.")
     if new := [name for name in files if name not in before]:
@@ -131,8 +128,9 @@ def _unreached(draft: Draft, files: Sequence[str]) -> Iterator[str]:
         elif provider.name == "claude" and DEFAULT_FILE in files and not (loaded or (draft.root / own).exists()):
             yield f"{provider.title} loads {DEFAULT_FILE} only from 2.1.277 on. Put `@{DEFAULT_FILE}` in {own}."
         elif not loaded:
-            importing = f", or add the line `@{files[0]}` to it" if provider.name in _OWN_FILES else ""
-            yield f"{provider.title} will not load {' or '.join(files)}. Publish in {own} too{importing}."
+            importing = f", or add the line `@{files[0]}` to {own}" if provider.name in _OWN_FILES else ""
+            remedy = f"Run `compound-memory publish {own}`{importing}."
+            yield f"{provider.title} will not load {' or '.join(files)}. {remedy}"
 
 
 def _loads(draft: Draft, provider: str, own: str, name: str) -> bool:

@@ -12,10 +12,10 @@ from statistics import mode
 from compound_memory.core.documents.published import Part, escaped
 from compound_memory.core.facts.facts import handle_for
 from compound_memory.core.facts.scopes import scope_of
-from compound_memory.core.index.terms import WEAK_WORDS, Analyzer
 from compound_memory.core.publishing.layout import BY_TASK, WORKING_RULES, is_topic, place_mark
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.globs import matches
+from compound_memory.core.text.terms import WEAK_WORDS, Analyzer
 
 
 def filed(snapshot: Snapshot, new: Sequence[Part], lines: Sequence[Part], loose: Sequence[Part]) -> dict[Part, Part]:

@@ -23,23 +23,35 @@ from compound_memory.core.text.visible import counted
 # Rules move between the files only when a block outgrows its budget or falls to half, and then leave it this full.
 FILL = 0.8
 SHOWN_LINES = 300
+NAMED_UNFIT = 10
+FLAGGED = "a guard flags it"
 
-# Which of these claims have an open stale finding. The checks are above this package, so they are handed in.
-StaleAmong = Callable[[Snapshot, Collection[str]], set[str]]
+# Which of these claims are stale, and why. The checks are above this package, so they are handed in.
+StaleAmong = Callable[[Snapshot, Collection[str]], dict[str, str]]
 
 
-def fit_to_publish(
+def unfit_to_publish(
     snapshot: Snapshot, rules: Mapping[str, Part], stale_among: StaleAmong, *, may_clash: bool = True
-) -> dict[str, Part]:
-    """The rules that may be instructions. A reviewer who overruled a guard allowed quoted data, and no more."""
-    stale = stale_among(snapshot, rules)
-    if may_clash:  # One person's own fact does not take the team's out of a shared file.
-        stale |= {ref for ref, rivals in disputes(snapshot).items() if not all(map(is_personal, rivals))}
-    return {
-        ref: rule
-        for ref, rule in rules.items()
-        if ref not in stale and not any(map(guards_against, filter(None, (rule.words, _place_text(rule)))))
-    }
+) -> dict[str, str]:
+    """The rules that may not be instructions, each with why. To overrule a guard allows quoted data, and no more."""
+    unfit = stale_among(snapshot, rules)
+    for ref, rivals in disputes(snapshot).items() if may_clash else ():
+        # One person's own fact does not take the team's out of a shared file.
+        if shared := sorted(rival for rival in rivals if not is_personal(rival)):
+            unfit[ref] = f"it contradicts {shared[0]}"
+    for ref, rule in rules.items():
+        if any(map(guards_against, filter(None, (rule.words, _place_text(rule))))):
+            unfit[ref] = FLAGGED
+    return {ref: unfit[ref] for ref in rules if ref in unfit}
+
+
+def note_unfit(draft: Draft, rules: Mapping[str, Part], unfit: Mapping[str, str]) -> None:
+    for ref, why in list(unfit.items())[:NAMED_UNFIT]:
+        # With nothing to confirm, the console shows notes as a notification, which never holds a claim.
+        words = f" “{rules[ref].words}”" if draft.has_effect and why != FLAGGED else ""
+        draft.report.note(f"{ref} is not published: {why}.{words}")
+    if len(unfit) > NAMED_UNFIT:
+        draft.report.note(f"Nor are {len(unfit) - NAMED_UNFIT:,} more. See `check`.")
 
 
 def update(

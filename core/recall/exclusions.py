@@ -25,7 +25,7 @@ _REASONS = {
     "secret": "It holds a secret.",
     "instruction-like": "It tries to instruct the agent that reads it.",
     "unreviewed": "No receipt vouches for it, and the settings withhold such pages.",
-    "changed-rule": "Its words have changed in the file that it was taken from.",
+    "changed-rule": "Its words have changed in the file that it was taken from or is published in.",
     "lost-context": "It was taken from a list without its heading.",
     "unapproved": "Nobody has ever approved this page, so no hook adds it.",
     "max-files": "It comes after the pages that --max-files allows.",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from compound_memory.core.index.tables import Tables
-from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer, clauses_of
+from compound_memory.core.text.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer, clauses_of
 
 # A pasted log can be any length; the request is at its start or its end.
 READ_CHARACTERS = 4000

@@ -95,7 +95,7 @@ def by_cue(index: Tables, *sentences: Collection[str]) -> dict[int, str]:
 
 
 def _by_programs(index: Tables, programs: list[list[str]]) -> dict[int, str]:
-    from compound_memory.core.index.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
+    from compound_memory.core.text.terms import EVERYDAY_WORDS, WEAK_WORDS, Analyzer
 
     analyzer = Analyzer()
     found: dict[int, str] = {}
@@ -140,7 +140,7 @@ def _by_name(index: Tables, program: str, terms: str, has_subcommand: bool) -> d
 
 def _spells_subcommand(ahead: str, after: str) -> bool:
     """Whether the program between these is followed by one: in backticks, or by a word that says something."""
-    from compound_memory.core.index.terms import STOP_WORDS
+    from compound_memory.core.text.terms import STOP_WORDS
 
     if after[:1] != " " or not after[1:2].isalpha():
         return False

@@ -9,10 +9,12 @@ from typing import Concatenate, ParamSpec
 
 from pydantic import BaseModel
 
-from compound_memory.core.facts.scopes import note_ended_checks
+from compound_memory.core.facts.scopes import note_ended_checks, scope_of
+from compound_memory.core.llm.consent import load_consent
 from compound_memory.core.maintenance.derived import refresh_derived
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.files import plain_errors
+from compound_memory.core.store.models import Receipt
 from compound_memory.core.store.operation import Operation
 from compound_memory.core.store.purges_seen import is_behind
 from compound_memory.core.store.snapshot import Snapshot, snapshot_of
@@ -66,7 +68,13 @@ class Area:
         given = inspect.signature(planner).bind(None, *arguments, **options).arguments
         request = [name, _without_defaults(planner, dict(list(given.items())[1:]))]  # The first is the draft.
         return Operation(
-            self._workspace, plan, request=request, reason=reason, afterwards=refresh_derived, annotate=_annotate
+            self._workspace,
+            plan,
+            request=request,
+            reason=reason,
+            afterwards=refresh_derived,
+            annotate=_annotate,
+            advise=_advise,
         )
 
 
@@ -77,6 +85,21 @@ def _annotate(draft: Draft) -> None:
         from compound_memory.core.history.past_pauses import past_pauses
 
         step["past"] = past_pauses(draft, scope)
+
+
+def _advise(workspace: Workspace, receipt: Receipt) -> list[str]:
+    """How new facts get a check: from the model or, as is said for the first facts only, by hand."""
+    added = [one.ref for one in receipt.changes if (one.kind, one.state) == ("fact", "active") and not one.previous]
+    if not added:
+        return []
+    with closing(snapshot_of(workspace)) as snapshot:
+        if load_consent(snapshot):
+            from compound_memory.core.curation.suggesting import worth_suggesting
+
+            return ["compound-memory line scope --suggest"] if any(worth_suggesting(snapshot, added)) else []
+        if snapshot.ledger.at_most("fact") > len(added) or any(scope_of(snapshot, ref).patterns() for ref in added):
+            return []
+    return ["compound-memory line scope HANDLE --forbid-command COMMAND  # a check pauses an agent that breaks a fact"]
 
 
 def _without_defaults(taker: Callable[..., object], given: Mapping[str, object]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Reading whatever a person opens."""
 
 from compound_memory.core.candidates.inspection import show_candidate
+from compound_memory.core.checks.published import BEHIND, EDITED, plan_publish
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.history.explaining import sentence
@@ -35,7 +36,23 @@ class Browsing(Area):
     def explain(self, finding: OpenFinding) -> tuple[str, list[Why]]:
         """What is wrong in a sentence, and the provenance of each thing that it concerns."""
         sides = self.about(*finding["subjects"])
-        return sentence(finding, sides), sides
+        said = sentence(finding, sides)
+        if finding["kind"] in (BEHIND, EDITED):
+            sides = [{**unexplained(finding["subjects"][0], "file", "published"), "text": self._publishing()}]
+        return said, sides
+
+    def _publishing(self) -> str:
+        """The rules that `publish` would put in and take out, of the files or of memory."""
+        try:
+            preview = self._operation("plan_publish", None, plan_publish).preview()
+        except CompoundMemoryError as error:
+            return error.message
+        lines = []
+        for step in preview["steps"]:
+            before, after = ((text or "").splitlines() for text in (step["before"], step["after"]))
+            lines += [f"{step['action']} {step['ref']}", *(f"  out: {line}" for line in before if line not in after)]
+            lines += [f"  in:  {line}" for line in after if line not in before]
+        return "\n".join([*lines, "", *preview["notes"]])
 
 
 def _page_status(page: ListedPage) -> str:

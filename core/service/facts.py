@@ -98,6 +98,12 @@ class Facts(Area):
             asker = choose_model(snapshot, named=using, max_calls=max_calls) or no_model(snapshot)
             return asker.cost([len(batch.question.prompt) for batch in batches(snapshot, handles, asker.window)])
 
+    def worth_suggesting(self) -> list[str]:
+        from compound_memory.core.curation.suggesting import worth_suggesting
+
+        with self._reading() as snapshot:
+            return list(worth_suggesting(snapshot))
+
     def suggestions(self, handles: Sequence[str] = ()) -> list[Suggestion]:
         from compound_memory.core.curation.suggesting import suggestions
 

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import cast
 
 from compound_memory.core.errors import CompoundMemoryError
@@ -41,6 +41,7 @@ class Operation:
         reason: str | None,
         afterwards: Callable[[Workspace, Receipt], list[str]],
         annotate: Callable[[Draft], None] = lambda draft: None,  # adds to a preview what is no part of the plan
+        advise: Callable[[Workspace, Receipt], list[str]] = lambda workspace, receipt: [],  # next steps, kept nowhere
         allow_flagged: bool = False,
     ) -> None:
         self._workspace = workspace
@@ -49,6 +50,7 @@ class Operation:
         self._reason = reason
         self._afterwards = afterwards
         self._annotate = annotate
+        self._advise = advise
         self._allow_flagged = allow_flagged
 
     def allow_flagged(self) -> "Operation":
@@ -60,6 +62,7 @@ class Operation:
             reason=self._reason,
             afterwards=self._afterwards,
             annotate=self._annotate,
+            advise=self._advise,
             allow_flagged=True,
         )
 
@@ -112,7 +115,11 @@ class Operation:
             assert outcome is not None
             if draft is None and outcome[1].operation_id in self._undone():
                 notes.append("It has been undone since. Preview again to apply it once more.")
-            return _result(*outcome, duplicate=draft is None, notes=notes + self._run_afterwards(outcome[1]))
+            result = _result(*outcome, duplicate=draft is None, notes=notes + self._run_afterwards(outcome[1]))
+            with suppress(OSError, sqlite3.DatabaseError, CompoundMemoryError):  # The operation stands.
+                if draft and (advice := self._advise(self._workspace, outcome[1])):
+                    result["nextActions"] = [*result.get("nextActions", ()), *advice]
+            return result
 
     def _request_digest(self) -> str:
         return REQUEST_FORM + short(digest_json([self._request, self._allow_flagged]))

@@ -133,3 +133,19 @@ async def test_suggestions_are_chosen_one_by_one_and_then_previewed(project):
     facts = project.json("line", "list")["items"]
     scopes = {(fact["always"], *fact["forbidCommand"], *fact["requireRun"]) for fact in facts}
     assert scopes == {(False, "git push main"), (False, "make test")}
+
+
+async def test_a_confirmed_rule_is_offered_a_check_before_publishing(project):
+    model = StandIn()
+    model.answer("Facts:", {"facts": [{"fact": 1, "forbidCommand": ["git push main"]}]})
+    project.apply("use", "--extractor", "claude")
+    project.propose("Never push to main; open a pull request.")
+    async with running(project) as console:
+        await console.press("l", "a", "c")
+        await console.confirm()
+        assert "Suggest timing and checks" in console.screen and not model.calls
+        await console.press("s")
+        await console.press("enter")
+        await console.confirm()
+        assert "Publish in AGENTS.md" in console.screen
+    assert project.json("line", "list")["items"][0]["forbidCommand"] == ["git push main"]

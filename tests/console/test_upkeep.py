@@ -3,6 +3,7 @@
 import pytest
 from console import sample as said
 from console.driver import NARROW, running
+from publishing.rules_file import publish_four
 
 
 def shared_findings(project):
@@ -118,3 +119,13 @@ async def test_the_automatic_action_is_applied_by_maintain(sample):
         await console.press("enter")
         await console.confirm()
     assert sample.json("status")["outputs"]["pending"] == 0
+
+
+async def test_a_published_files_finding_shows_the_rules_that_would_go_out(project):
+    publish_four(project)
+    project.git("mv", "src", "lib")
+    async with running(project) as console:
+        kinds = [finding["kind"] for finding in console.app.upkeep.findings]
+        await console.press("2", *"j" * kinds.index("published-behind"), "enter")
+        assert "out: Wrap errors with their cause." in console.screen
+        assert "no file matches its paths" in console.screen and "not in memory" not in console.screen

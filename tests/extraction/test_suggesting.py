@@ -118,3 +118,16 @@ def test_it_needs_consent_and_refuses_mixed_flags(project, model):
     for words in ((*SUGGEST, "--always"), ("line", "scope", "--always"), ("line", "scope", handle, "--with", "claude")):
         assert project.error(*words, code=2) == "USAGE"
     assert not model.calls
+
+
+def test_new_facts_are_followed_by_the_way_to_a_check(project, model):
+    command = "compound-memory line scope --suggest"
+    assert "--forbid-command" in project.apply("line", "add", LINT)["nextActions"][0]
+    assert "nextActions" not in project.apply("line", "add", "Tabs are banned.")
+    assert command not in project.json("status")["nextActions"]
+    project.apply("use", "--extractor", "claude")
+    assert project.apply("line", "add", PUSH)["nextActions"] == [command]
+    assert command in project.json("status")["nextActions"]
+    model.answer("Facts:", {"facts": [{"fact": 2, "forbidCommand": ["git push main"]}]})
+    project.apply(*SUGGEST)
+    assert command not in project.json("status")["nextActions"]

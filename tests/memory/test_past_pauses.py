@@ -51,7 +51,6 @@ def test_a_preview_says_how_often_each_pattern_would_have_paused(project):
     said, examples = tried("--forbid-command", "git push main")
     assert said == "have paused 3 times in 2 of 3 sessions"
     assert len(examples) == 3 and "git push origin main" in examples and FAKE_TOKEN not in str(examples)
-    assert tried("--before", "git push")[0] == "have paused 2 times in 2 of 3 sessions"
     assert tried("--forbid-command", "npm publish") == ("never have paused in 3 sessions", [])
     assert tried("--forbid-command", "merge_pull_request")[0] == "have paused once in 1 of 3 sessions"
     assert tried("--forbid-text", "console.log(")[0] == "have paused 2 times in 2 of 3 sessions"
@@ -60,6 +59,20 @@ def test_a_preview_says_how_often_each_pattern_would_have_paused(project):
     assert tried("--require-run", "make test", "--path", "src")[0] == "never have paused in 3 sessions"
     lines = past(project, "line", "add", RULE, "--require-run", "make test", "--before", "git commit")
     assert "requires running `make test`: would never have paused in 3 sessions" in lines
+
+
+def test_timing_says_how_often_the_command_ran_and_promises_no_pause_that_will_not_come(project):
+    def tried(*flags):
+        return past(project, "line", "add", RULE, "--before", "git push", *flags)
+
+    assert tried()[0].endswith("that ran 3 times in 2 of 3 sessions")
+    assert "will not pause while" in tried()[-1] and "A check" in tried()[-1]
+    assert "will not pause: an always-on" in tried("--always")[-1]
+    project.write(".aiwg/compound-memory-hooks.json", '{"start": {"budget": 600}}')
+    project.apply("line", "add", *(f"The {name} service {'is slow and ' * 12}owns {name}s." for name in ("ant", "bee")))
+    assert "pauses once a session at most" in tried()[-1]
+    project.apply("publish")
+    assert "will not pause an agent that loads the fact from AGENTS.md" in tried()[-1]
 
 
 def test_the_past_stays_out_of_the_id_git_and_an_agents_shell(project, tmp_path, monkeypatch):

@@ -102,7 +102,8 @@ def test_facts_that_contradict_each_other_stay_out_until_that_is_settled(publish
     assert is_settled(published)
     assert "Tuesdays" in text_of(published)
     published.apply("retire", listed(published)["Releases are cut on Mondays."]["handle"])
-    assert "2 facts are not published" in str(published.json("line", "add", "Releases are cut on Fridays.")["notes"])
+    notes = published.json("line", "add", "Releases are cut on Fridays.")["notes"]
+    assert sum("is not published: it contradicts lm_" in note for note in notes) == 2
     handle = published.add("Releases are cut on Fridays.")
     assert "Releases" not in text_of(published)
     assert not kinds(published)
@@ -131,7 +132,7 @@ def test_small_topics_that_speak_of_each_other_share_a_section_and_later_ones_fo
     project.apply("publish")
     for text in ("Tags are signed.", "Notes come first.", "Announce it last."):
         project.add(text, "--when", "releasing")
-    assert {heading: body.count("- ") for heading, body in sections(project).items()} == {
+    assert {heading: body.count("\n- ") for heading, body in sections(project).items()} == {
         "Committing and reviewing": 4, "Releasing": 3,
     }  # fmt: skip
     assert is_settled(project)

@@ -12,11 +12,11 @@ from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.guards.screening import one_line, screen
 from compound_memory.core.guards.secrets import redact
 from compound_memory.core.index.screening import objection
-from compound_memory.core.index.terms import Analyzer
 from compound_memory.core.llm.questions import TEXT, TEXTS, Question
 from compound_memory.core.store.paths import WIKI, is_personal
 from compound_memory.core.store.snapshot import Snapshot
 from compound_memory.core.text.decoding import decode
+from compound_memory.core.text.terms import Analyzer
 from compound_memory.core.wiki.citations import cited_as, cited_refs
 from compound_memory.core.wiki.pages import Page, load_page, load_pages
 from compound_memory.core.wiki.topics import bullet_refs, topic_locator
