@@ -19,6 +19,31 @@ _WARNINGS = {
     "secret-bearing": "It held a secret, which is redacted here.",
 }
 _RELATIONS = {"conflicts": "Conflicts with", "supersedes": "Would supersede"}
+# What a receipt calls an operation, where that is no plain word.
+_OPERATIONS = {
+    "capture-output": "register output",
+    "decide": "review",
+    "documents": "import documents",
+    "ingest": "import files",
+    "line-add": "add facts",
+    "line-mend": "correct facts",
+    "line-move": "move facts",
+    "line-pull": "pull facts",
+    "line-reword": "reword a fact",
+    "line-scope": "set a scope",
+    "reclaim": "free disk space",
+    "replay": "index outputs",
+    "revoke": "retire an entry",
+    "sessions-sync": "import sessions",
+    "upsert": "set an entry",
+    "use": "set-up",
+    "vouch": "approve again",
+    "wiki-add": "add pages",
+    "wiki-draft": "draft a page",
+    "wiki-edit": "edit a page",
+    "wiki-index": "index the wiki",
+    "wiki-redact": "redact a page",
+}
 
 
 def claim(candidate: OpenedCandidate) -> Iterator[Paragraph]:
@@ -30,7 +55,7 @@ def claim(candidate: OpenedCandidate) -> Iterator[Paragraph]:
 
 def warnings(candidate: OpenedCandidate) -> Iterator[Paragraph]:
     if candidate["invalid"]:
-        yield warning("invalid", "Its words no longer match their digest. Reject it, or edit it.")
+        yield warning("invalid", "Its words are damaged. Reject it, or edit it.")
     for name in candidate["warnings"]:
         yield warning(name, _WARNINGS.get(name, "Read it closely before you accept it."))
 
@@ -129,8 +154,8 @@ def provenance(about: Why) -> Iterator[Paragraph]:
         "expires": when(about.get("expiresAt")),
         "replaces": ", ".join(about["replaced"]),
         "successor": about["replacedBy"],
-        "reach": about["packs"]
-        and f"{counted(len(about['packs']), 'pack')}, {counted(len(about['outputs']), 'output')}",
+        "told": about["packs"] and f"to agents, for {counted(len(about['packs']), 'task')}",
+        "used in": about["outputs"] and counted(len(about["outputs"]), "registered output"),
     }
     yield from (field(name, short_ids(value)) for name, value in named.items() if value)
     yield from (field("source", short_ids(source)) for source in about["sources"])
@@ -144,7 +169,9 @@ def provenance(about: Why) -> Iterator[Paragraph]:
     if about["history"]:
         yield Paragraph()
     for event in about["history"]:
-        yield Paragraph(literal((f"{when(event['at'])}  {event['operation']} → {event['state']}", MUTED)))
+        yield Paragraph(
+            literal((f"{when(event['at'])}  {operation_name(event['operation'])} → {event['state']}", MUTED))
+        )
 
 
 def usage(used: FactUsage) -> Iterator[Paragraph]:
@@ -176,3 +203,7 @@ def effect(one: Effect) -> Iterator[Paragraph]:
 
 def field(name: str, *value: Part) -> Paragraph:
     return Paragraph(literal(*value), literal((f"{name:<10}", MUTED)))
+
+
+def operation_name(operation: str) -> str:
+    return _OPERATIONS.get(operation, operation)

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from compound_memory.core.service.results import DecidedClaim, Mark, Row, Wording
-from compound_memory.widgets.diffs import REMOVED
+from compound_memory.core.service.results import DecidedClaim, Mark, Row, Step, Wording
+from compound_memory.widgets.diffs import REMOVED, past_pauses, short_ids
 from compound_memory.widgets.queue_rows import MARKS, RELATION_STYLES, mark_label, mark_sign
 from compound_memory.widgets.text import ACCENT, BAD, CAUTION, MUTED, PRIMARY, brief, counted, hint, literal
 from compound_memory.widgets.text_pane import Paragraph
 
 MATCH = "underline on $accent 28%"
 GUTTER = 3
+SHOWN_QUOTES = 1
 GONE = "This was decided or reworded elsewhere. `R` shows what is there now."
 
 DESTINATIONS = {
@@ -53,8 +54,16 @@ def asked_for(row: Row) -> str:
     return f"you asked for this in {counted(len(row.sessions), 'session')}" if row.is_habit else ""
 
 
-def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
-    """Each claim under its decision and, if accepted, its destination."""
+def caution(note: str) -> Paragraph:
+    words = short_ids(note).replace("with --allow-flagged", "with Ctrl+O")
+    return Paragraph(literal((words, CAUTION)), literal(("! ", CAUTION)))
+
+
+def decided(
+    claims: Sequence[DecidedClaim], notes: Sequence[str], steps: Sequence[Step], *, in_full: bool
+) -> Iterator[Paragraph]:
+    """Each claim under its decision and destination, with what bears on it. Notes that name no claim come last."""
+    weighty = [step for step in steps if step["action"] == "overrule guard" or "past" in step]
     groups: dict[tuple[str, str], list[DecidedClaim]] = {}
     for claim in sorted(claims, key=_place_in_preview):
         groups.setdefault((claim["action"], claim["to"] or ""), []).append(claim)
@@ -68,23 +77,44 @@ def decided(claims: Sequence[DecidedClaim]) -> Iterator[Paragraph]:
             scope = (f"  {claim['scope']}" if claim["scope"] else "", PRIMARY)
             note = (f"  {claim['note']}" if claim["note"] else "", MUTED)
             yield Paragraph(literal(claim["text"], scope, note), literal((f"{sign} ", f"bold {style}")))
-            yield from _consequences(claim)
+            yield from _warnings(claim, notes, weighty, in_full)
+            yield from _consequences(claim, in_full)
+    named = {name for claim in claims for name in claim["names"]}
+    if others := [note for note in notes if not any(name in note for name in named)]:
+        yield from (Paragraph(), *map(caution, others))
 
 
 def _place_in_preview(claim: DecidedClaim) -> tuple[int, int]:
     return list(_HEADINGS).index(claim["action"]), [*DESTINATIONS, None].index(claim["to"])
 
 
-def _consequences(claim: DecidedClaim) -> Iterator[Paragraph]:
+def _warnings(claim: DecidedClaim, notes: Sequence[str], steps: Sequence[Step], in_full: bool) -> Iterator[Paragraph]:
+    names, sign = claim["names"], literal(("  ! ", CAUTION))
+    for note in notes:
+        if named := [name for name in names if name in note]:
+            for name in named:
+                note = note.replace(name, names[name])
+            yield caution(note[0].upper() + note[1:])._replace(gutter=sign)
+    for step in steps:
+        if step["ref"] in names and "past" in step:
+            yield from past_pauses(line for line in step["past"] if in_full or not line.startswith(" "))
+        elif step["ref"] in names:
+            yield caution(f"{step['action']}: {step['note']}")._replace(gutter=sign)
+
+
+def _consequences(claim: DecidedClaim, in_full: bool) -> Iterator[Paragraph]:
     for text in claim["merged"]:
         yield Paragraph(literal(("merges ", PRIMARY), (text, MUTED)), literal(("  = ", PRIMARY)))
     for text in claim["replaces"]:
         yield Paragraph(literal(("replaces ", BAD), (text, MUTED)), REMOVED)
     for text in claim["conflicts"]:
         yield Paragraph(literal(("stands against ", CAUTION), (text, MUTED)), literal(("  ! ", CAUTION)))
-    for quote in claim["quotes"]:
-        said = f"{quote['role']}, {brief(quote['source'])}: "
-        yield Paragraph(literal((said, MUTED), quote["quote"]), literal(("  ┃ ", ACCENT)))
+    quotes, rule = claim["quotes"] if in_full else claim["quotes"][:SHOWN_QUOTES], literal(("  ┃ ", ACCENT))
+    for quote in quotes:
+        said = f"{quote['role']}, {brief(quote['source'])}: " if in_full else f"{quote['role']}: "
+        yield Paragraph(literal((said, MUTED), quote["quote"]), rule)
+    if more := len(claim["quotes"]) - len(quotes):
+        yield Paragraph(hint(f"and {counted(more, 'more quote')} to share, which `Tab` shows"), rule)
 
 
 def _tags(row: Row, wording: Wording, mark: Mark | None, missing: Sequence[str]) -> Iterator[Content]:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from textual.content import Content
 
 from compound_memory.core.service.results import Step
-from compound_memory.widgets.text import BAD, CAUTION, GOOD, MUTED, PRIMARY, brief, counted, literal
+from compound_memory.widgets.text import BAD, CAUTION, GOOD, MUTED, PRIMARY, brief, literal
 from compound_memory.widgets.text_pane import Paragraph
 
 CONTEXT_LINES = 2
@@ -18,6 +18,7 @@ OLD_AND_NEW = (f"bold underline {BAD} on $error 18%", f"bold underline {GOOD} on
 EQUALS = (f"bold underline {CAUTION} on $warning 18%",) * 2  # for rivals, of which neither is the right one yet
 _WORDS = re.compile(r"\w+|\s+|.")
 _VERBS = {"accept": GOOD, "reject": BAD, "defer": CAUTION, "refused": BAD}
+_CANDIDATE_SOURCE = re.compile(r"session-candidate:(\w+):v(\d+)")
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}|lm_(?:my|[0-9a-f]{2})[0-9a-f-]{34}")
 
 
@@ -68,10 +69,5 @@ def past_pauses(lines: Iterable[str]) -> Iterator[Paragraph]:
     return (Paragraph(literal((line, MUTED if line.startswith(" ") else "")), KEPT) for line in lines)
 
 
-def tally(paragraphs: list[Paragraph], steps: int) -> Content:
-    added, removed = (sum(paragraph.gutter is sign for paragraph in paragraphs) for sign in (ADDED, REMOVED))
-    return literal((counted(steps, "step"), MUTED), (f"  +{added:,}", GOOD), (f"  -{removed:,}", BAD))
-
-
 def short_ids(text: str) -> str:
-    return _DIGEST.sub(lambda found: brief(found[0]), text)
+    return _CANDIDATE_SOURCE.sub(r"the candidate \1@\2", _DIGEST.sub(lambda found: brief(found[0]), text))

@@ -27,14 +27,12 @@ ORDERS: dict[str, Callable[[Row], float | str]] = {
 _COLUMNS = (
     ("id", 11, "id", 8),
     ("type", 15, "type", 11),
-    ("digest", 9, "digest", 6),
-    ("confidence", 12, "conf", 4),
-    ("sens", 4, "sens", 4),
-    ("warn", 4, "warn", 4),
+    ("confidence", 12, "how sure", 9),
+    ("warnings", 10, "warnings", 9),
     ("said by", 10, "by", 5),
-    ("src", 3, "src", 3),
+    ("sources", 8, "sources", 8),
     ("age", 4, "age", 3),
-    ("relation", 14, "relation", 15),
+    ("relation", 14, "relation", 13),
 )
 _SHORT_NAMES = {"assistant": "asst", "document": "doc"}
 MARKS = {
@@ -58,15 +56,14 @@ def heading(width: int) -> Content:
 
 def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool) -> Content:
     wide = width >= WIDE
-    sensitive = ("yes", BAD) if row.sensitivity != "none" else ("no", MUTED)
+    care = "private" if row.is_private else "sensitive" if row.sensitivity != "none" else ""
+    warnings = f"! {care if row.is_private else row.warning_count}" if row.warning_count else care
     relation = row.relation if wide or row.state == "pending" or row.invalid else row.state
     values = (
         (f"{brief(row.candidate_id, 8 if wide else 6)}@{row.version}", PRIMARY),
         (row.type, ""),
-        (brief(row.digest, 8 if wide else 6), MUTED),
         (f"{row.confidence:.2f}", ""),
-        ("priv", f"bold {CAUTION}") if row.is_private else sensitive,
-        (f"! {row.warning_count}", f"bold {CAUTION}") if row.warning_count else ("0", MUTED),
+        (warnings, f"bold {CAUTION}") if warnings else ("none", MUTED),
         (row.said_by if wide else _SHORT_NAMES.get(row.said_by, row.said_by), "" if row.said_by == "human" else MUTED),
         (str(row.sources), "" if row.sources > 1 else MUTED),
         (age(row.said_at, now) if row.said_at else "-", MUTED),
@@ -75,7 +72,7 @@ def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool)
     sizes = (column[1] if wide else column[3] for column in _COLUMNS)
     cells = [cell(text, size, style) for (text, style), size in zip(values, sizes, strict=True)]
     if wide:
-        cells[3] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6), " ")
+        cells[2] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6), " ")
         cells.append(mark_label(mark) if mark else literal(("" if row.state == "pending" else row.state, MUTED)))
     return literal(("●" if selected else " ", ACCENT), mark_sign(mark), literal(" ").join(cells))
 

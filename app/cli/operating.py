@@ -39,7 +39,7 @@ def operate(args: argparse.Namespace, pending: Operation) -> int:
         if args.json:
             print_json({**preview, **command})
             return 0
-        _print_preview(preview)
+        _print_preview(preview, counts_lines=args.command == "use" and args.remove)
         if not preview["operationId"]:
             return 0
         if args.dry_run or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
@@ -103,12 +103,16 @@ def _ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
-def _print_preview(preview: Preview) -> None:
+def _print_preview(preview: Preview, *, counts_lines: bool) -> None:
+    """With `counts_lines`, what goes from a file is counted and not printed."""
     for step in preview["steps"]:
         if step["action"] == "activate" and not step["note"] and step["ref"] != preview["order"][-1]:
             continue  # A built-in part of what was asked for.
         say(f"{step['action']}  {brief(step['ref'])}" + (f"  ({step['note']})" if step["note"] else ""))
         before, after = (step["before"] or "").splitlines(), (step["after"] or "").splitlines()
+        if counts_lines and len(before) > len(after):
+            say(f"    {counted(len(before) - len(after), 'line')} out of {len(before):,}; --json shows them")
+            continue
         changed = list(difflib.unified_diff(before, after, n=2, lineterm=""))[3:]
         for line in changed or [f" {line}" for line in after]:
             say("    …" if line.startswith("@@") else f"    {line[0]} {line[1:]}")

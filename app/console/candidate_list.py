@@ -258,7 +258,9 @@ class CandidateList(RowList[Row], Place):
 
     def show_position(self) -> None:
         chosen = f"{len(self.selected):,} selected · " if self.selected else ""
-        place = f"row {self.cursor + 1:,} of {len(self.rows):,} · {self.order}" if self.rows else ""
+        repeats = sum(len(row.repeats) for row in self.rows)  # The counts above take them in.
+        folded = f" + {counted(repeats, 'repeat')}" if repeats else ""
+        place = f"row {self.cursor + 1:,} of {len(self.rows):,}{folded} · {self.order}" if self.rows else ""
         offer = ""
         if self.view == REJECTED and self.rows:
             offer = "`u` reopens · "

@@ -18,8 +18,8 @@ from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import IntakeCounts, Preview, Progress, Result
 from compound_memory.widgets.bars import Bar, Progressed
-from compound_memory.widgets.claims import decided
-from compound_memory.widgets.diffs import short_ids, steps_diff, tally
+from compound_memory.widgets.claims import caution, decided
+from compound_memory.widgets.diffs import short_ids, steps_diff
 from compound_memory.widgets.fields import PhraseField
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.text import BAD, CAUTION, KEY, MUTED, brief, counted, hint, literal
@@ -95,23 +95,22 @@ class Confirm(Dialog[bool]):
         """Show decisions as their claims, the first run as its summary, and anything else as a diff."""
         summary = [Paragraph(literal(line), literal(("• ", MUTED))) for line in self._preview.get("summary", ())]
         steps, claims = self._preview["steps"], self._preview.get("claims")
-        notes = [
-            Paragraph(literal((_for_console(note), CAUTION)), literal(("! ", CAUTION)))
-            for note in self._preview["notes"]
-        ]
-        weighty = [step for step in steps if step["action"] == "overrule guard" or "past" in step]
-        stressed = list(steps_diff(weighty)) if claims else []
+        notes, in_full = self._preview["notes"], self._shows_details
+        said = decided(claims, notes, steps, in_full=in_full) if claims else map(caution, notes)
         steps = [step for step in steps if not (claims and step["action"] == "share quote")]  # A claim has its own.
-        diff = list(steps_diff(steps)) if self._shows_details or not (claims or summary) else []
-        parts = filter(None, (summary, notes, stressed, list(decided(claims or ())), diff))
+        diff = list(steps_diff(steps)) if in_full or not (claims or summary) else []
+        parts = filter(None, (summary, list(said), diff))
         self._diff.show([paragraph for part in parts for paragraph in (Paragraph(), *part)][1:])
-        verbs = Counter(one["action"] for one in claims or steps).most_common()
-        totals = [literal((f"{number:,} ", "bold"), (verb, MUTED)) for verb, number in verbs]
-        quotes = sum(len(claim["quotes"]) for claim in claims or ())
-        shared = hint(f"shares {counted(quotes, 'quote')}" if quotes else "")
-        if summary and not diff:
+        if claims:
+            verbs = Counter("repeated" if one["note"] == "a repeat" else f"to {one['action']}" for one in claims)
+            totals = [literal((f"{number:,} ", "bold"), (verb, MUTED)) for verb, number in verbs.most_common()]
+            totals += [hint(counted(len(notes), "warning"), CAUTION)] if notes else []
+        elif summary and not diff:
             totals = [hint("`Tab` adds every file, with what is written to it.")]
-        self._totals.show(totals, tally(diff, len(steps)) if diff else shared)
+        else:
+            totals = [hint(counted(len(steps), "change"))]
+        quotes = sum(len(claim["quotes"]) for claim in claims or ())
+        self._totals.show(totals, hint(f"shares {counted(quotes, 'quote')}" if quotes else ""))
         self.refresh_bindings()
 
     def complain(self, message: str) -> None:
@@ -235,10 +234,6 @@ async def _wants_to_overrule(app: StoreApp, error: CompoundMemoryError) -> bool:
 
 def _overruling(request: Request) -> Request:
     return lambda service: request(service).allow_flagged()
-
-
-def _for_console(note: str) -> str:
-    return short_ids(note).replace("with --allow-flagged", "with Ctrl+O")
 
 
 async def _preview(app: StoreApp, request: Request, nothing: str | None) -> Preview | None:

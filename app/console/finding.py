@@ -1,11 +1,14 @@
 """One finding: what it concerns, side by side with their provenance, and its remedies."""
 
+from itertools import permutations
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
 from compound_memory.app.console import editing, rewording
+from compound_memory.app.console.accepting import accept
 from compound_memory.app.console.actions import bindings
 from compound_memory.app.console.confirming import operate
 from compound_memory.app.console.screens import Page
@@ -66,7 +69,7 @@ class FindingScreen(Page):
             ]
             pane.show([*lead, *cards.provenance(side)])
         self._remedies.label("Remedies")
-        self._remedies.show(self._with_edits(), literal())
+        self._remedies.show(self._offered(), literal())
         self.watch(self.app, "upkeep", self._say_if_settled)
 
     def _say_if_settled(self) -> None:
@@ -84,21 +87,27 @@ class FindingScreen(Page):
         await self._apply(self._finding["operations"][-1])
 
     async def _apply(self, remedy: Remedy) -> None:
-        if remedy.action == "edit":
-            is_done = await self._edit(remedy.refs[0])
-        else:
-            is_done = await apply_remedy(self.app, remedy)
-        if is_done:
+        if remedy.action == "accept":
+            await self._accept(*remedy.refs)  # Confirming marks leads home.
+        elif await (self._edit(remedy.refs[0]) if remedy.action == "edit" else apply_remedy(self.app, remedy)):
             self.dismiss()
 
-    def _with_edits(self) -> list[Remedy]:
-        """The core's remedies, and before the dismissal an edit of each side that has words to change."""
+    def _offered(self) -> list[Remedy]:
+        """The core's remedies, and before the dismissal: accepting a waiting rival, and an edit of each side."""
+        rivals = permutations(self._finding["subjects"], 2) if self._finding["kind"] == "contradiction" else ()
+        accepts = [Remedy("Accept it instead", "accept", pair) for pair in rivals if self._waiting(pair[0])]
         edits = [
             Remedy("Edit it", "edit", (ref,))
             for ref, side in zip(self._finding["subjects"], self._sides, strict=True)
             if self._waiting(ref) or (side["kind"] in ("fact", "entry", "page") and side["state"] == "active")
         ]
-        return sorted([*self._finding["operations"], *edits], key=lambda remedy: remedy.action == "dismiss")
+        return sorted([*self._finding["operations"], *accepts, *edits], key=lambda remedy: remedy.action == "dismiss")
+
+    async def _accept(self, ref: str, rival: str) -> None:
+        if row := self._waiting(ref):
+            await self.app.call(lambda service: service.triage.note_shown(row.key))
+            if await accept(self.app, [row], replaces=(rival,)):
+                await self.app.run_action("confirm_marks")
 
     async def _edit(self, ref: str) -> bool:
         if row := self._waiting(ref):
@@ -127,6 +136,8 @@ class FindingScreen(Page):
         side = _letter(self._finding["subjects"].index(subject)) if subject in self._finding["subjects"] else " "
         if remedy.by:
             effect = f"keeps {brief(remedy.by)}, retires {', '.join(map(brief, remedy.refs))}"
+        elif remedy.action == "accept":
+            effect = f"replaces {_letter(self._finding['subjects'].index(remedy.refs[1]))}"
         else:
             effect = "until its inputs change" if remedy.action == "dismiss" else brief(subject)
         return literal((f"{side} ", KEY), cell(remedy.label, 22), (effect, MUTED))

@@ -15,7 +15,7 @@ from compound_memory.app.console.status_line import StatusLine
 from compound_memory.core.errors import CompoundMemoryError
 from compound_memory.core.service import Service
 from compound_memory.core.service.results import CandidateText, Effect, LoggedOperation
-from compound_memory.widgets.cards import effect, field
+from compound_memory.widgets.cards import effect, field, operation_name
 from compound_memory.widgets.diffs import KEPT
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.row_list import RowList
@@ -52,7 +52,11 @@ class History(Page):
         if action in ("undo", "copy") and item is None:
             return "Nothing has happened yet."
         if action == "undo" and item and not item["undoable"]:
-            return "It is undone already." if item["undone"] else f"History cannot undo `{item['operation']}`."
+            return (
+                "It is undone already."
+                if item["undone"]
+                else f"History cannot undo “{operation_name(item['operation'])}”."
+            )
         return None
 
     async def action_undo(self) -> None:
@@ -85,7 +89,7 @@ def _draw(item: LoggedOperation, width: int) -> Content:
     return literal(
         (f"{when(item['completedAt'])} ", MUTED),
         (f"{brief(item['operationId'])} ", PRIMARY),
-        cell(item["operation"], 15, "strike" if item["undone"] else ""),
+        cell(operation_name(item["operation"]), 17, "strike" if item["undone"] else ""),
         ("undone " if item["undone"] else "", CAUTION),
         (item["summary"], MUTED),
     )
@@ -98,7 +102,7 @@ def _changed_by(item: LoggedOperation, service: Service) -> tuple[list[Effect], 
 
 def _receipt(item: LoggedOperation, effects: list[Effect], words: dict[str, CandidateText]) -> Iterator[Paragraph]:
     named = {
-        "operation": f"{item['operation']} {brief(item['operationId'], 12)}",
+        "operation": f"{operation_name(item['operation'])} {brief(item['operationId'], 12)}",
         "by": f"{item['reviewer']}, {when(item['completedAt'])} UTC",
         "reason": item["reason"],
         "did": item["summary"],

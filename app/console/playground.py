@@ -109,6 +109,7 @@ class Playground(Page):
         self._budget.show(_bars(pack, max(10, min(60, self.size.width - 36))))
         self._pack.show(_lines(pack, text))
         left_out = "".join(f" · {number:,} {reason}" for reason, number in pack["omitted"].items())
+        left_out = left_out.replace("unranked", "unrelated")
         self._pack.border_subtitle = literal(counted(len(pack["items"]), "item"), (left_out, MUTED))
 
 

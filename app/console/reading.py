@@ -30,7 +30,7 @@ from compound_memory.widgets import cards
 from compound_memory.widgets.claims import claim_lines
 from compound_memory.widgets.footer import FittedFooter
 from compound_memory.widgets.tall_list import TallList
-from compound_memory.widgets.text import BAD, MUTED, PRIMARY, brief, counted, hint, literal
+from compound_memory.widgets.text import BAD, MUTED, PRIMARY, counted, hint, literal
 from compound_memory.widgets.text_pane import Paragraph, TextPane
 
 BY_TOPIC, BY_SESSION = "by topic", "by session"
@@ -73,7 +73,7 @@ class ReadingPane(CandidateList, TallList[Row]):
             settled = self._reached()
             for row in self.rows[settled:]:  # It may have become a habit.
                 self._groups.pop(row.candidate_id, None)
-        self.rearrange(steady=True, holding=not self.has_open_candidate, settled=settled)
+        self.rearrange(keep=settled != 0, steady=True, holding=not self.has_open_candidate, settled=settled)
 
     def why_empty(self) -> Content:
         if self.app.stop_reading and self.view == QUEUE and not self.filter.value:
@@ -231,8 +231,8 @@ class ReadingPane(CandidateList, TallList[Row]):
 
     def _reached(self) -> int:
         """How many rows keep their places while the model works: to the page's end, once the reader has begun."""
-        if not (self.cursor or self.selected or self.app.marks or self.scroll_offset.y):
-            return 1
+        if not (self.screen in self.app.typed_in or self.cursor or self.app.marks or self.scroll_offset.y):
+            return 0
         return max(self.cursor, self.scroll_offset.y + len(self.rows_in_view())) + 1
 
     def _say_unseen(self, number: int) -> None:
@@ -315,7 +315,7 @@ class ReadingList(Page):
         except CompoundMemoryError as error:
             self._beside.show([Paragraph(literal((error.message, BAD)))])
             return
-        about = f" · {row.type} · confidence {row.confidence:.2f} · {brief(row.candidate_id)}@{row.version}"
+        about = f" · {row.type} · confidence {row.confidence:.2f}"
         self._beside.label("Evidence", (about, MUTED))
         self._beside.show(cards.beside(opened, self.app.marks, is_roomy=self._beside.size.height > 12))
 

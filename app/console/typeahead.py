@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from weakref import WeakSet
 
 from textual import events
 from textual.app import App
@@ -26,6 +27,7 @@ class TypeaheadApp(App[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.is_quitting = False
+        self.typed_in = WeakSet[DOMNode]()  # the screens that have had a key
         self._typed_ahead: deque[events.Key | events.Paste] = deque()
         self._unfinished = 0
         self._last_typed_in: DOMNode | None = None
@@ -81,6 +83,7 @@ class TypeaheadApp(App[None], inherit_bindings=False):
     async def _deliver(self, event: events.Key | events.Paste) -> None:
         if self.screen is not self._last_typed_in:  # A new screen has no focus and no size until it is drawn.
             self._last_typed_in = self.screen
+            self.typed_in.add(self.screen)
             await self.painted()
         if isinstance(event, events.Key) and event.character and event.is_printable:
             event = events.Key(key_of(event.character), event.character)

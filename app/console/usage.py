@@ -28,7 +28,7 @@ NARROW_WEEKS, WIDE_WEEKS = 6, 16
 _OFFERS: dict[UsageOffer, tuple[str, str]] = {
     "check": ("check", "`Enter` opens its check. `M` has your model propose one."),
     "widen": ("timing", "`Enter` opens its timing. `M` has your model propose it."),
-    "loosen": ("loosen", "`Enter` opens that check."),
+    "loosen": ("loosen?", "`Enter` opens that check."),
     "reword": ("reword", "`Enter` rewords it."),
     "suggest": ("suggest", "`Enter` asks your model."),
     "connect": ("connect", "`Enter` shows which agents are connected."),
@@ -113,7 +113,7 @@ class WhatMemoryDid(Page):
         if chosen in PERIODS:
             await self._show_period(chosen, PERIODS[chosen])
         elif chosen:
-            date = Field("Since", note="a date, such as 2027-03-31")
+            date = Field("Since", note="a date, such as 2027-03-31, or 10d or 2w")
             await self.app.push_screen_wait(Form("Period", [date], self._show_since))
 
     def action_copy(self) -> None:
@@ -154,7 +154,7 @@ class WhatMemoryDid(Page):
             for name, title in USAGE_SECTIONS.items()
             for tab in [f"{title} {len(self._sections[name]):,}"]
         ]
-        self._list.label(literal("  ").join(tabs))
+        self._list.label("Facts: ", literal("  ").join(tabs))
         section = self._section or "saidAgain"
         self._list.show(self._sections[section], hint(_EMPTY[section]), keep=keep)
 
@@ -177,7 +177,8 @@ def _in_words(usage: Usage) -> Content:
 def _trend(weeks: Sequence[UsageWeek]) -> Content:
     """A column for each week, above its count. A week in which nothing was seen has a dot, and not a zero."""
     if not any(week["repeats"] or week["sessions"] for week in weeks):
-        return literal(("Nothing to draw\nuntil a session\nis synced.", MUTED))
+        period = f"{len(weeks)} weeks" if len(weeks) > 1 else "week"
+        return literal((f"No synced session\nbegan in the last\n{period}.", MUTED))
     steps, most = len(BAR_STEPS) - 1, max(1, *(week["repeats"] for week in weeks))
     heights = [ceil(week["repeats"] * BAR_ROWS * steps / most) for week in weeks]
     width = max(WEEK_WIDTH, len(str(most)) + 1)

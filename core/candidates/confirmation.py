@@ -11,6 +11,7 @@ from compound_memory.core.facts.scopes import scope_of
 from compound_memory.core.store.draft import Draft
 from compound_memory.core.store.overrules import shown
 from compound_memory.core.store.results import DecidedClaim
+from compound_memory.core.text.scope import Scope
 
 
 def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[DecidedClaim]:
@@ -27,11 +28,16 @@ def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[
             continue
         merged = [find_candidate(draft, other) for other in decision.merged or ()] if decision else []
         is_shared = place is not None and place["to"] in SHARED_DESTINATIONS
+        scope = scope_of(draft, place["ref"]) if place and place["to"] in FACT_DESTINATIONS else Scope()
+        names = dict.fromkeys([candidate.label, *([place["ref"]] if place else ())], "this")
+        names |= {other.label: f"“{other.assertion}”" for other in merged}
+        names |= {ref: f"“{_words(draft, ref)}”" for ref in decision.replaces} if decision else {}
         yield {
+            "names": names | {f"`{glob}`": f"`{glob}`" for glob in scope.paths},
             "action": actions.get(key, "accept"),
             "text": shared_claim(draft, candidate) if is_shared else candidate.assertion,
             "to": place["to"] if place else None,
-            "scope": str(scope_of(draft, place["ref"]) or "") if place and place["to"] in FACT_DESTINATIONS else "",
+            "scope": str(scope or ""),
             "note": _note(candidate, decision, name in replaced),
             "merged": [other.assertion for other in merged],
             "replaces": [_words(draft, ref) for ref in decision.replaces] if decision else [],

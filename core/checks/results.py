@@ -27,6 +27,7 @@ class Remedy:
         "line scope --drop-unmatched",
         "line mend",
         "edit",  # It needs new words, so only the console offers it.
+        "accept",  # The same, since the words must have been on screen.
         "publish",
         "publish --rewrite",
         "repair",

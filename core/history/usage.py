@@ -3,6 +3,7 @@
 Only what the logs and the synced sessions show is counted. There is no claim text unless it is asked for.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
@@ -26,6 +27,7 @@ from compound_memory.core.text.visible import counted
 
 WEEK = timedelta(weeks=1)  # A fact is also this old before it can count as never used.
 LEAST_WEEKS, MOST_WEEKS = 12, 52  # of the trend
+_SPAN = re.compile(r"(\d{1,4})([dw])")
 
 
 def usage(
@@ -59,6 +61,8 @@ class _Period:
     def __init__(self, snapshot: Snapshot, since: str | timedelta | None) -> None:
         self._snapshot, self._now = snapshot, datetime.fromisoformat(snapshot.now)
         self.start = ""
+        if isinstance(since, str) and (span := _SPAN.fullmatch(since)):
+            since = int(span[1]) * (WEEK if span[2] == "w" else timedelta(days=1))
         if since is not None:
             self.start = timestamp(moment_meant(since, time.min) if isinstance(since, str) else self._now - since)
         if self.start > snapshot.now:
@@ -149,7 +153,8 @@ class _Period:
         told, pauses = sum(bool(item["served"]) for item in items), self._pauses_of(self.lives)
         yield f"Agents were told {told:,} of {counted(len(items), 'fact')}." if told else "Agents were told no fact."
         if pauses:
-            yield f"They were paused {_times(_outcomes(pauses)[0])}: {_what_came_of(pauses)}."
+            pausing = counted(sum(bool(item["paused"]) for item in items), "fact")
+            yield f"They were paused {_times(_outcomes(pauses)[0])}, by {pausing}: {_what_came_of(pauses)}."
         else:
             yield "No agent was paused."
         if repeats := [item["saidAgain"] for item in items if item["saidAgain"]]:

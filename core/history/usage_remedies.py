@@ -119,7 +119,11 @@ class Remedies:
         for kind in CHECKS:
             outcomes = [pause["outcome"] for pause in pauses if pause["kind"] == kind]
             if len(outcomes) >= OVERRIDES_TO_REST and set(outcomes) == {"overridden"}:
-                return Remedy("The agent went ahead every time, so its check needs loosening.", "loosen", kind)
+                advice = (
+                    "Its check was always overridden. If the agent was right, loosen it. "
+                    "If it was wrong, a pause is no lock: enforce the rule in git or CI."
+                )
+                return Remedy(advice, "loosen", kind)
         return None
 
     def for_habit(self, life: Life) -> Remedy | None:

@@ -143,6 +143,7 @@ class DecidedClaim(TypedDict):
     replaces: list[str]
     conflicts: list[str]
     quotes: list[QuoteFields]  # those that go into the shared store with it
+    names: dict[str, str]  # what the preview's notes and steps call it and its rivals, and the words for each
 
 
 class Step(TypedDict):

@@ -68,6 +68,8 @@ def test_removing_the_last_agent_says_what_stays_and_each_command_removes_it(pro
     project.apply("publish")
     assert "stay" not in " ".join(project.json("use", "--provider", "codex", "--remove")["notes"])
     notes = "\n".join(project.json("use", "--remove")["notes"])
+    printed = project.run("use", "--remove")[1]
+    assert ".mcp.json" in printed and len(printed.splitlines()) < 25
     project.apply("use", "--remove")
     assert f"stays in {project.private}." in notes and "AGENTS.md" in notes and "consent to claude" in notes
     assert list(Path(re.search(r"personal facts stay in (.+)\. Delete", notes)[1]).glob("facts/*"))

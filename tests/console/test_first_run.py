@@ -203,6 +203,19 @@ async def test_the_list_fills_with_the_most_repeated_first_and_the_page_stands_s
         assert claims.rows[len(page) + 1].is_habit and len(claims.rows) == before + 1 > len(page) + 2
 
 
+async def test_until_a_key_is_pressed_the_most_repeated_lesson_takes_the_first_row(new, home):
+    for day in ("03", "04"):
+        leave_transcript(home, new.root, [f"Look, {CLAIM['quote']}. Ticket {day}."], f"s{day}", f"2026-03-{day}")
+    StandIn().answer("Ticket", {"claims": [CLAIM]})
+    async with running(new, NARROW, poll_seconds=0.02) as console:
+        await console.press("enter")
+        await console.confirm()
+        await console.confirm()
+        await console.model_done()
+        claims = console.app.screen.claims
+        assert claims.cursor == 0 and claims.current.is_habit and len(claims.rows) > 1
+
+
 async def test_quitting_while_the_model_works_ends_it(new):
     model = StandIn()
     model.answer("", "hang")

@@ -27,7 +27,7 @@ async def test_claims_are_read_in_full_beside_the_rival_and_marked_with_the_same
             f"» {said.INVOICES}",
         ):
             assert wanted in console.screen
-        assert "┃ human, " in console.screen
+        assert "┃ human: " in console.screen
         await console.confirm()
     assert {said.NEW_TIMEOUT, said.MIGRATIONS} <= set(sample.facts())
     assert (states(sample)[said.PNPM_AGAIN], states(sample)[said.INVOICES]) == ("rejected", "deferred")
@@ -156,3 +156,24 @@ async def test_an_age_is_that_of_the_words_and_not_of_their_import(sample):
     async with running(sample) as console:
         await console.press("enter")
         assert "said by human 2026-03-02" in console.screen  # It was imported on the 7th.
+
+
+async def test_a_small_screen_shows_the_keys_to_edit_and_to_keep_and_counts_repeats(sample):
+    async with running(sample, NARROW) as console:
+        await console.press("l")
+        assert all(words in console.screen for words in ("e edit", "P mine/team", "7 pending", "of 6 + 1 repeat"))
+
+
+async def test_the_confirmation_opens_on_words_with_their_warnings_and_tab_shows_every_quote(project):
+    claim = "Totals come from src/tax.py."
+    project.write("src/rates.py", "")
+    shelve(project, [claim, SHELVES[0]])
+    async with running(project, NARROW) as console:
+        await console.press("l", "*", "m", "ctrl+a", *claim, "tab", *"db/**", "enter", "c")
+        lines = [line.strip("┃ ") for line in console.screen.splitlines()]
+        at = next(at for at, line in enumerate(lines) if line.startswith("Accept to the team's facts"))
+        assert "Apply your marks" in lines[at - 1] and claim in lines[at + 1]
+        assert "! This names src/tax.py" in lines[at + 2] and "! No file matches `db/**`" in lines[at + 3]
+        assert "1 more quote" in console.screen and "lm_" not in console.screen
+        await console.press("tab")
+        assert console.screen.count("┃ human, ") == 2

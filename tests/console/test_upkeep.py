@@ -29,7 +29,7 @@ async def test_a_rival_is_edited_from_its_finding(sample):
     async with running(sample) as console:
         await console.press("2", "enter", "j", "j", "enter", "ctrl+a", *"Invoices go out monthly.", "enter")
         await console.confirm()
-        await console.press("g", "enter", "j", "enter", "ctrl+a", *"Refunds take a week.", "enter")
+        await console.press("g", "enter", "j", "j", "enter", "ctrl+a", *"Refunds take a week.", "enter")
     assert "Invoices go out monthly." in sample.facts() and shared_findings(sample) == []
     assert "Refunds take a week." in [item["assertion"] for item in sample.candidates()]
 
@@ -129,3 +129,13 @@ async def test_a_published_files_finding_shows_the_rules_that_would_go_out(proje
         await console.press("2", *"j" * kinds.index("published-behind"), "enter")
         assert "out: Wrap errors with their cause." in console.screen
         assert "no file matches its paths" in console.screen and "not in memory" not in console.screen
+
+
+async def test_a_waiting_rival_is_accepted_in_place_of_the_fact(sample):
+    async with running(sample, NARROW) as console:
+        await console.press("2", "j", "enter", "j", "enter")
+        assert f"replaces {said.OLD_TIMEOUT}" in console.screen
+        await console.confirm()
+        await console.press("h")
+        assert "add facts" in console.screen and "line-add" not in console.screen
+    assert said.NEW_TIMEOUT in sample.facts() and said.OLD_TIMEOUT not in sample.facts()

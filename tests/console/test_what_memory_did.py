@@ -68,6 +68,18 @@ async def test_a_period_from_any_date(used):
         assert "since 2026-03-01" in console.screen and "2 facts again, 3 times in all" in console.screen
 
 
+async def test_pauses_are_told_apart_from_facts_and_an_override_is_not_taken_as_right(used):
+    async with running(used) as console:
+        await console.press("W", "t", "3", "right")
+        assert all(words in console.screen for words in ("paused twice, by 1 fact", "Facts: ", "always overridden"))
+
+
+async def test_an_empty_trend_does_not_deny_older_sessions(sample):
+    async with running(sample) as console:
+        await console.press("W")
+        assert "began in the last" in console.screen
+
+
 async def test_with_no_facts_it_says_what_to_do(project):
     async with running(project, NARROW) as console:
         await console.press("W", "enter")

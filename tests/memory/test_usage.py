@@ -227,3 +227,10 @@ def test_why_takes_a_packs_id(project):
     assert answer["items"] == [{"locator": f"line-memory:{handle}", "state": "archived", "text": X}]
     assert (answer["kind"], len(answer["packs"]), answer["outputs"][0]["locator"]) == ("pack", 1, "plan.md")
     assert X in project.run("why", pack)[1]
+
+
+@pytest.mark.parametrize(("span", "days"), [("7d", 7), ("2w", 14)])
+def test_a_period_is_given_in_days_or_weeks(project, span, days):
+    facts = on(project, 20).facts
+    assert facts.usage(since=span)["since"] == facts.usage(since=timedelta(days=days))["since"]
+    assert project.json("usage", "--since", span)["since"]

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
     summary = "Say what memory did: facts told, pauses, repeats, and what is never used."
     parser = commands.add("usage", run, summary, "--since 2027-03-01")
     parser.add_argument(
-        "--since", metavar="DATE", nargs="?", const=timedelta(weeks=1), help="from then on; with no date, the last week"
+        "--since", metavar="WHEN", nargs="?", const=timedelta(weeks=1), help="a date, 10d or 2w; alone, the last week"
     )
     parser.add_argument("--reveal", action="store_true", help="also print each fact's words and scope")
     add_limit(parser)
