@@ -63,7 +63,11 @@ def model():
     insist("use", "--extractor", "claude")
     for _ in range(50):  # Each purge makes it forget the model's reply.
         if not (project.root / ".aiwg/wiki/topics/builds.md").exists():
-            insist("wiki", "draft", "builds", "--with", "claude")
+            draft = ("wiki", "draft", "builds", "--with", "claude")
+            answer = project.json(*draft, code=None)
+            if operation := answer.get("operationId"):
+                answer = project.json(*draft, "--confirm", "--operation-id", operation, code=None)
+            assert "error" not in answer or answer["error"]["code"] in ("STALE_PREVIEW", "STALE_VERSION"), answer
 
 
 def history():
