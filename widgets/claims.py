@@ -13,7 +13,7 @@ from compound_memory.widgets.text_pane import Paragraph
 
 MATCH = "underline on $accent 28%"
 GUTTER = 3
-SHOWN_QUOTES = 1
+FEW_QUOTES = 2  # Of more, the confirmation shows the first.
 GONE = "This was decided or reworded elsewhere. `R` shows what is there now."
 
 DESTINATIONS = {
@@ -64,6 +64,7 @@ def decided(
 ) -> Iterator[Paragraph]:
     """Each claim under its decision and destination, with what bears on it. Notes that name no claim come last."""
     weighty = [step for step in steps if step["action"] == "overrule guard" or "past" in step]
+    placed = [_in_words(note, claims) for note in notes]
     groups: dict[tuple[str, str], list[DecidedClaim]] = {}
     for claim in sorted(claims, key=_place_in_preview):
         groups.setdefault((claim["action"], claim["to"] or ""), []).append(claim)
@@ -77,10 +78,9 @@ def decided(
             scope = (f"  {claim['scope']}" if claim["scope"] else "", PRIMARY)
             note = (f"  {claim['note']}" if claim["note"] else "", MUTED)
             yield Paragraph(literal(claim["text"], scope, note), literal((f"{sign} ", f"bold {style}")))
-            yield from _warnings(claim, notes, weighty, in_full)
+            yield from _warnings(claim, [note for about, note in placed if about is claim], weighty, in_full)
             yield from _consequences(claim, in_full)
-    named = {name for claim in claims for name in claim["names"]}
-    if others := [note for note in notes if not any(name in note for name in named)]:
+    if others := [note for about, note in placed if about is None]:
         yield from (Paragraph(), *map(caution, others))
 
 
@@ -88,13 +88,22 @@ def _place_in_preview(claim: DecidedClaim) -> tuple[int, int]:
     return list(_HEADINGS).index(claim["action"]), [*DESTINATIONS, None].index(claim["to"])
 
 
+def _in_words(note: str, claims: Sequence[DecidedClaim]) -> tuple[DecidedClaim | None, str]:
+    """The claim that a note names first, and the note with words in place of ids."""
+    named = {name: claim for claim in claims for name in claim["names"] if name in note}
+    if not named:
+        return None, note
+    about = named[min(named, key=note.index)]
+    note = note.removesuffix(f" “{about['text']}”")
+    for name, claim in named.items():
+        words = claim["names"][name]
+        note = note.replace(name, about["names"].get(name, f"“{claim['text']}”" if words == "this" else words))
+    return about, note[0].upper() + note[1:]
+
+
 def _warnings(claim: DecidedClaim, notes: Sequence[str], steps: Sequence[Step], in_full: bool) -> Iterator[Paragraph]:
     names, sign = claim["names"], literal(("  ! ", CAUTION))
-    for note in notes:
-        if named := [name for name in names if name in note]:
-            for name in named:
-                note = note.replace(name, names[name])
-            yield caution(note[0].upper() + note[1:])._replace(gutter=sign)
+    yield from (caution(note)._replace(gutter=sign) for note in notes)
     for step in steps:
         if step["ref"] in names and "past" in step:
             yield from past_pauses(line for line in step["past"] if in_full or not line.startswith(" "))
@@ -109,7 +118,9 @@ def _consequences(claim: DecidedClaim, in_full: bool) -> Iterator[Paragraph]:
         yield Paragraph(literal(("replaces ", BAD), (text, MUTED)), REMOVED)
     for text in claim["conflicts"]:
         yield Paragraph(literal(("stands against ", CAUTION), (text, MUTED)), literal(("  ! ", CAUTION)))
-    quotes, rule = claim["quotes"] if in_full else claim["quotes"][:SHOWN_QUOTES], literal(("  ┃ ", ACCENT))
+    quotes, rule = claim["quotes"], literal(("  ┃ ", ACCENT))
+    if len(quotes) > FEW_QUOTES and not in_full:
+        quotes = quotes[:1]
     for quote in quotes:
         said = f"{quote['role']}, {brief(quote['source'])}: " if in_full else f"{quote['role']}: "
         yield Paragraph(literal((said, MUTED), quote["quote"]), rule)

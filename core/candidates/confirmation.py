@@ -31,7 +31,8 @@ def decided_claims(draft: Draft, decisions: Mapping[str, Decision]) -> Iterator[
         scope = scope_of(draft, place["ref"]) if place and place["to"] in FACT_DESTINATIONS else Scope()
         names = dict.fromkeys([candidate.label, *([place["ref"]] if place else ())], "this")
         names |= {other.label: f"“{other.assertion}”" for other in merged}
-        names |= {ref: f"“{_words(draft, ref)}”" for ref in decision.replaces} if decision else {}
+        rivals = (*decision.replaces, *decision.conflicts_with) if decision else ()
+        names |= {ref: f"“{_words(draft, ref)}”" for ref in rivals}
         yield {
             "names": names | {f"`{glob}`": f"`{glob}`" for glob in scope.paths},
             "action": actions.get(key, "accept"),

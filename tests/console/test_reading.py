@@ -167,13 +167,21 @@ async def test_a_small_screen_shows_the_keys_to_edit_and_to_keep_and_counts_repe
 async def test_the_confirmation_opens_on_words_with_their_warnings_and_tab_shows_every_quote(project):
     claim = "Totals come from src/tax.py."
     project.write("src/rates.py", "")
-    shelve(project, [claim, SHELVES[0]])
+    shelve(project, [claim, *SHELVES[:2]])
     async with running(project, NARROW) as console:
         await console.press("l", "*", "m", "ctrl+a", *claim, "tab", *"db/**", "enter", "c")
         lines = [line.strip("┃ ") for line in console.screen.splitlines()]
         at = next(at for at, line in enumerate(lines) if line.startswith("Accept to the team's facts"))
         assert "Apply your marks" in lines[at - 1] and claim in lines[at + 1]
         assert "! This names src/tax.py" in lines[at + 2] and "! No file matches `db/**`" in lines[at + 3]
-        assert "1 more quote" in console.screen and "lm_" not in console.screen
+        assert "2 more quotes" in console.screen and "lm_" not in console.screen
         await console.press("tab")
-        assert console.screen.count("┃ human, ") == 2
+        assert console.screen.count("┃ human, ") == 3
+
+
+async def test_a_warning_names_a_rival_by_its_words(sample):
+    sample.apply("publish")
+    async with running(sample) as console:
+        await console.press("l", "a", "c")
+        assert f"This is not published: it contradicts “{said.OLD_TIMEOUT}”" in console.screen
+        assert "lm_" not in console.screen
