@@ -1,7 +1,7 @@
 """The user's model in the console, with stand-in programs."""
 
 from console import sample as said
-from console.driver import running
+from console.driver import NARROW, running
 from stand_ins import StandIn
 from support import claude_lines
 
@@ -149,3 +149,11 @@ async def test_a_confirmed_rule_is_offered_a_check_before_publishing(project):
         await console.confirm()
         assert "Publish in AGENTS.md" in console.screen
     assert project.json("line", "list")["items"][0]["forbidCommand"] == ["git push main"]
+
+
+async def test_with_no_model_the_first_facts_come_with_the_way_to_a_check(project):
+    project.propose("Never push to main; open a pull request.")
+    async with running(project, NARROW) as console:
+        await console.press("l", "a", "c")
+        await console.confirm()
+        assert "To pause an agent" in console.screen and "Not now" in console.screen

@@ -107,7 +107,7 @@ def test_facts_that_contradict_each_other_stay_out_until_that_is_settled(publish
     handle = published.add("Releases are cut on Fridays.")
     assert "Releases" not in text_of(published)
     assert not kinds(published)
-    assert "contradicted" in str(published.json("publish")["notes"])
+    assert f"it contradicts {handle}" in str(published.json("publish")["notes"])
     published.apply(settling, published.findings("contradiction")[0]["findingId"] if settling == "dismiss" else handle)
     assert ("Tuesdays" in text_of(published), "Fridays" in text_of(published)) == (True, settling == "dismiss")
     assert is_settled(published)
