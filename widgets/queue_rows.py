@@ -28,8 +28,8 @@ _COLUMNS = (
     ("id", 11, "id", 8),
     ("type", 15, "type", 11),
     ("confidence", 12, "how sure", 9),
-    ("warnings", 10, "warnings", 9),
-    ("said by", 10, "by", 5),
+    ("warnings", 9, "warnings", 9),
+    ("said by", 9, "by", 5),
     ("sources", 8, "sources", 8),
     ("age", 4, "age", 3),
     ("relation", 14, "relation", 13),
@@ -51,7 +51,7 @@ def in_order(rows: Sequence[Row], order: str) -> list[Row]:
 def heading(width: int) -> Content:
     wide = width >= WIDE
     names = [cell(*(column[:2] if wide else column[2:]), f"bold {MUTED}") for column in _COLUMNS]
-    return literal("   ", literal(" ").join(names), (" decision" if wide else "", f"bold {MUTED}"))
+    return literal("   ", literal(" ").join(names), (" checksum decision" if wide else "", f"bold {MUTED}"))
 
 
 def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool) -> Content:
@@ -73,6 +73,7 @@ def queue_row(row: Row, width: int, now: str, mark: Mark | None, selected: bool)
     cells = [cell(text, size, style) for (text, style), size in zip(values, sizes, strict=True)]
     if wide:
         cells[2] = literal(f"{row.confidence:.2f} ", meter(row.confidence, 6), " ")
+        cells.append(cell(brief(row.digest), 8, MUTED))
         cells.append(mark_label(mark) if mark else literal(("" if row.state == "pending" else row.state, MUTED)))
     return literal(("●" if selected else " ", ACCENT), mark_sign(mark), literal(" ").join(cells))
 

@@ -78,7 +78,9 @@ async def test_two_phrases_lead_to_a_lesson_and_then_to_publishing(new):
         assert console.place == "queue" and "generated" not in console.screen
         await console.press("l", "/", *"generated", "enter", "a", "c")
         await console.confirm()
-        assert console.place == "queue"  # The offer is made once.
+        assert "Pause an agent that breaks them?" in console.screen
+        await console.press("n")
+        assert console.place == "queue"  # The offer to publish is made once.
     assert LESSON in (new.root / "AGENTS.md").read_text()
     assert {fact["value"]: fact["when"] for fact in new.json("line", "list")["items"]}[LESSON] == "committing"
 

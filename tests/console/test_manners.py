@@ -167,7 +167,7 @@ async def test_help_and_the_palette_list_the_actions_and_say_why_not(sample):
 
 async def test_a_narrow_footer_keeps_help_and_quit_and_dims_what_is_unavailable(sample):
     async with running(sample, NARROW) as console:
-        assert console.screen.splitlines()[-1].rstrip().endswith("c confirm  ? help  q quit")
+        assert console.screen.splitlines()[-1].rstrip().endswith("c confirm  W usage  ? help  q quit")
         assert [key.description for key in console.app.screen.query("FooterKey.-disabled")] == ["confirm"]
         await console.press("r")
         await console.until(lambda: not console.app.screen.query("FooterKey.-disabled"))

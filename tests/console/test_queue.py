@@ -17,8 +17,9 @@ async def test_a_row_has_all_the_metadata_and_no_claim(sample, size):
     item = next(item for item in sample.candidates() if item["assertion"] == said.NEW_TIMEOUT)
     async with running(sample, size) as console:
         first = console.screen.splitlines()[3]
-        for wanted in (item["candidateId"][7:13], "@1", "decision", item["assertionDigest"][7:13], "0.74", "human"):
+        for wanted in (item["candidateId"][7:13], "@1", "decision", "0.74", "human"):
             assert wanted in first
+        assert (item["assertionDigest"][7:15] in first) == (size == WIDE)
         assert "conflicts" in first
         assert "repeats ×2" in console.screen
         assert all(
