@@ -31,7 +31,7 @@ def take_notice(paths: Paths, now: datetime, edited_files: str = "") -> str:
     else:
         line = ""
     if edited_files:
-        held = "Rules that were changed or deleted there are neither told nor checked"
+        held = "Rules that were changed or deleted there are not told"
         line = f"{edited_files} has edits made by hand. {held} until you run `{PROGRAM} publish`. {line}".rstrip()
     if not line:
         return ""

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 
-from compound_memory.core.candidates.changed_rules import CHANGED_RULE
+from compound_memory.core.candidates.changed_rules import CHANGED_RULE, DELETED_RULE
 from compound_memory.core.candidates.disputes import Pair, rivalries_among, sides_of
 from compound_memory.core.candidates.known import KINDS, Known, known_claim
 from compound_memory.core.claims import related_pairs
@@ -73,9 +73,13 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callabl
     def load(source: str) -> Iterable[Document]:
         if source not in stamps:
             return filter(None, [user_document(snapshot, source.removeprefix("user:"))])
+        doubt = doubts.get(source)
         if fact := load_fact(snapshot, source):
             scope = scope_of(snapshot, source) if source in scoped else Scope()
             document = with_scope(fact_document(snapshot, fact), scope, snapshot.root)
+            # An edit that nobody has approved does not turn an approved check off.
+            if source in edits.deleted and (scope.forbid_command or scope.forbid_text or scope.require_run):
+                document.extra["awaitsPublish"], doubt = True, DELETED_RULE
             if fact.anchors and dismissed:
                 document.extra["dismissed"] = dismissed
         elif entry := load_entry(snapshot, source):
@@ -85,7 +89,7 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callabl
         if known := source in claims and known_claim(snapshot, source):
             document.extra["origins"] = _origins(snapshot, known)
             document.extra["sameAs"] = twins.get(source, [])
-        return [doubted(document, doubts.get(source))]
+        return [doubted(document, doubt)]
 
     others = [stamp_of(standing) for standing in standings.values() if standing.kind in ("page", "source")]
     topics = digest(ascii([stamps, rivals, doubts]))

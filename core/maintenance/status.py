@@ -127,7 +127,7 @@ def _edit_warnings(edits: HandEdits) -> list[str]:
         return []
     named = {
         "Not in memory yet": [line.where for line in (*edits.typed.values(), *edits.moved.values())],
-        "Changed or deleted there, and so neither told nor checked": list(edits.deleted),
+        "Changed or deleted there, and so told only if a check fires": list(edits.deleted),
     }
     sentences = [f"{', '.join(files)} has edits made by hand, which `publish` adopts."]
     for label, names in named.items():

@@ -21,7 +21,7 @@ from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import snapshot_of
 
-# With more published lines than this, an operation reads only the records of those that name an absent path.
+# With more published lines than this, an operation judges only those that agents load and that name an absent path.
 ALL_JUDGED = 300
 _PATH = re.compile(r"(?<![\w./-])[\w.-]*[./][\w./-]*\w")
 
@@ -78,6 +78,7 @@ def _displaced(draft: Draft, publication: Publication) -> list[str]:
     """The published facts whose code is not where it was, and which may thus be stale. It makes no search."""
     lines = [rule.words for block in publication.blocks for rule in block.rules]
     if len(lines) > ALL_JUDGED:
+        lines = [rule.words for block in publication.named for rule in block.rules]
         is_here = cache(lambda name: os.path.lexists(os.path.join(draft.root, name)))
         lines = [words for words in lines if not all(map(is_here, _PATH.findall(words)))]
     code = Code(draft.root)

@@ -184,7 +184,7 @@ def add_marks(abouts: list[About], root: Path, now: datetime, gone: list[Anchor]
 
 def is_too_stale_to_push(about: About) -> bool:
     """After `add_marks`: whether a hook keeps the fact back. Its checks fire all the same."""
-    return about["hasStaleCode"] and not about.get("alwaysOn")
+    return about.get("awaitsPublish", False) or (about["hasStaleCode"] and not about.get("alwaysOn"))
 
 
 def _has_stale_code(about: About, gone: Sequence[Anchor]) -> bool:

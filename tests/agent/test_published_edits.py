@@ -1,6 +1,7 @@
 """What agents and people are told while edits to a published file wait for `publish`."""
 
 import pytest
+from hooking import paused
 from publishing.rules_file import edit, listed, publish_four
 
 TUESDAYS = "- Releases are cut on Tuesdays.\n"
@@ -45,3 +46,10 @@ def test_the_preview_says_what_makes_claude_load_the_rules(project):
     project.apply("use", "--provider", "claude")
     notes = str(project.json("publish")["notes"])
     assert "`compound-memory publish CLAUDE.md`" in notes and "`@AGENTS.md` to CLAUDE.md" in notes
+
+
+def test_an_edit_that_waits_turns_no_check_off(project, send):
+    project.add("Nobody pushes to mian.", "--forbid-command", "git push main", "--always")
+    edit(project, "to mian", "to main")
+    assert "Nobody pushes" not in str(send("start"))
+    assert "Nobody pushes" in paused(send("before", tool_name="Bash", tool_input={"command": "git push origin main"}))
