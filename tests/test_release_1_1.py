@@ -44,7 +44,8 @@ def test_the_model_is_not_asked_again_about_what_it_has_read(kept):
     model = StandIn()
     kept.json("audit", "--with", "claude")
     kept.json("candidates", "extract", "--with", "claude")
-    assert len(model.calls) == 1 and "whole cents" in model.calls[0]["prompt"].rpartition("\n{")[2]
+    lessons, habits = (call["prompt"] for call in model.calls)  # That release never looked for habits.
+    assert "whole cents" in lessons.rpartition("\n{")[2] and "Find the habits" in habits
 
 
 def test_a_lost_catalog_is_rebuilt_from_the_compressed_and_extracted_copies(kept):
