@@ -144,6 +144,15 @@ def main_job(calls):
     apply("repair")
     read("purge", session)
     apply("purge", session, "--dependent-action", "retain")
+    rule = apply("line add", "Uploads never print.", "--forbid-text", "print(")["handles"][0]
+    apply("line scope", rule, "--before", "git push")
+    mine = apply("line add", "My editor is ed.", "--personal")["handles"][0]
+    apply("line move", mine, "--to", "team")
+    company = Project(project.root.parent / "company")
+    company.add("Dependencies are pinned.")
+    apply("line pull", company.root)
+    apply("publish")
+    read("usage", "--since", "2020-01-01")
     read("log")
     read("log --format aiwg")
     read("demo", project.root.parent / "demo")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from released_contract import observe
 
-RELEASES = ["1.0.0", "1.1.0"]
+RELEASES = ["1.0.0", "1.1.0", "2.0.0"]
 
 
 def lost(released, now):
