@@ -13,7 +13,7 @@ FUZZY_CUTOFF = 75
 RELATION_STYLES = {"conflicts": BAD, "invalid": BAD, "supersedes": CAUTION, "repeats": PRIMARY, "resembles": MUTED}
 # Each is a sort key. Rows that tie stay in the core's order.
 ORDERS: dict[str, Callable[[Row], float | str]] = {
-    "conflicts first": lambda row: 0,
+    "by priority": lambda row: 0,
     "confidence": lambda row: -row.confidence,
     "least confident": lambda row: row.confidence,
     "newest": lambda row: row.said_at or "",

@@ -43,7 +43,8 @@ def build_demo(
     with as_a_new_user():
         Service(folder).setup.start_repository()
         _write_transcripts(today.root / "transcripts/stated", material.SESSIONS, today.clock())
-        _write_transcripts(today.root / "transcripts/habits", material.HABIT_SESSIONS, today.clock())
+        edited = today.root / "src/carriers.py"
+        _write_transcripts(today.root / "transcripts/habits", material.HABIT_SESSIONS, today.clock(), edited)
         _first_week(days_ago(8))
         _second_week(days_ago(1))
         _today(days_ago(0))
@@ -127,14 +128,19 @@ def _write(path: Path, text: str) -> None:
     path.write_bytes(text.encode())
 
 
-def _write_transcripts(folder: Path, sessions: Sequence[tuple[str, int, list[str]]], now: datetime) -> None:
+def _write_transcripts(
+    folder: Path, sessions: Sequence[tuple[str, int, list[str]]], now: datetime, edited: Path | None = None
+) -> None:
     folder.mkdir(parents=True)
     for number, (tool, days_ago, turns) in enumerate(sessions, 1):
-        records = _records(tool, f"{folder.name}-{number}", turns, now - timedelta(days=days_ago))
+        records = _records(tool, f"{folder.name}-{number}", turns, now - timedelta(days=days_ago), edited)
         (folder / f"{number}-{tool}.jsonl").write_bytes("".join(f"{json.dumps(r)}\n" for r in records).encode())
 
 
-def _records(tool: str, session: str, turns: list[str], start: datetime) -> Iterator[dict[str, object]]:
+def _records(
+    tool: str, session: str, turns: list[str], start: datetime, edited: Path | None
+) -> Iterator[dict[str, object]]:
+    """A session's transcript. Claude's first answer changes the file `edited`, so that a check has a past to try."""
     if tool == "codex":
         yield {"timestamp": start.isoformat(), "type": "session_meta", "payload": {"id": session, "source": "cli"}}
     for number, text in enumerate(turns):
@@ -147,6 +153,10 @@ def _records(tool: str, session: str, turns: list[str], start: datetime) -> Iter
                 "payload": {"type": "message", "role": role, "content": content},
             }
         else:
-            message = {"role": role, "content": [{"type": "text", "text": text}]}
+            parts: list[object] = [{"type": "text", "text": text}]
+            if edited and number == 1:
+                change = {"file_path": str(edited), "old_string": "", "new_string": f"# {text}"}
+                parts.append({"type": "tool_use", "id": session, "name": "Edit", "input": change})
+            message = {"role": role, "content": parts}
             place = {"sessionId": session, "uuid": f"{session}-{number}", "parentUuid": None, "isSidechain": False}
             yield {"type": role, "timestamp": at, "message": message, **place}
