@@ -118,7 +118,7 @@ def test_the_tools_answer_within_the_budget_and_take_a_proposal(machine, model, 
         *calling(agent, "memory_propose", {"claim": claim, "scope": "workspace", "quote": claim, "when": "releasing"}),
     )
     machine.ask(agent, project.root, "hello", *["--allow-tool", "compound-memory"] * (agent == "copilot"))
-    (answer,) = {text for text in model.turns[-1].texts if "nightly job" in text}
+    (answer,) = {text for text in model.turns[-1].texts if "nightly job" in text} - set(model.turns[0].texts)
     pack = answer[answer.index("<compound-memory-pack") : answer.index("</compound-memory-pack>")]
     assert "\n> Invoice batch" in pack and len(pack) <= BUDGET and answer.count("nightly") == pack.count("nightly")
     assert [item["when"] for item in project.candidates() if item["assertion"] == claim] == ["releasing"]
