@@ -244,6 +244,8 @@ class ReadingPane(CandidateList, TallList[Row]):
     def _searched(self, row: Row) -> str:
         wordings, mark = self.app.wordings or {}, self.app.mark_of(row)
         texts = [wording.searched for one in (row, *row.repeats) if (wording := wordings.get(one.key))]
+        if wording := wordings.get(row.key):
+            texts.append(wording.topic.casefold())
         if row.key in self.app.missing:
             texts.append("missing")
         if row.is_private:

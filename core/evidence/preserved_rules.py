@@ -99,6 +99,8 @@ def rule_origins(snapshot: Snapshot, value: str, evidence: Iterable[Quote]) -> l
 def _document(snapshot: Snapshot, ref: str) -> tuple[str, set[str]]:
     def load() -> tuple[str, set[str]]:
         source = snapshot.memo("sources by ref", lambda: {one.ref: one for one in load_sources(snapshot)}).get(ref)
+        if source is None:  # A draft may have preserved it since.
+            source = next((one for one in load_sources(snapshot) if one.ref == ref), None)
         text = document_text(snapshot, source) if source else None
         return (source.origin, set(_WORD.findall(text.casefold()))) if source and text else ("", set())
 

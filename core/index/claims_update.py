@@ -78,8 +78,8 @@ def update_claims(index: Tables, snapshot: Snapshot, state: State, only: Callabl
             scope = scope_of(snapshot, source) if source in scoped else Scope()
             document = with_scope(fact_document(snapshot, fact), scope, snapshot.root)
             # An edit that nobody has approved does not turn an approved check off.
-            if source in edits.deleted and (scope.forbid_command or scope.forbid_text or scope.require_run):
-                document.extra["awaitsPublish"], doubt = True, DELETED_RULE
+            if doubt == CHANGED_RULE and (scope.forbid_command or scope.forbid_text or scope.require_run):
+                document.extra["onlyAsCheck"], doubt = True, DELETED_RULE
             if fact.anchors and dismissed:
                 document.extra["dismissed"] = dismissed
         elif entry := load_entry(snapshot, source):

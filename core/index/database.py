@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 # Raise this when the schema, the terms, the passages or the content guards change: every index is then rebuilt.
-FORMAT = 14
+FORMAT = 15
 BUSY_SECONDS = 30.0
 # What a hook may wait for, and how many pages it may index.
 BRIEF_SECONDS, FEW_SOURCES = 0.05, 25

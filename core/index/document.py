@@ -45,8 +45,8 @@ class Extra(TypedDict, total=False):
     # For a fact with anchors: the `stale-code` findings that were dismissed, one of which may be its own.
     dismissed: list[str]
     alwaysOn: bool
-    # Its published line was edited by hand, so it is told only when one of its checks fires.
-    awaitsPublish: bool
+    # Its line in a rules file was edited by hand, so it is told only when one of its checks fires.
+    onlyAsCheck: bool
     # Its scope has paths, timing or a check. Any other fact comes by a guess: its words, its cue, the files it names.
     isTimed: bool
     disputedWith: list[str] | None

@@ -73,7 +73,7 @@ class Selection:
             sections = indexes[tier].best_sections(tier, sought, limit, last_page if tier == "wiki" else None)
             self.exhaustive &= len(sections) < limit
             self.ranked.update(section.about["locator"] for section in sections)
-            ranked[tier] = rank(self.unexpired(sections), query, weights, prose=tier != "line")
+            ranked[tier] = rank(self.servable(sections), query, weights, prose=tier != "line")
         cover = {tier: max((_cover(hit, weights) for hit in hits), default=0) for tier, hits in ranked.items()}
         self._weights, self._best_cover = weights, max(cover.values())
         for tier, hits in ranked.items():
@@ -100,7 +100,7 @@ class Selection:
             locator = found.section.about["locator"]
             self.ranked.add(locator)
             if not (hit := matched.get((locator, found.line))):
-                if has_passed(found.section.about.get("expiresAt"), self.now):
+                if not self.servable([found.section]):
                     continue
                 hits.append(hit := Hit(found.section, found.at, 0, why="It is near in meaning."))
             hit.score = max(hit.score, found.score / self._near[0].score)
@@ -110,7 +110,11 @@ class Selection:
     def put_first(self, index: Tables, reasons: Mapping[int, str]) -> None:
         """After `gather`: the facts that apply by their scope go before those that match by their words."""
         matched = {hit.section.about["locator"]: hit for hit in self.hits["line"]}
-        scoped = [Hit(index.section("line", number), 0, why=why) for number, why in reasons.items()]
+        scoped = [
+            Hit(section, 0, why=why)
+            for number, why in reasons.items()
+            for section in self.servable([index.section("line", number)])
+        ]
         for hit in scoped:
             if twin := matched.get(hit.section.about["locator"]):
                 hit.score, hit.terms = 1 + twin.score, twin.terms
@@ -131,7 +135,7 @@ class Selection:
                 # A statement's rival is a whole topic page, which is not pulled in.
                 found = [] if locator.startswith(WIKI) else index.sections(locator)
                 sections = [section for section in found if not section.reason][:1]
-                rivals += [Hit(section, 0, hit.score) for section in self.unexpired(sections)]
+                rivals += [Hit(section, 0, hit.score) for section in self.servable(sections)]
                 self.ranked.update(section.about["locator"] for section in sections)
         return rivals
 
@@ -148,10 +152,17 @@ class Selection:
             section = index.section("withheld", number)
             self.withheld.append((Hit(section, 0), section.reason or "withheld"))
 
-    def unexpired(self, sections: list[Section]) -> list[Section]:
-        expired = [section for section in sections if has_passed(section.about.get("expiresAt"), self.now)]
-        self.withheld += [(Hit(section, 0), "expired") for section in expired]
-        return [section for section in sections if section not in expired]
+    def servable(self, sections: list[Section]) -> list[Section]:
+        """Withhold those that have expired, or that are indexed only for the sake of their checks."""
+        kept = []
+        for section in sections:
+            if has_passed(section.about.get("expiresAt"), self.now):
+                self.withheld.append((Hit(section, 0), "expired"))
+            elif section.about.get("onlyAsCheck"):
+                self.withheld.append((Hit(section, 0), "changed-rule"))
+            else:
+                kept.append(section)
+        return kept
 
     def discounted(self, hits: list[Hit]) -> list[Hit]:
         add_marks([section.about for section in {hit.section for hit in hits}], self.root, self.now)
@@ -184,7 +195,7 @@ def add_marks(abouts: list[About], root: Path, now: datetime, gone: list[Anchor]
 
 def is_too_stale_to_push(about: About) -> bool:
     """After `add_marks`: whether a hook keeps the fact back. Its checks fire all the same."""
-    return about.get("awaitsPublish", False) or (about["hasStaleCode"] and not about.get("alwaysOn"))
+    return about.get("onlyAsCheck", False) or (about["hasStaleCode"] and not about.get("alwaysOn"))
 
 
 def _has_stale_code(about: About, gone: Sequence[Anchor]) -> bool:

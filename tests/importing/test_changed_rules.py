@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from hooking import paused
 from support import COMMAND, Project
 
 RULES = "## Setup\n\n- Install with npm.\n- Never edit a merged migration.\n\n## Never\n\n- Push to main.\n"
@@ -150,3 +151,25 @@ def test_the_new_words_of_a_private_file_are_not_shared(project):
     assert "mend" not in str(finding["remedies"])
     project.apply("line", "add", "Install with pnpm.", "--replaces", finding["refs"][0])
     assert "with pnpm" in project.pack(TASK) and project.findings() == []
+
+
+def test_a_changed_rule_is_not_served_but_its_check_still_fires(project):
+    approve(project)
+    (fact,) = [item for item in project.json("line", "list")["items"] if "Push to main" in item["value"]]
+    project.apply("line", "scope", fact["handle"], "--forbid-command", "git push main", "--always")
+    project.write("CLAUDE.md", RULES.replace("Push to main.", "Push to main directly."))
+    assert "Push to main" not in project.pack("push to main") + project.run("search", "push", "--class", "curated")[1]
+    call = {"cwd": str(project.root), "session_id": "s", "tool_name": "Bash"}
+    call["tool_input"] = {"command": "git push origin main"}
+    hook = [*COMMAND, "hook", "before", "--provider", "claude"]
+    pause = paused(json.loads(subprocess.run(hook, input=json.dumps(call), capture_output=True, text=True).stdout))
+    assert "Push to main." in pause and "stale" in pause
+
+
+def test_a_mended_rule_is_not_published_beside_its_own_line(project):
+    approve(project)
+    project.apply("publish", "CLAUDE.md")
+    file = project.root / "CLAUDE.md"
+    file.write_text(file.read_text().replace("with npm", "with pnpm"))
+    project.apply("line", "mend")
+    assert file.read_text().count("with pnpm") == 1

@@ -97,7 +97,7 @@ def test_it_follows_to_a_clone_and_a_worktree_and_its_purge_does_too(project, ho
     assert b"quokka" not in kept(home)
     for one in (project, *others):
         assert MINE not in one.pack("database") and one.git("status", "--porcelain") == ""
-    assert project.holding("5544") == []
+    assert project.holding("port 5544") == []
 
 
 def test_a_fork_or_a_repository_that_copies_the_workspace_id_is_another_project(project):

@@ -98,7 +98,7 @@ def test_a_period_starts_with_its_day_and_counts_each_outcome(project):
     item = only(project, "--since", "2026-03-04")
     assert [item[key] for key in ("served", "paused", "changedCourse", "overridden", "saidAgain")] == [2, 3, 1, 1, 0]
     printed = project.run("usage", "--since", "2026-03-04")[1]
-    assert "paused 3 times: changed course once, went ahead once, only reminded once." in printed
+    assert "paused 3 times, by 1 fact: changed course once, went ahead once, only reminded once." in printed
     assert project.error("usage", "--since", "soon", code=2) == project.error("usage", "--since", "9999-01-01", code=2)
 
 
