@@ -1,9 +1,6 @@
 """What every operation does to the published files, as the last step of its plan."""
 
-import os
-import re
 from contextlib import closing
-from functools import cache
 
 from compound_memory.core.aiwg.line_adoption import rewordings
 from compound_memory.core.candidates.disputes import likely_rivals
@@ -21,9 +18,8 @@ from compound_memory.core.store.models import SCOPE_PREFIX
 from compound_memory.core.store.paths import is_personal
 from compound_memory.core.store.snapshot import snapshot_of
 
-# With more published lines than this, an operation judges only those that agents load and that name an absent path.
-ALL_JUDGED = 300
-_PATH = re.compile(r"(?<![\w./-])[\w.-]*[./][\w./-]*\w")
+# Judging more lines would slow every operation, so `check` reports those, and `publish` takes them out.
+MOST_JUDGED = 300
 
 
 def follow_changes(draft: Draft, stale_among: StaleAmong) -> None:
@@ -77,10 +73,8 @@ def _follow(draft: Draft, refs: list[str], stale_among: StaleAmong) -> None:
 def _displaced(draft: Draft, publication: Publication) -> list[str]:
     """The published facts whose code is not where it was, and which may thus be stale. It makes no search."""
     lines = [rule.words for block in publication.blocks for rule in block.rules]
-    if len(lines) > ALL_JUDGED:
-        lines = [rule.words for block in publication.named for rule in block.rules]
-        is_here = cache(lambda name: os.path.lexists(os.path.join(draft.root, name)))
-        lines = [words for words in lines if not all(map(is_here, _PATH.findall(words)))]
+    if len(lines) > MOST_JUDGED:
+        return []
     code = Code(draft.root)
     facts = filter(None, (load_fact(draft, handle_for(words)) for words in lines))
     return [fact.handle for fact in facts if not all(map(code.stands, fact.anchors))]

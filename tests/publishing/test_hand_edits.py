@@ -108,15 +108,24 @@ def test_a_list_of_facts_leaves_out_the_block(published):
     assert listed(published).keys() - RULES.keys() == {"Shop: Prices are whole cents."}
 
 
-@pytest.mark.parametrize(("judged", "code"), [(300, "`plant_seeds`"), (0, "src/seed.py"), (0, "`seed.py`")])
-def test_a_later_operation_takes_out_a_stale_fact(published, monkeypatch, judged, code):
-    monkeypatch.setattr("compound_memory.core.publishing.following.ALL_JUDGED", judged)
+@pytest.mark.parametrize("code", ["`plant_seeds`", "src/seed.py", "`seed.py`"])
+def test_a_later_operation_takes_out_a_stale_fact(published, code):
     file = published.write("src/seed.py", "def plant_seeds(): pass\n")
     published.add(fact := f"Fill the database with {code}.")
     assert fact in text_of(published)
     file.unlink()
     published.add("Tabs are banned.")
     assert fact not in text_of(published) and is_settled(published)
+
+
+def test_in_a_large_file_check_reports_a_stale_line_and_publish_takes_it_out(published, monkeypatch):
+    monkeypatch.setattr("compound_memory.core.publishing.following.MOST_JUDGED", 0)
+    file = published.write("src/seed.py", "")
+    published.add(fact := "Fill the database with src/seed.py.")
+    file.unlink()
+    assert published.findings("published-behind")
+    published.apply("publish")
+    assert fact not in text_of(published)
 
 
 def test_a_changed_label_changes_only_that_part_of_the_scope(published):
